@@ -1,0 +1,1 @@
+"""The environments: thin layers over the rules in `hrg_env.game`."""

@@ -1,0 +1,26 @@
+"""A round as text."""
+
+from collections.abc import Iterable, Sequence
+
+from hrg_env.game.rounds import IRRELEVANT, Rounds
+
+
+def describe(round_: Rounds, message: Sequence[int], choice: int | None) -> str:
+    """One round, with the symbols said so far and the receiver's pick, if it has picked."""
+    target = round_.targets[0]
+    lines = [
+        f"object    {_values(round_.objects[0])}",
+        f"concept   {_values(round_.concepts[0])}",
+        f"message   {' '.join(map(str, message))}".rstrip(),
+        "candidates",
+    ]
+    for index, candidate in enumerate(round_.candidates[0]):
+        marks = "  target" * int(index == target) + "  picked" * int(index == choice)
+        lines.append(f"{index:>8}  {_values(candidate)}{marks}")
+    if choice is not None:
+        lines.append(f"reward    {int(choice == target)}")
+    return "\n".join(lines)
+
+
+def _values(values: Iterable[int]) -> str:
+    return " ".join("_" if value == IRRELEVANT else str(value) for value in values)

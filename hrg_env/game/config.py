@@ -1,0 +1,118 @@
+"""The settings of a game, and the sizes that follow from them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, get_args
+
+import numpy as np
+
+from hrg_env.errors import InputError, check_choice, check_integer
+
+Sampling = Literal["unbalanced", "balanced", "symmetric"]
+
+# The least and the most that each whole-number setting may be.
+_RANGES = {
+    "attributes": (1, 1_000),
+    "distractors": (1, 1_000),
+    "vocab_size": (2, 1_000_000),
+    "vocab_factor": (1, 100),
+    "max_length": (1, 1_000),
+    "samples_per_level": (1, None),
+}
+_MAX_VALUES = 10_000
+
+
+def setting(default: Any, description: str) -> Any:
+    """A dataclass field whose description is also its help on the command line."""
+    return field(default=default, metadata={"help": description})
+
+
+@dataclass(frozen=True, kw_only=True)
+class GameConfig:
+    """A world D(n,k) and the rules played in it. The defaults are the paper's D(3,4).
+
+    The fields stay as they were given, so `dataclasses.replace` derives the sizes anew. Read the
+    sizes from `value_counts`, `num_features`, `num_symbols`, `num_positions` and `num_candidates`.
+    """
+
+    attributes: int = setting(3, "attributes of an object")
+    values: int | Sequence[int] = setting(4, "values of an attribute: one number, or one for each")
+    distractors: int = setting(10, "candidates beside the target")
+    distractor_sampling: Sampling = setting("unbalanced", "how distractors are drawn")
+    vocab_size: int | None = setting(None, "symbols, with the end symbol 0 (the paper's rule)")
+    vocab_factor: int = setting(3, "f in the paper's rule for the vocabulary, f (k + 1) + 1")
+    max_length: int | None = setting(None, "most symbols in a message (one per attribute)")
+    fixed_length: bool = setting(False, "always say max_length symbols; 0 is an ordinary one")
+    samples_per_level: int = setting(10, "rounds in a data set for each object and level")
+
+    def __post_init__(self) -> None:
+        for name, (least, most) in _RANGES.items():
+            value = getattr(self, name)
+            if value is not None or name not in ("vocab_size", "max_length"):
+                object.__setattr__(self, name, check_integer(name, value, least, most))
+        check_choice("distractor_sampling", self.distractor_sampling, get_args(Sampling))
+        check_choice("fixed_length", self.fixed_length, (False, True))
+        values: int | tuple[int, ...]
+        if np.ndim(self.values) == 0:
+            values = check_integer("values", self.values, 2, _MAX_VALUES)
+        else:
+            counts = np.asarray(self.values).tolist()
+            values = tuple(check_integer("values", count, 2, _MAX_VALUES) for count in counts)
+            if len(values) != self.attributes:
+                raise InputError(
+                    f"values lists {len(values)} counts, but attributes is {self.attributes}."
+                )
+        object.__setattr__(self, "values", values)
+
+    @cached_property
+    def value_counts(self) -> tuple[int, ...]:
+        """The number of values of each attribute."""
+        values = self.values
+        return (values,) * self.attributes if isinstance(values, int) else tuple(values)
+
+    @cached_property
+    def num_features(self) -> int:
+        """F, the width of a one-hot object."""
+        return sum(self.value_counts)
+
+    @cached_property
+    def num_symbols(self) -> int:
+        """V, the size of the vocabulary, with the end symbol."""
+        return self.vocab_size or self.vocab_factor * (max(self.value_counts) + 1) + 1
+
+    @cached_property
+    def num_positions(self) -> int:
+        """L, the most symbols that a sender can say."""
+        return self.max_length or self.attributes
+
+    @property
+    def num_candidates(self) -> int:
+        """C, the target and its distractors."""
+        return self.distractors + 1
+
+    @property
+    def dtype(self) -> type[np.signedinteger[Any]]:
+        """The smallest integer type that holds the value counts."""
+        return np.int8 if max(self.value_counts) <= 127 else np.int16
+
+    @property
+    def world(self) -> str:
+        """The world's name: `D(3,4)`, or `D(3,5x4x12)` where the value counts differ."""
+        counts = self.value_counts
+        shown = counts[:1] if len(set(counts)) == 1 else counts
+        return f"D({self.attributes},{'x'.join(map(str, shown))})"
+
+
+def check_same_world(name: str, theirs: GameConfig, ours: GameConfig) -> None:
+    """Refuse an agent or rounds, called `name`, made for other objects or other messages."""
+
+    def describe(config: GameConfig) -> str:
+        length = "exactly" if config.fixed_length else "up to"
+        return (
+            f"{config.world} with a vocabulary of {config.num_symbols} "
+            f"and messages of {length} {config.num_positions} symbols"
+        )
+
+    if describe(theirs) != describe(ours):
+        raise InputError(f"{name} is for {describe(theirs)}, but the game is {describe(ours)}.")

@@ -1,0 +1,131 @@
+"""Data sets: every object of a world at every level, split three ways."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+
+from hrg_env.errors import InputError, check_choice, check_integer
+from hrg_env.game.config import GameConfig, check_same_world
+from hrg_env.game.rounds import Bools, Ints, Rounds
+from hrg_env.game.sampling import draw_relevance, draw_rounds
+
+Holdout = Literal["objects", "abstractions", "concepts", "none"]
+
+MAX_BYTES = 2 * 10**9
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Rounds to train on, to watch while training, and to test on. Only `test` may be empty."""
+
+    train: Rounds
+    validation: Rounds
+    test: Rounds
+
+    def __post_init__(self) -> None:
+        for name, rounds in self.splits.items():
+            if not isinstance(rounds, Rounds):
+                raise InputError(f"The {name} split must be Rounds, not {type(rounds).__name__}.")
+            check_same_world(f"The {name} split", rounds.config, self.config)
+            if len(rounds) == 0 and name != "test":
+                raise InputError(f"The {name} split has no rounds.")
+
+    @property
+    def config(self) -> GameConfig:
+        """The game of the training rounds."""
+        return self.train.config
+
+    @property
+    def splits(self) -> dict[str, Rounds]:
+        """The three splits by name."""
+        return {"train": self.train, "validation": self.validation, "test": self.test}
+
+
+def make_dataset(
+    config: GameConfig,
+    holdout: Holdout | Callable[[Rounds], ArrayLike] | None = "objects",
+    seed: int = 0,
+    *,
+    levels: Iterable[int] | None = None,
+) -> Dataset:
+    """Draw `config.samples_per_level` rounds for each object and level, in random order.
+
+    The holdout chooses the test rounds, and the others go 75/25 to training and validation. One
+    seed gives the same split and concepts under every distractor sampling.
+
+    Args:
+        holdout: `"objects"`, a fifth of the sender's objects; `"abstractions"`, rounds in which an
+            irrelevant attribute has value 0; `"concepts"`, a fifth of each level's concepts;
+            `None` or `"none"`; or a function from rounds to a mask [N] of the test rounds.
+        levels: the levels to draw, from 1 to n. All, unless given.
+    """
+    holdout = "none" if holdout is None else holdout
+    if not callable(holdout):
+        check_choice("holdout", holdout, get_args(Holdout))
+    levels = range(1, config.attributes + 1) if levels is None else levels
+    chosen = sorted({check_integer("a level", level, 1, config.attributes) for level in levels})
+    if not chosen:
+        raise InputError("levels must name at least one level.")
+    streams = np.random.default_rng(check_integer("seed", seed, 0)).spawn(3)
+    split_rng, concept_rng, distractor_rng = streams
+
+    rounds = draw_rounds(config, *_concepts(config, chosen, concept_rng), distractor_rng)
+    test = _test_mask(rounds, holdout, split_rng)
+    # The rounds are in random order, so the first three quarters are a random choice.
+    train = ~test & (np.cumsum(~test, dtype=np.int32) <= (len(test) - test.sum()) * 3 // 4)
+    masks = {"train": train, "validation": ~test & ~train, "test": test}
+    for split, mask in masks.items():
+        if not mask.any() and (split, holdout) != ("test", "none"):
+            name = getattr(holdout, "__name__", holdout)
+            raise InputError(f"The holdout {name!r} leaves no {split} rounds in {config.world}.")
+    return Dataset(**{split: rounds[mask] for split, mask in masks.items()})
+
+
+def _concepts(config: GameConfig, levels: list[int], rng: Generator) -> tuple[Ints, Bools]:
+    """Objects [N, n] and their relevance [N, n]."""
+    size = math.prod(config.value_counts) * len(levels) * config.samples_per_level
+    round_bytes = (config.num_candidates + 2) * config.attributes * config.dtype().itemsize + 8
+    if size * round_bytes > MAX_BYTES:
+        raise InputError(
+            f"A data set of {config.world} would pass the limit of {MAX_BYTES / 1e9:.0f} GB "
+            f"({MAX_BYTES // round_bytes:,} such rounds): lower samples_per_level or distractors, "
+            "or let hrg_env.env() or hrg_env.deal() draw fresh rounds without listing the world."
+        )
+    world = np.indices(config.value_counts, config.dtype).reshape(config.attributes, -1).T
+    rest, which = np.divmod(rng.permutation(size), len(world))
+    return world[which], draw_relevance(config, np.array(levels)[rest % len(levels)], rng)
+
+
+def _test_mask(
+    rounds: Rounds, holdout: Holdout | Callable[[Rounds], ArrayLike], rng: Generator
+) -> Bools:
+    """[N] True for the test rounds."""
+    counts, mask = rounds.config.value_counts, np.zeros(len(rounds), bool)
+    if callable(holdout):
+        mask = np.asarray(holdout(rounds))
+        if mask.shape != (len(rounds),) or mask.dtype != bool:
+            raise InputError(
+                f"A holdout must return one bool per round, shape ({len(rounds)},), "
+                f"not {mask.dtype} of shape {mask.shape}."
+            )
+    elif holdout == "objects":
+        mask = _fifth(np.ravel_multi_index(tuple(rounds.objects.T), counts), rng)
+    elif holdout == "abstractions":
+        mask = np.any(~rounds.relevance & (rounds.objects == 0), axis=1)
+    elif holdout == "concepts":
+        levels = rounds.levels
+        concepts = np.ravel_multi_index(tuple(rounds.concepts.T + 1), [k + 1 for k in counts])
+        for level in np.unique(levels):
+            mask[levels == level] = _fifth(concepts[levels == level], rng)
+    return mask
+
+
+def _fifth(groups: Ints, rng: Generator) -> Bools:
+    """[N] True for the members of a random fifth of the groups, rounded up."""
+    names = rng.permutation(np.unique(groups))
+    return np.isin(groups, names[len(names) * 4 // 5 :])

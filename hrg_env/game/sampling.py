@@ -1,0 +1,158 @@
+"""Drawing concepts and candidates.
+
+The private functions keep the B rounds on the last axis, where NumPy's inner loop is long. Each
+sampling takes `objects` [n, B] and `relevance` [n, B], and returns candidates [C, n, B] with the
+target first and the distractors in an order that tells nothing.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from hrg_env.game.config import GameConfig
+from hrg_env.game.rounds import Bools, Ints, Rounds
+
+_BLOCK = 1 << 17  # candidate values drawn at a time, so that temporaries stay in the cache
+_NUMBERED_SIDES = 40  # a box with more sides has too many cells to number
+
+
+def deal(config: GameConfig, size: int, rng: Generator) -> Rounds:
+    """Draw `size` fresh rounds, with uniform objects and levels."""
+    objects = _below(_counts(config), (config.attributes, size), rng, config.dtype).T
+    levels = _below(config.attributes, (size,), rng) + 1
+    return draw_rounds(config, objects.copy(), draw_relevance(config, levels, rng), rng)
+
+
+def draw_relevance(config: GameConfig, levels: Ints, rng: Generator) -> Bools:
+    """[B, n] a uniform set of relevant attributes for each of `levels` [B]."""
+    return _subsets(config.attributes, levels, rng).T.copy()
+
+
+def draw_rounds(config: GameConfig, objects: Ints, relevance: Bools, rng: Generator) -> Rounds:
+    """Give candidates to the concepts that `objects` [N, n] and `relevance` [N, n] define."""
+    sampling = _SAMPLINGS[config.distractor_sampling]
+    shape = (config.num_candidates, config.attributes)
+    candidates = np.empty((len(objects), *shape), config.dtype)
+    targets = rng.integers(config.num_candidates, size=len(objects))
+    block = max(1, _BLOCK // (shape[0] * shape[1]))
+    for start in range(0, len(objects), block):
+        rows = slice(start, start + block)
+        drawn = sampling(config, objects[rows].T.copy(), relevance[rows].T.copy(), rng)
+        placed, everyone = candidates[rows], np.arange(drawn.shape[2])
+        placed[:] = drawn.transpose(2, 0, 1)
+        placed[:, 0] = placed[everyone, targets[rows]]
+        placed[everyone, targets[rows]] = drawn[0].T
+    return Rounds._unchecked(config, objects, relevance, candidates, targets)
+
+
+def _unbalanced(config: GameConfig, objects: Ints, relevance: Bools, rng: Generator) -> Ints:
+    """Each distractor is an instance but for one relevant attribute."""
+    candidates = _fill_irrelevant(config, objects, relevance, rng)
+    candidates[1:] = _spoil(config, candidates[1:], objects, relevance, rng)
+    return candidates
+
+
+def _balanced(config: GameConfig, objects: Ints, relevance: Bools, rng: Generator) -> Ints:
+    """Each distractor shares a uniform number of values with the object, then misses one."""
+    shape = (config.distractors, *objects.shape)
+    levels = _below(config.attributes, (shape[0], shape[2]), rng) + 1
+    kept = _subsets(config.attributes, levels, rng).swapaxes(0, 1)
+    others = _below(_counts(config) - 1, shape, rng, config.dtype)
+    distractors = np.where(kept, objects, others + (others >= objects))
+    candidates = _fill_irrelevant(config, objects, relevance, rng)
+    candidates[1:] = _spoil(config, distractors, objects, relevance, rng)
+    return candidates
+
+
+def _symmetric(config: GameConfig, objects: Ints, relevance: Bools, rng: Generator) -> Ints:
+    """The candidates are different cells of a small box, so any could have been the target."""
+    size = config.num_candidates
+    sides = _box(config, relevance, rng)
+    numbered = np.where(relevance.cumsum(axis=0) <= _NUMBERED_SIDES, sides, 1)
+    volume = numbered.prod(axis=0)
+    cells = _distinct(volume, size, rng)
+    cells = np.where(np.arange(size)[:, None] < volume, cells, cells[1])
+
+    values = np.empty((size, *objects.shape), config.dtype)
+    for i, count in enumerate(config.value_counts):
+        cells, positions = np.divmod(cells, numbered[i])
+        if i >= _NUMBERED_SIDES:  # the cells already differ, so further sides are free
+            positions += _below(sides[i] // numbered[i], positions.shape, rng)
+        others = _distinct(np.full_like(volume, count - 1), int(sides[i].max()) - 1, rng)
+        choices = np.vstack([objects[i], others + (others >= objects[i])])
+        values[:, i] = np.take_along_axis(choices, (positions - positions[0]) % sides[i], axis=0)
+
+    order = rng.random((size - 1, len(volume))).argsort(axis=0)  # the copies came last
+    values[1:] = np.take_along_axis(values[1:], order[:, None], axis=0)
+    return _fill_irrelevant(config, values, relevance, rng)
+
+
+_SAMPLINGS = {"unbalanced": _unbalanced, "balanced": _balanced, "symmetric": _symmetric}
+
+
+def _box(config: GameConfig, relevance: Bools, rng: Generator) -> Ints:
+    """[n, B] sides, grown in turn until there is a cell per candidate; 1 where irrelevant."""
+    sides = 1 + relevance.astype(np.int64)
+    limits = np.where(relevance, _counts(config), 1)
+    order = rng.random(sides.shape).argsort(axis=0)
+    volume = sides.prod(axis=0, dtype=float)
+    growing = np.arange(len(volume))
+    while len(growing):
+        for attributes in order:
+            at = attributes[growing], growing
+            grow = (volume[growing] < config.num_candidates) & (sides[at] < limits[at])
+            volume[growing] += grow * volume[growing] / sides[at]
+            sides[at] += grow
+        growing = np.flatnonzero((volume < config.num_candidates) & (sides < limits).any(axis=0))
+    return sides
+
+
+def _fill_irrelevant(config: GameConfig, values: Ints, relevance: Bools, rng: Generator) -> Ints:
+    """[C, n, B] `values` where they are relevant, and uniform ones elsewhere."""
+    drawn = _below(_counts(config), (config.num_candidates, *relevance.shape), rng, config.dtype)
+    return _choose(relevance, values, drawn)
+
+
+def _spoil(
+    config: GameConfig, distractors: Ints, objects: Ints, relevance: Bools, rng: Generator
+) -> Ints:
+    """Give one relevant attribute of each distractor [D, n, B] a value unlike the object's."""
+    shape = (len(distractors), 1, objects.shape[1])
+    ranks = relevance.cumsum(axis=0, dtype=np.int16)
+    chosen = ranks * relevance == _below(ranks[-1], shape, rng, np.int16) + 1
+    others = _below(_counts(config) - 1, shape, rng, config.dtype)
+    return _choose(chosen, others + (others >= objects), distractors)
+
+
+def _choose(condition: Bools, first: Ints, second: Ints) -> Ints:
+    """`np.where` without its branch, which a random condition makes several times slower."""
+    return second + condition * (first - second)
+
+
+def _subsets(size: int, levels: Ints, rng: Generator) -> Bools:
+    """[size, ...] uniform subsets with `levels` [...] members each."""
+    members = np.empty((size, *levels.shape), bool)
+    missing = levels.astype(np.int16)
+    for i in range(size):
+        members[i] = rng.random(levels.shape) * (size - i) < missing
+        missing -= members[i]
+    return members
+
+
+def _distinct(high: Ints, count: int, rng: Generator) -> Ints:
+    """[count, B] different numbers below `high` [B], in random order; junk from row `high` on."""
+    draws = _below(np.maximum(high - np.arange(count)[:, None], 1), (count, len(high)), rng)
+    for row in reversed(range(count - 1)):  # decode the draws as a Lehmer code
+        draws[row + 1 :] += draws[row + 1 :] >= draws[row]
+    return draws
+
+
+def _below(high: Ints | int, shape: tuple[int, ...], rng: Generator, dtype: Any = np.int64) -> Ints:
+    """Uniform integers from 0; `rng.integers` is far slower when its bound is an array."""
+    return (rng.random(shape) * high).astype(dtype)
+
+
+def _counts(config: GameConfig) -> Ints:
+    """[n, 1] the value counts, or [1, 1] where they are equal, which saves arithmetic."""
+    return np.array(config.values).reshape(-1, 1)
