@@ -1,5 +1,6 @@
 """The hierarchical reference game: its rules, data sets and environments."""
 
+from hrg_env import policies
 from hrg_env.envs.aec import env
 from hrg_env.errors import InputError
 from hrg_env.game.config import GameConfig
@@ -20,5 +21,6 @@ __all__ = [
     "env",
     "evaluate",
     "make_dataset",
+    "policies",
     "split_observation",
 ]

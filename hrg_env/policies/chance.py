@@ -1,0 +1,40 @@
+"""Policies that guess, and the fair way to break a tie."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from hrg_env.game.config import GameConfig
+from hrg_env.game.rounds import Floats, Ints
+
+
+@dataclass(frozen=True)
+class RandomSender:
+    """Says uniform symbols, the end symbol among them."""
+
+    config: GameConfig
+    role: ClassVar[str] = "sender"
+
+    def __call__(self, observations: Floats, rng: Generator) -> Ints:
+        return rng.integers(self.config.num_symbols, size=len(observations))
+
+
+@dataclass(frozen=True)
+class RandomReceiver:
+    """Picks a uniform candidate."""
+
+    config: GameConfig
+    role: ClassVar[str] = "receiver"
+
+    def __call__(self, observations: Floats, rng: Generator) -> Ints:
+        return rng.integers(self.config.num_candidates, size=len(observations))
+
+
+def pick_best(scores: NDArray[Any], rng: Generator) -> Ints:
+    """[B] a uniform choice among each row's highest `scores` [B, C], rounding errors aside."""
+    best = scores >= scores.max(axis=1, keepdims=True) - 1e-9
+    choices: Ints = np.argmax(best * (1 + rng.random(scores.shape)), axis=1)
+    return choices

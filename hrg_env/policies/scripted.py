@@ -1,0 +1,103 @@
+"""Senders and receivers that share a scripted language."""
+
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+
+from hrg_env.errors import InputError, check_choice, check_integer
+from hrg_env.game.config import GameConfig
+from hrg_env.game.observations import decode_objects, split_observation
+from hrg_env.game.rounds import IRRELEVANT, Floats, Ints
+from hrg_env.policies.chance import pick_best
+from hrg_env.policies.languages import Explicit, Holistic, Implicit
+
+Language = Literal["explicit", "implicit", "holistic"]
+
+
+class ScriptedSender:
+    """Says the concept in a scripted language.
+
+    Args:
+        language: `"explicit"`, where position i holds the value + 1, or k + 1 for "any";
+            `"implicit"`, with one symbol for each relevant value and then the end; or
+            `"holistic"`, with a random message for each concept.
+        unsaid: an attribute, from 0, to treat as irrelevant in every round.
+        seed: chooses the holistic language.
+    """
+
+    role = "sender"
+
+    def __init__(
+        self,
+        config: GameConfig,
+        language: Language = "explicit",
+        *,
+        unsaid: int | None = None,
+        seed: int = 0,
+    ) -> None:
+        self.config = config
+        self._language = _language(config, language, seed)
+        self._said = np.ones(config.attributes, bool)
+        if unsaid is not None:
+            self._said[check_integer("unsaid", unsaid, 0, config.attributes - 1)] = False
+
+    def messages(self, concepts: ArrayLike) -> Ints:
+        """[N, L] the whole messages for `concepts` [N, n], padded with 0."""
+        array, counts = np.asarray(concepts), self.config.value_counts
+        if (
+            array.dtype.kind not in "iu"
+            or array.shape[1:] != (len(counts),)
+            or ((array < IRRELEVANT) | (array >= counts)).any()
+        ):
+            raise InputError(
+                f"concepts must be rows of {len(counts)} integers, each -1 or a value of "
+                f"{self.config.world}."
+            )
+        return self._language.say(np.where(self._said, array.astype(np.int64), IRRELEVANT))
+
+    def __call__(self, observations: Floats, rng: Generator) -> Ints:
+        parts = split_observation(self.config, observations)
+        objects = decode_objects(self.config, parts["object"])
+        said = self._said & (parts["relevance"] > 0)
+        messages = self._language.say(np.where(said, objects, IRRELEVANT))
+        positions = parts["message"].sum(axis=(1, 2)).astype(np.int64)
+        # The Parallel form asks once more after the last symbol, and ignores the answer.
+        return messages[np.arange(len(messages)), np.minimum(positions, messages.shape[1] - 1)]
+
+
+class ScriptedReceiver:
+    """Picks the candidate that has the most of the values named in a scripted language.
+
+    Ties are broken at random, and whatever means nothing in the language is ignored.
+    """
+
+    role = "receiver"
+
+    def __init__(
+        self, config: GameConfig, language: Language = "explicit", *, seed: int = 0
+    ) -> None:
+        self.config = config
+        self._language = _language(config, language, seed)
+
+    def __call__(self, observations: Floats, rng: Generator) -> Ints:
+        parts = split_observation(self.config, observations)
+        concepts = self._language.read(parts["message"].argmax(axis=2))
+        candidates = decode_objects(self.config, parts["candidates"])
+        return pick_best((candidates == concepts[:, None]).sum(axis=2), rng)
+
+
+def scripted_pair(
+    config: GameConfig, language: Language = "explicit", *, unsaid: int | None = None, seed: int = 0
+) -> tuple[ScriptedSender, ScriptedReceiver]:
+    """A sender and a receiver that share a language; see `ScriptedSender`."""
+    sender = ScriptedSender(config, language, unsaid=unsaid, seed=seed)
+    return sender, ScriptedReceiver(config, language, seed=seed)
+
+
+def _language(config: GameConfig, name: Language, seed: int) -> Explicit | Implicit | Holistic:
+    check_choice("language", name, get_args(Language))
+    if name == "holistic":
+        return Holistic(config, check_integer("seed", seed, 0))
+    return Explicit(config) if name == "explicit" else Implicit(config)
