@@ -1,0 +1,104 @@
+"""The scores that come from entropies: NMI, effectiveness, consistency, posdis and bosdis."""
+
+import numpy as np
+
+from hrg_env.evaluation.counting import Counts, count, cross, renumber, tally
+from hrg_env.evaluation.rows import Rows
+from hrg_env.evaluation.score import Score, undefined
+
+ONE_CONCEPT = "all rounds have the same concept"
+ONE_MESSAGE = "all rounds have the same message"
+_ONE_ATTRIBUTE = "there is only one attribute, and the score compares two"
+
+
+def surprise(counts: Counts, total: float) -> Counts:
+    """Each count's term of an entropy, -p log p."""
+    shares = counts / total
+    return -shares * np.log(shares, out=np.zeros_like(shares), where=shares > 0)
+
+
+def entropy(counts: Counts) -> float:
+    """The entropy of a distribution, given as counts."""
+    return float(surprise(counts, counts.sum()).sum())
+
+
+def presence_information(
+    both: Counts, first: Counts, second: Counts, total: float
+) -> tuple[Counts, Counts]:
+    """The mutual information of two events, and the mean of their entropies, from their counts."""
+    cells = both, first - both, second - both, total - first - second + both
+    apart = np.add(*(surprise(x, total) + surprise(total - x, total) for x in (first, second)))
+    return apart - sum(surprise(cell, total) for cell in cells), apart / 2
+
+
+def nmi(rows: Rows) -> Score:
+    information, concepts, messages = _entropies(rows)
+    return _share(information, (concepts + messages) / 2, f"{ONE_CONCEPT} and the same message")
+
+
+def effectiveness(rows: Rows) -> Score:
+    information, concepts, _ = _entropies(rows)
+    return _share(information, concepts, ONE_CONCEPT)
+
+
+def consistency(rows: Rows) -> Score:
+    information, _, messages = _entropies(rows)
+    return _share(information, messages, ONE_MESSAGE)
+
+
+def posdis(rows: Rows) -> Score:
+    if len(rows.attributes) < 2:
+        return undefined(_ONE_ATTRIBUTE)
+    positions = rows.messages.T.astype(np.int64)
+    own = np.array([entropy(tally(symbols, rows.weights)[1]) for symbols in positions])
+    joint = [
+        [entropy(tally(symbols * len(values) + index, rows.weights)[1]) for symbols in positions]
+        for values, index, _ in rows.attributes
+    ]
+    return _mean_gap(rows, own, np.array(joint), ONE_MESSAGE)
+
+
+def bosdis(rows: Rows) -> Score:
+    if len(rows.attributes) < 2:
+        return undefined(_ONE_ATTRIBUTE)
+    # An event is a symbol said so many times. Silence is what the events leave of the rounds, so
+    # a large vocabulary costs no more than the symbols that were said.
+    bag, total, base = rows.bag, rows.rounds, rows.messages.shape[1] + 1
+    events, event = renumber(bag.index.astype(np.int64) * base + bag.repeats)
+    starts = np.flatnonzero(np.diff(events // base, prepend=-1))
+    weights = rows.weights[bag.row]
+
+    def entropies(said: Counts, rounds: Counts) -> Counts:
+        silent = rounds - np.add.reduceat(said, starts)
+        terms = np.add.reduceat(surprise(said, total), starts) + surprise(silent, total)
+        return np.compress(bag.symbols > 0, terms.sum(axis=1))
+
+    own = entropies(count(event, weights)[:, None], np.array([total], np.float64))
+    joint = [
+        entropies(cross(event, index[bag.row], weights, (len(events), len(values))), rounds)
+        for values, index, rounds in rows.attributes
+    ]
+    return _mean_gap(rows, own, np.array(joint), "all messages have the same symbol counts")
+
+
+def _mean_gap(rows: Rows, own: Counts, joint: Counts, constant: str) -> Score:
+    """From the entropies [P] of parts of the messages, and those with each attribute [n, P]."""
+    varied = own > 0
+    if not varied.any():
+        return undefined(constant)
+    if not rows.concept_ids.any():
+        return undefined(ONE_CONCEPT)
+    attributes = np.array([[entropy(attribute.rounds)] for attribute in rows.attributes])
+    information = np.sort((own + attributes - joint)[:, varied], axis=0)
+    return Score(min(np.mean((information[-1] - information[-2]) / own[varied]), 1))
+
+
+def _entropies(rows: Rows) -> tuple[float, float, float]:
+    """I(C, M), H(C) and H(M). The rows are distinct, so their weights are the joint counts."""
+    concepts = entropy(count(rows.concept_ids, rows.weights))
+    messages = entropy(count(rows.message_ids, rows.weights))
+    return concepts + messages - entropy(rows.weights), concepts, messages
+
+
+def _share(information: float, whole: float, reason: str) -> Score:
+    return Score(min(max(information / whole, 0), 1)) if whole > 0 else undefined(reason)

@@ -1,0 +1,158 @@
+"""A language as its distinct rows, each with the number of rounds that it stands for."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, NamedTuple, Self, get_args
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+
+from hrg_env.errors import InputError, check_choice, check_integer
+from hrg_env.evaluation.arrays import ABSENT, MAX_NUMBER, Messages, as_arrays
+from hrg_env.evaluation.counting import Counts, count, cross, renumber, representatives, row_ids
+from hrg_env.game.rounds import Bools, Ints
+
+Convention = Literal["default", "paper"]
+
+
+class Bag(NamedTuple):
+    """Each symbol that a row has, once: the row, its index in `symbols`, and how often."""
+
+    symbols: Ints
+    row: Ints
+    index: Ints
+    repeats: Ints
+
+
+class Attribute(NamedTuple):
+    """An attribute's `values` in use (0 is irrelevance), each row's index there, their rounds."""
+
+    values: Ints
+    index: Ints
+    rounds: Counts
+
+
+@dataclass(frozen=True)
+class Rows:
+    """D distinct pairs of a concept and a message, in an order that ignores the input's.
+
+    Attributes:
+        concepts: [D, n] values + 1, so that 0 is irrelevance.
+        messages: [D, L] symbols + `shift`, so that 0 is always the end.
+        weights: [D] the rounds that have the row.
+        shift: 1 where the user's 0 is an ordinary symbol, otherwise 0.
+        vocab_size: counts the shifted symbols, with 0.
+    """
+
+    concepts: Ints
+    messages: Ints
+    weights: Counts
+    convention: Convention
+    shift: int
+    vocab_size: int
+
+    @classmethod
+    def of(
+        cls,
+        concepts: ArrayLike,
+        messages: Messages,
+        convention: Convention = "default",
+        fixed_length: bool = False,
+        vocab_size: int | None = None,
+    ) -> Self:
+        """Check users' input, read it in a convention, and merge equal rows."""
+        check_choice("convention", convention, get_args(Convention))
+        check_choice("fixed_length", fixed_length, (False, True))
+        values, symbols = as_arrays(concepts, messages)
+        needed = max(int(symbols.max()) + 1, 1)
+        if vocab_size is None:
+            vocab_size = needed
+        elif check_integer("vocab_size", vocab_size, 1, MAX_NUMBER + 1) < needed:
+            raise InputError(f"vocab_size is {vocab_size}, but a message has symbol {needed - 1}.")
+        shift = int(fixed_length)
+        symbols = np.where(symbols == ABSENT, 0, symbols + shift)
+        if convention == "default":
+            symbols *= _before_end(symbols)
+        weights = np.ones(len(values))
+        return cls(values + 1, symbols, weights, convention, shift, vocab_size + shift).merged()
+
+    def merged(self) -> Self:
+        """With equal rows made one."""
+        ids = row_ids(np.stack([self.concept_ids, self.message_ids], axis=1))
+        return replace(self.select(representatives(ids)), weights=count(ids, self.weights))
+
+    def select(self, which: Ints | Bools) -> Self:
+        """The rows that indices or a mask choose."""
+        return replace(
+            self,
+            concepts=self.concepts[which],
+            messages=self.messages[which],
+            weights=self.weights[which],
+        )
+
+    def sample(self, rounds: int, rng: Generator) -> Self:
+        """So many of the rounds, drawn without replacement."""
+        drawn = rng.multivariate_hypergeometric(self.weights.astype(np.int64), rounds)
+        return replace(self, weights=drawn.astype(np.float64)).select(drawn > 0)
+
+    def shuffled(self, rng: Generator) -> Self:
+        """With the messages dealt anew among the rounds."""
+        rounds = np.repeat(np.arange(len(self)), self.weights.astype(np.int64))
+        concepts, messages = self.concepts[rounds], self.messages[rng.permutation(rounds)]
+        weights = np.ones(len(rounds))
+        return replace(self, concepts=concepts, messages=messages, weights=weights).merged()
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    @property
+    def rounds(self) -> int:
+        """N, the number of rounds."""
+        return int(self.weights.sum())
+
+    @cached_property
+    def concept_ids(self) -> Ints:
+        """[D] a number for each distinct concept."""
+        return row_ids(self.concepts)
+
+    @cached_property
+    def message_ids(self) -> Ints:
+        """[D] a number for each distinct message."""
+        return row_ids(self.messages)
+
+    @cached_property
+    def levels(self) -> Ints:
+        """[D] the number of relevant attributes."""
+        levels: Ints = (self.concepts > 0).sum(axis=1)
+        return levels
+
+    @cached_property
+    def lengths(self) -> Ints:
+        """[D] the number of symbols before the end."""
+        lengths: Ints = _before_end(self.messages).sum(axis=1)
+        return lengths
+
+    @cached_property
+    def attributes(self) -> list[Attribute]:
+        """The columns of the concepts."""
+        numbered = map(renumber, self.concepts.T)
+        return [Attribute(values, index, count(index, self.weights)) for values, index in numbered]
+
+    @cached_property
+    def bag(self) -> Bag:
+        """The messages without their order. The end symbol is among the symbols."""
+        ordered = np.sort(self.messages, axis=1)
+        starts = np.flatnonzero(np.diff(ordered, axis=1, prepend=-1))
+        symbols, index = renumber(ordered.ravel()[starts])
+        return Bag(symbols, starts // ordered.shape[1], index, np.diff(starts, append=ordered.size))
+
+    def together(self, attribute: Attribute) -> Counts:
+        """[symbols in the bag, values in use] the rounds that have both."""
+        bag = self.bag
+        shape = len(bag.symbols), len(attribute.values)
+        return cross(bag.index, attribute.index[bag.row], self.weights[bag.row], shape)
+
+
+def _before_end(messages: Ints) -> Bools:
+    return np.logical_and.accumulate(messages != 0, axis=1)
