@@ -2,6 +2,9 @@
 
 from hrg_env import policies
 from hrg_env.envs.aec import env
+from hrg_env.envs.batched import batched_env
+from hrg_env.envs.parallel import parallel_env
+from hrg_env.envs.views import receiver_env, sender_env
 from hrg_env.errors import InputError
 from hrg_env.game.config import GameConfig
 from hrg_env.game.dataset import Dataset, make_dataset
@@ -17,10 +20,14 @@ __all__ = [
     "Played",
     "Policy",
     "Rounds",
+    "batched_env",
     "deal",
     "env",
     "evaluate",
     "make_dataset",
+    "parallel_env",
     "policies",
+    "receiver_env",
+    "sender_env",
     "split_observation",
 ]

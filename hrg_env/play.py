@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 
 from hrg_env.errors import InputError, check_integer
 from hrg_env.game.config import GameConfig, check_same_world
-from hrg_env.game.messages import END, trim
+from hrg_env.game.messages import is_last, trim
 from hrg_env.game.observations import observe, split_observation, width
-from hrg_env.game.rounds import Bools, Floats, Ints, Rounds
+from hrg_env.game.rounds import Bools, Floats, Ints, Rounds, as_array
 
 _BLOCK = 1 << 21  # observation entries that a policy gets at a time
 
@@ -102,7 +102,7 @@ def speak(sender: Policy, rounds: Rounds, rng: Generator) -> Ints:
             symbols = act("sender", sender, observations[rows], config.num_symbols, rng)
             messages[block][rows, position] = symbols
             so_far[rows, position, symbols] = 1
-            rows = rows if config.fixed_length else rows[symbols != END]
+            rows = rows[~is_last(config, position, symbols)]
             if len(rows) == 0:
                 break
     return messages
@@ -128,7 +128,7 @@ def act(role: str, policy: Policy, observations: Floats, choices: int, rng: Gene
 
 def check_actions(name: str, actions: ArrayLike, shape: tuple[int, ...], choices: int) -> Ints:
     """Return the actions as an array, if they are integers of this shape below `choices`."""
-    array = np.asarray(actions)
+    array = as_array(name, actions)
     if array.dtype.kind not in "iu":
         kind = type(actions).__name__ if array.dtype == object else array.dtype
         raise InputError(f"{name} must be integers, not {kind}.")

@@ -6,19 +6,27 @@ from typing import Any
 import numpy as np
 
 from hrg_env.errors import InputError, check_choice, check_integer
-from hrg_env.game.config import GameConfig, check_same_world
-from hrg_env.game.rounds import Rounds
+from hrg_env.game.config import GameConfig, check_config, check_same_world
+from hrg_env.game.rounds import Rounds, concatenate
 from hrg_env.game.sampling import deal
+
+_FIRST_BLOCK = 16  # rounds; blocks then double, so that seeding every episode stays cheap
+_BLOCK = 1 << 17  # candidate values in the largest block
 
 
 class Dealer:
-    """Deals fresh rounds, or given ones in a shuffle that is drawn anew on each pass."""
+    """Deals fresh rounds, or given ones in a shuffle that is drawn anew on each pass.
+
+    A seed's stream does not depend on how many rounds are taken at a time, so all forms share it.
+    """
 
     def __init__(
         self, config: GameConfig | None, rounds: Rounds | None, settings: dict[str, Any]
     ) -> None:
         for name in settings:
             check_choice("A setting", name, [field.name for field in fields(GameConfig)])
+        if config is not None:
+            check_config(config)
         if rounds is not None and (not isinstance(rounds, Rounds) or len(rounds) == 0):
             raise InputError(f"rounds must hold at least one round, such as data.test: {rounds!r}.")
         self.config = replace(config or (rounds.config if rounds else GameConfig()), **settings)
@@ -29,20 +37,37 @@ class Dealer:
                 if theirs != ours:
                     raise InputError(f"The given rounds have {name} {theirs!r}, not {ours!r}.")
         self._rounds = rounds
-        self.seed(None)
+        self._seeded = False  # not before the first deal, so that copies of a new dealer differ
 
     def seed(self, seed: int | None) -> None:
-        """Start a stream."""
-        self._rng = np.random.default_rng(None if seed is None else check_integer("seed", seed, 0))
-        self._pending = np.zeros(0, np.int64)
+        """Start a stream, apart from `default_rng(seed)`, which a policy may be using."""
+        seed = None if seed is None else check_integer("seed", seed, 0)
+        self._rng = np.random.default_rng(seed).spawn(1)[0]
+        self._seeded, self._block = True, _FIRST_BLOCK
+        self._order = np.zeros(0, np.int64)
+        self._drawn: list[Rounds] = []
 
     def deal(self, size: int) -> Rounds:
         """The next `size` rounds."""
-        if self._rounds is None:
-            return deal(self.config, size, self._rng)
-        if len(self._pending) < size:
-            passes = -((len(self._pending) - size) // len(self._rounds))
-            orders = [self._rng.permutation(len(self._rounds)) for _ in range(passes)]
-            self._pending = np.concatenate([self._pending, *orders])
-        chosen, self._pending = self._pending[:size], self._pending[size:]
-        return self._rounds[chosen]
+        if not self._seeded:
+            self.seed(None)
+        return self._fresh(size) if self._rounds is None else self._given(self._rounds, size)
+
+    def _fresh(self, size: int) -> Rounds:
+        largest = max(1, _BLOCK // (self.config.num_candidates * self.config.attributes))
+        missing = size - sum(map(len, self._drawn))
+        while missing > 0:
+            block = min(self._block, largest)
+            self._drawn.append(deal(self.config, block, self._rng))
+            missing, self._block = missing - block, 2 * block
+        drawn = self._drawn[0] if len(self._drawn) == 1 else concatenate(self._drawn)
+        self._drawn = [drawn[size:]]
+        return drawn[:size]
+
+    def _given(self, rounds: Rounds, size: int) -> Rounds:
+        if len(self._order) < size:
+            passes = -((len(self._order) - size) // len(rounds))
+            orders = [self._rng.permutation(len(rounds)) for _ in range(passes)]
+            self._order = np.concatenate([self._order, *orders])
+        chosen, self._order = self._order[:size], self._order[size:]
+        return rounds[chosen]

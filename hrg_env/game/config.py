@@ -54,10 +54,10 @@ class GameConfig:
         check_choice("distractor_sampling", self.distractor_sampling, get_args(Sampling))
         check_choice("fixed_length", self.fixed_length, (False, True))
         values: int | tuple[int, ...]
-        if np.ndim(self.values) == 0:
-            values = check_integer("values", self.values, 2, _MAX_VALUES)
+        counts = np.asarray(self.values, object).tolist()
+        if not isinstance(counts, list):
+            values = check_integer("values", counts, 2, _MAX_VALUES)
         else:
-            counts = np.asarray(self.values).tolist()
             values = tuple(check_integer("values", count, 2, _MAX_VALUES) for count in counts)
             if len(values) != self.attributes:
                 raise InputError(
@@ -102,6 +102,12 @@ class GameConfig:
         counts = self.value_counts
         shown = counts[:1] if len(set(counts)) == 1 else counts
         return f"D({self.attributes},{'x'.join(map(str, shown))})"
+
+
+def check_config(config: object) -> None:
+    """Refuse what is no `GameConfig`."""
+    if not isinstance(config, GameConfig):
+        raise InputError(f"config must be a GameConfig, not {config!r}.")
 
 
 def check_same_world(name: str, theirs: GameConfig, ours: GameConfig) -> None:

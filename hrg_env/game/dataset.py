@@ -10,13 +10,11 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from hrg_env.errors import InputError, check_choice, check_integer
-from hrg_env.game.config import GameConfig, check_same_world
+from hrg_env.game.config import GameConfig, check_config, check_same_world
 from hrg_env.game.rounds import Bools, Ints, Rounds
-from hrg_env.game.sampling import draw_relevance, draw_rounds
+from hrg_env.game.sampling import MAX_BYTES, draw_relevance, draw_rounds, most_rounds
 
 Holdout = Literal["objects", "abstractions", "concepts", "none"]
-
-MAX_BYTES = 2 * 10**9
 
 
 @dataclass(frozen=True)
@@ -64,10 +62,13 @@ def make_dataset(
             `None` or `"none"`; or a function from rounds to a mask [N] of the test rounds.
         levels: the levels to draw, from 1 to n. All, unless given.
     """
+    check_config(config)
     holdout = "none" if holdout is None else holdout
     if not callable(holdout):
         check_choice("holdout", holdout, get_args(Holdout))
     levels = range(1, config.attributes + 1) if levels is None else levels
+    if not isinstance(levels, Iterable):
+        raise InputError(f"levels must be a list of levels, such as [1, 2], not {levels!r}.")
     chosen = sorted({check_integer("a level", level, 1, config.attributes) for level in levels})
     if not chosen:
         raise InputError("levels must name at least one level.")
@@ -89,11 +90,10 @@ def make_dataset(
 def _concepts(config: GameConfig, levels: list[int], rng: Generator) -> tuple[Ints, Bools]:
     """Objects [N, n] and their relevance [N, n]."""
     size = math.prod(config.value_counts) * len(levels) * config.samples_per_level
-    round_bytes = (config.num_candidates + 2) * config.attributes * config.dtype().itemsize + 8
-    if size * round_bytes > MAX_BYTES:
+    if size > most_rounds(config):
         raise InputError(
             f"A data set of {config.world} would pass the limit of {MAX_BYTES / 1e9:.0f} GB "
-            f"({MAX_BYTES // round_bytes:,} such rounds): lower samples_per_level or distractors, "
+            f"({most_rounds(config):,} such rounds): lower samples_per_level or distractors, "
             "or let hrg_env.env() or hrg_env.deal() draw fresh rounds without listing the world."
         )
     world = np.indices(config.value_counts, config.dtype).reshape(config.attributes, -1).T

@@ -1,5 +1,7 @@
 """Where a message ends. Messages are arrays [B, L] of symbols, padded with the end symbol."""
 
+from typing import Any
+
 import numpy as np
 
 from hrg_env.game.config import GameConfig
@@ -18,3 +20,8 @@ def spoken(config: GameConfig, messages: Ints) -> Bools:
 def trim(config: GameConfig, messages: Ints) -> Ints:
     """[B, L] the messages with everything after their end replaced by padding."""
     return np.where(spoken(config, messages), messages, END)
+
+
+def is_last(config: GameConfig, position: int, symbols: Any) -> Any:
+    """Whether a symbol, or each of an array, said at this position from 0 ends its message."""
+    return (position + 1 == config.num_positions) | ((symbols == END) & (not config.fixed_length))

@@ -9,12 +9,13 @@ import numpy as np
 from hrg_env.errors import InputError
 from hrg_env.game.config import GameConfig
 from hrg_env.game.messages import spoken
-from hrg_env.game.rounds import Floats, Ints, Rounds
+from hrg_env.game.rounds import Bools, Floats, Ints, Rounds
 
 View = Literal["sender", "receiver", "state"]
 Array = TypeVar("Array", bound=Any)
 
 SENDER_TURN, RECEIVER_TURN = (1, 0), (0, 1)
+MAX_WIDTH = 10_000_000
 
 _PARTS: dict[View, tuple[str, ...]] = {
     "sender": ("object", "relevance", "message", "turn"),
@@ -37,6 +38,11 @@ def layout(config: GameConfig, view: View) -> dict[str, tuple[slice, tuple[int, 
     for name in _PARTS[view]:
         stop = start + math.prod(shapes[name])
         parts[name], start = (slice(start, stop), shapes[name]), stop
+    if start > MAX_WIDTH:
+        raise InputError(
+            f"The {view}'s observation in {config.world} would have {start:,} entries, past the "
+            f"limit of {MAX_WIDTH:,}: lower values, distractors, vocab_size or max_length."
+        )
     return parts
 
 
@@ -62,21 +68,43 @@ def split_observation(config: GameConfig, observation: Array) -> dict[str, Array
     raise InputError(f"An observation of width {given} is not from this {config.world} ({widths}).")
 
 
-def observe(rounds: Rounds, view: View, messages: Ints | None = None) -> Floats:
-    """[B, d] observations before the first symbol, or once the whole `messages` [B, L] are said."""
+def observe(
+    rounds: Rounds, view: View, messages: Ints | None = None, speaking: Bools | bool = False
+) -> Floats:
+    """[B, d] observations before the first symbol, or once `messages` [B, T] are said.
+
+    The turn has then passed to the receiver, except where `speaking` [B] is True.
+    """
     config = rounds.config
     observations = np.zeros((len(rounds), width(config, view)), np.float32)
-    parts = split_observation(config, observations)
+    parts = layout(config, view)
     if "object" in parts:
-        parts["object"][:] = encode_objects(config, rounds.objects)
-        parts["relevance"][:] = rounds.relevance
+        _mark(observations, parts["object"][0].start + _offsets(config), rounds.objects)
+        observations[:, parts["relevance"][0]] = rounds.relevance
     if "candidates" in parts:
-        parts["candidates"][:] = encode_objects(config, rounds.candidates)
+        place = parts["candidates"][0]
+        starts = np.add.outer(
+            np.arange(place.start, place.stop, config.num_features), _offsets(config)
+        )
+        _mark(observations, starts.ravel(), rounds.candidates.reshape(len(rounds), starts.size))
     if messages is not None:
-        said = spoken(config, messages)
-        np.put_along_axis(parts["message"], messages[..., None], said[..., None], axis=2)
-    parts["turn"][:] = SENDER_TURN if messages is None else RECEIVER_TURN
+        starts = parts["message"][0].start + config.num_symbols * np.arange(messages.shape[1])
+        _mark(observations, starts, messages, spoken(config, messages))
+    observations[:, -2] = messages is None or speaking
+    observations[:, -1] = 1 - observations[:, -2]
     return observations
+
+
+def _mark(observations: Floats, starts: Ints, values: Ints, marks: Bools | int = 1) -> None:
+    """Write `values` [B, m] as one-hot vectors that begin at the columns `starts` [m]."""
+    places = starts + values
+    places += np.arange(0, observations.size, observations.shape[1])[:, None]
+    observations.reshape(-1)[places] = marks
+
+
+def _offsets(config: GameConfig) -> Ints:
+    """[n] where each attribute begins in a one-hot object."""
+    return np.cumsum((0, *config.value_counts[:-1]))
 
 
 def encode_objects(config: GameConfig, objects: Ints) -> Floats:
@@ -89,5 +117,5 @@ def encode_objects(config: GameConfig, objects: Ints) -> Floats:
 
 def decode_objects(config: GameConfig, encoded: Floats) -> Ints:
     """[..., n] the values of one-hot objects [..., F]."""
-    attributes = np.split(encoded, np.cumsum(config.value_counts)[:-1], axis=-1)
+    attributes = np.split(encoded, _offsets(config)[1:], axis=-1)
     return np.stack([attribute.argmax(axis=-1) for attribute in attributes], axis=-1)

@@ -1,13 +1,14 @@
 """Rounds of the game, held as arrays."""
 
 import hashlib
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hrg_env.errors import InputError
-from hrg_env.game.config import GameConfig
+from hrg_env.game.config import GameConfig, check_config
 
 Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
@@ -41,8 +42,9 @@ class Rounds:
         candidates: ArrayLike,
         targets: ArrayLike | None = None,
     ) -> None:
+        check_config(config)
         counts, n = np.array(config.value_counts), config.attributes
-        size = len(np.atleast_1d(objects))
+        size = len(np.atleast_1d(as_array("objects", objects)))
         self.config = config
         self.objects = _checked("objects", objects, (size, n), counts).astype(config.dtype)
         self.relevance = _checked("relevance", relevance, (size, n), 2).astype(bool)
@@ -86,6 +88,8 @@ class Rounds:
     def __getitem__(self, index: slice | ArrayLike) -> Self:
         """The rounds that a slice, a mask, indices or one index choose."""
         rows: Any = index if isinstance(index, slice) else np.atleast_1d(index)
+        if not isinstance(rows, slice) and rows.size == 0:  # NumPy takes [] for floats
+            rows = slice(0)
         arrays = self.objects[rows], self.relevance[rows], self.candidates[rows], self.targets[rows]
         return self._unchecked(self.config, *arrays)
 
@@ -93,13 +97,28 @@ class Rounds:
         return f"<{len(self):,} {self.config.distractor_sampling} rounds of {self.config.world}>"
 
 
+def concatenate(parts: Sequence[Rounds]) -> Rounds:
+    """The rounds of one game, one part after another."""
+    names = "objects", "relevance", "candidates", "targets"
+    arrays = (np.concatenate([getattr(part, name) for part in parts]) for name in names)
+    return Rounds._unchecked(parts[0].config, *arrays)
+
+
 def split_id(rounds: Rounds) -> str:
     """A name for what a sender sees in these rounds; it does not depend on the distractors."""
     return hashlib.sha256(rounds.objects.tobytes() + rounds.relevance.tobytes()).hexdigest()[:16]
 
 
+def as_array(name: str, given: ArrayLike) -> NDArray[Any]:
+    """`np.asarray`, with an error that names what is no array."""
+    try:
+        return np.asarray(given)
+    except (ValueError, TypeError, RuntimeError) as error:
+        raise InputError(f"{name} cannot be read as an array: {error}") from None
+
+
 def _checked(name: str, given: ArrayLike, shape: tuple[int, ...], counts: Ints | int) -> Ints:
-    array = np.asarray(given)
+    array = as_array(name, given)
     if array.shape != shape:
         raise InputError(f"{name} must have shape {shape} in this game, not {array.shape}.")
     if array.dtype.kind not in "biu":

@@ -10,8 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from hrg_env.game.config import GameConfig
+from hrg_env.errors import InputError, check_integer
+from hrg_env.game.config import GameConfig, check_config
 from hrg_env.game.rounds import Bools, Ints, Rounds
+
+MAX_BYTES = 2 * 10**9
 
 _BLOCK = 1 << 17  # candidate values drawn at a time, so that temporaries stay in the cache
 _NUMBERED_SIDES = 40  # a box with more sides has too many cells to number
@@ -19,9 +22,19 @@ _NUMBERED_SIDES = 40  # a box with more sides has too many cells to number
 
 def deal(config: GameConfig, size: int, rng: Generator) -> Rounds:
     """Draw `size` fresh rounds, with uniform objects and levels."""
+    check_config(config)
+    size = check_integer("size", size, 0, most_rounds(config))
+    if not isinstance(rng, Generator):
+        raise InputError(f"rng must be a generator such as np.random.default_rng(0), not {rng!r}.")
     objects = _below(_counts(config), (config.attributes, size), rng, config.dtype).T
     levels = _below(config.attributes, (size,), rng) + 1
     return draw_rounds(config, objects.copy(), draw_relevance(config, levels, rng), rng)
+
+
+def most_rounds(config: GameConfig) -> int:
+    """The most rounds that fit into `MAX_BYTES`."""
+    each = (config.num_candidates + 2) * config.attributes * config.dtype().itemsize + 8
+    return MAX_BYTES // each
 
 
 def draw_relevance(config: GameConfig, levels: Ints, rng: Generator) -> Bools:
@@ -59,7 +72,7 @@ def _balanced(config: GameConfig, objects: Ints, relevance: Bools, rng: Generato
     levels = _below(config.attributes, (shape[0], shape[2]), rng) + 1
     kept = _subsets(config.attributes, levels, rng).swapaxes(0, 1)
     others = _below(_counts(config) - 1, shape, rng, config.dtype)
-    distractors = np.where(kept, objects, others + (others >= objects))
+    distractors = _choose(kept, objects, others + (others >= objects))
     candidates = _fill_irrelevant(config, objects, relevance, rng)
     candidates[1:] = _spoil(config, distractors, objects, relevance, rng)
     return candidates
@@ -72,19 +85,23 @@ def _symmetric(config: GameConfig, objects: Ints, relevance: Bools, rng: Generat
     numbered = np.where(relevance.cumsum(axis=0) <= _NUMBERED_SIDES, sides, 1)
     volume = numbered.prod(axis=0)
     cells = _distinct(volume, size, rng)
-    cells = np.where(np.arange(size)[:, None] < volume, cells, cells[1])
+    if len(small := np.flatnonzero(volume < size)):
+        filled = _choose(np.arange(size)[:, None] < volume[small], cells[:, small], cells[1, small])
+        cells[1:, small] = rng.permuted(filled[1:], axis=0)
 
     values = np.empty((size, *objects.shape), config.dtype)
+    everyone = np.arange(len(volume))
     for i, count in enumerate(config.value_counts):
-        cells, positions = np.divmod(cells, numbered[i])
+        side = numbered[i].astype(cells.dtype)
+        rest = (cells / side).astype(cells.dtype)  # exact, and quicker than integer division
+        cells, positions = rest, cells - rest * side
         if i >= _NUMBERED_SIDES:  # the cells already differ, so further sides are free
-            positions += _below(sides[i] // numbered[i], positions.shape, rng)
+            positions += _below(sides[i] // side, positions.shape, rng, cells.dtype)
         others = _distinct(np.full_like(volume, count - 1), int(sides[i].max()) - 1, rng)
         choices = np.vstack([objects[i], others + (others >= objects[i])])
-        values[:, i] = np.take_along_axis(choices, (positions - positions[0]) % sides[i], axis=0)
-
-    order = rng.random((size - 1, len(volume))).argsort(axis=0)  # the copies came last
-    values[1:] = np.take_along_axis(values[1:], order[:, None], axis=0)
+        # The target's position takes the first choice, and those before it move up by one.
+        rows = (positions + (positions < positions[0])) * (positions != positions[0])
+        values[:, i] = choices.take(rows * np.intp(len(volume)) + everyone)
     return _fill_irrelevant(config, values, relevance, rng)
 
 
@@ -142,15 +159,18 @@ def _subsets(size: int, levels: Ints, rng: Generator) -> Bools:
 
 def _distinct(high: Ints, count: int, rng: Generator) -> Ints:
     """[count, B] different numbers below `high` [B], in random order; junk from row `high` on."""
-    draws = _below(np.maximum(high - np.arange(count)[:, None], 1), (count, len(high)), rng)
+    bounds = np.maximum(high - np.arange(count, dtype=float)[:, None], 1)
+    dtype = np.int16 if high.max() + count < 2**15 else np.int64
+    draws = _below(bounds, bounds.shape, rng, dtype)
     for row in reversed(range(count - 1)):  # decode the draws as a Lehmer code
         draws[row + 1 :] += draws[row + 1 :] >= draws[row]
     return draws
 
 
-def _below(high: Ints | int, shape: tuple[int, ...], rng: Generator, dtype: Any = np.int64) -> Ints:
+def _below(high: Any, shape: tuple[int, ...], rng: Generator, dtype: Any = np.int64) -> Ints:
     """Uniform integers from 0; `rng.integers` is far slower when its bound is an array."""
-    return (rng.random(shape) * high).astype(dtype)
+    numbers: Ints = (rng.random(shape) * high).astype(dtype)
+    return numbers
 
 
 def _counts(config: GameConfig) -> Ints:

@@ -14,7 +14,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from hrg_env.errors import InputError
-from hrg_env.game.config import GameConfig
+from hrg_env.game.config import GameConfig, check_config
 from hrg_env.game.observations import decode_objects, split_observation
 from hrg_env.game.rounds import Bools, Floats, Ints
 from hrg_env.policies.chance import pick_best
@@ -35,6 +35,7 @@ class DeafReceiver:
     role = "receiver"
 
     def __init__(self, config: GameConfig) -> None:
+        check_config(config)
         self.config = config
         sampling, size = config.distractor_sampling, config.num_candidates
         volume = size if sampling == "symmetric" else math.inf

@@ -94,10 +94,12 @@ class Holistic:
         places = np.searchsorted(self._keys, self._key(messages))
         rows = self._order.take(places, mode="clip")
         known = (self._table[rows] == messages).all(axis=1)
-        return np.stack(np.unravel_index(rows * known, self._shape), axis=1) - 1
+        concepts: Ints = np.stack(np.unravel_index(rows * known, self._shape), axis=1) - 1
+        return concepts
 
     def _key(self, messages: Ints) -> Ints:
-        return messages[:, : len(self._weights)] @ self._weights
+        keys: Ints = messages[:, : len(self._weights)] @ self._weights
+        return keys
 
 
 def _require(config: GameConfig, name: str, symbols: int) -> None:

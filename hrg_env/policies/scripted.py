@@ -7,7 +7,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from hrg_env.errors import InputError, check_choice, check_integer
-from hrg_env.game.config import GameConfig
+from hrg_env.game.config import GameConfig, check_config
 from hrg_env.game.observations import decode_objects, split_observation
 from hrg_env.game.rounds import IRRELEVANT, Floats, Ints
 from hrg_env.policies.chance import pick_best
@@ -64,7 +64,8 @@ class ScriptedSender:
         messages = self._language.say(np.where(said, objects, IRRELEVANT))
         positions = parts["message"].sum(axis=(1, 2)).astype(np.int64)
         # The Parallel form asks once more after the last symbol, and ignores the answer.
-        return messages[np.arange(len(messages)), np.minimum(positions, messages.shape[1] - 1)]
+        positions = np.minimum(positions, messages.shape[1] - 1)
+        return np.take_along_axis(messages, positions[:, None], axis=1)[:, 0]
 
 
 class ScriptedReceiver:
@@ -97,6 +98,7 @@ def scripted_pair(
 
 
 def _language(config: GameConfig, name: Language, seed: int) -> Explicit | Implicit | Holistic:
+    check_config(config)
     check_choice("language", name, get_args(Language))
     if name == "holistic":
         return Holistic(config, check_integer("seed", seed, 0))

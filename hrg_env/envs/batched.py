@@ -1,0 +1,110 @@
+"""The game on many rounds at once, in NumPy."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hrg_env.envs.base import METADATA, SENDER, Base
+from hrg_env.errors import InputError, check_choice, check_integer
+from hrg_env.game.config import GameConfig
+from hrg_env.game.messages import END, is_last, spoken
+from hrg_env.game.observations import View, observe, width
+from hrg_env.game.rounds import Bools, Floats, Ints, Rounds
+from hrg_env.game.sampling import MAX_BYTES
+from hrg_env.play import check_actions
+
+
+class BatchedEnv(Base):
+    """Plays `size` rounds in step, with the arguments of `hrg_env.env`.
+
+        env.reset()
+        while env.speaking.any():
+            env.say(sender(env.observe("sender_0"), rng))
+        rewards = env.pick(receiver(env.observe("receiver_0"), rng))
+
+    The spaces are those of one round.
+    """
+
+    metadata = METADATA
+
+    def __init__(self, size: int, config: GameConfig | None = None, **arguments: Any) -> None:
+        super().__init__(config, **arguments)
+        most = MAX_BYTES // (np.float32().itemsize * width(self.config, "state"))
+        self.size = check_integer("size", size, 1, most)
+
+    @property
+    def rounds(self) -> Rounds:
+        """The current rounds, for analysis: they hold the targets."""
+        self._require_reset("rounds")
+        return self._rounds
+
+    @property
+    def messages(self) -> Ints:
+        """[B, L] the symbols said so far, padded with 0."""
+        self._require_reset("messages")
+        return self._messages.copy()
+
+    @property
+    def speaking(self) -> Bools:
+        """[B] True where the sender still has the turn."""
+        self._require_reset("speaking")
+        return self._speaking.copy()
+
+    def reset(self, seed: int | None = None) -> None:
+        """Deal the next rounds. A seed starts the stream anew."""
+        self._begin(self.size, seed)
+        self._rounds = self._dealer.deal(self.size)
+        self._messages = np.zeros((self.size, self.config.num_positions), np.int64)
+        self._speaking = np.ones(self.size, bool)
+        self._position = 0
+        self._choices: Ints | None = None
+
+    def observe(self, agent: str) -> Floats:
+        """[B, d] what an agent sees, whether or not it has the turn."""
+        check_choice("agent", agent, self.possible_agents)
+        self._require_reset("observe()")
+        return self._observe("sender" if agent == SENDER else "receiver")
+
+    def state(self) -> Floats:
+        """[B, d] object, relevance, message, candidates and turn: for critics only."""
+        self._require_reset("state()")
+        return self._observe("state")
+
+    def say(self, symbols: ArrayLike) -> None:
+        """Add `symbols` [B] to the messages. Those for messages that have ended are ignored."""
+        self._require_reset("say()")
+        if not self._speaking.any():
+            raise InputError("say() was called after the end of all messages.")
+        said = check_actions("The symbols", symbols, (self.size,), self.config.num_symbols)
+        self._messages[:, self._position] = np.where(self._speaking, said, END)
+        self._speaking &= ~is_last(self.config, self._position, said)
+        self._position += 1
+
+    def pick(self, choices: ArrayLike) -> Floats:
+        """Pick the candidates `choices` [B], and return the rewards [B] that both agents get."""
+        self._require_reset("pick()")
+        if self._speaking.any():
+            raise InputError("pick() was called while senders still have the turn.")
+        if self._choices is not None:
+            raise InputError("pick() was called after the rounds' end: call reset() first.")
+        shape, count = (self.size,), self.config.num_candidates
+        self._choices = check_actions("The choices", choices, shape, count).copy()
+        if self.render_mode == "human":
+            self.render()
+        return np.equal(self._choices, self._rounds.targets).astype(np.float32)
+
+    def render(self, index: int = 0) -> Any:
+        """One of the rounds so far, as `render_mode` asks."""
+        self._require_reset("render()")
+        index = check_integer("index", index, 0, self.size - 1)
+        message = self._messages[index, None, : self._position]
+        choice = None if self._choices is None else int(self._choices[index])
+        said = message[spoken(self.config, message)].tolist()
+        return self._renderer(self._rounds[index], said, choice)
+
+    def _observe(self, view: View) -> Floats:
+        return observe(self._rounds, view, self._messages[:, : self._position], self._speaking)
+
+
+batched_env = BatchedEnv

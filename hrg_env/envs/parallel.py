@@ -1,0 +1,51 @@
+"""The game as a PettingZoo Parallel environment."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pettingzoo import ParallelEnv
+
+from hrg_env.envs.base import METADATA, RECEIVER, SENDER
+from hrg_env.envs.turns import Turns
+from hrg_env.errors import InputError
+
+ByAgent = dict[str, Any]
+
+
+class HierarchicalReferenceParallelEnv(Turns, ParallelEnv[str, Any, Any]):
+    """The game of `hrg_env.env`, with its arguments, in which both agents act on each step.
+
+    The action of the agent that does not have the turn is ignored, and may be left out. The last
+    two entries of an observation tell whose turn it is.
+    """
+
+    metadata = METADATA
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[ByAgent, ByAgent]:
+        """Deal the next round. A seed starts the stream anew."""
+        self._deal(seed)
+        self.agents = [SENDER, RECEIVER]
+        return self._observations(), {SENDER: {}, RECEIVER: {}}
+
+    def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
+        agent = self._require_turn()
+        if not isinstance(actions, Mapping) or agent not in actions:
+            raise InputError(f"actions must be a dict with an action for {agent}, not {actions!r}.")
+        reward = self._act(actions[agent])
+        if over := self._turn is None:
+            self.agents = []
+        return (
+            self._observations(),
+            {SENDER: reward, RECEIVER: reward},
+            {SENDER: over, RECEIVER: over},
+            {SENDER: False, RECEIVER: False},
+            {SENDER: {}, RECEIVER: {}},
+        )
+
+    def _observations(self) -> ByAgent:
+        return {SENDER: self.observe(SENDER), RECEIVER: self.observe(RECEIVER)}
+
+
+parallel_env = HierarchicalReferenceParallelEnv

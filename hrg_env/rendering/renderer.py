@@ -1,0 +1,52 @@
+"""The render modes that all forms of the game share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from hrg_env.errors import check_choice
+from hrg_env.game.rounds import Rounds
+from hrg_env.rendering.text import describe
+
+MODES = ["ansi", "rgb_array", "human"]
+FPS = 1
+
+
+class Renderer:
+    """Returns text or a picture [H, W, 3], or shows it: in a window, or without one as text."""
+
+    def __init__(self, mode: str | None) -> None:
+        check_choice("render_mode", mode, [None, *MODES])
+        self.mode = mode
+        self._window: Any = None
+
+    def __call__(self, round_: Rounds, message: Sequence[int], choice: int | None) -> Any:
+        if self.mode == "ansi":
+            return describe(round_, message, choice)
+        if self.mode == "rgb_array":
+            from hrg_env.rendering.picture import pixels
+
+            return pixels(round_, message, choice)
+        if self.mode == "human":
+            self._show(round_, message, choice)
+        return None
+
+    def close(self) -> None:
+        """Close the window, if there is one."""
+        if self._window is not None:
+            from matplotlib import pyplot
+
+            pyplot.close(self._window)
+            self._window = None
+
+    def _show(self, round_: Rounds, message: Sequence[int], choice: int | None) -> None:
+        from matplotlib import pyplot
+
+        from hrg_env.rendering.picture import DPI, INCHES, draw
+
+        self._window = pyplot.figure("hrg_v0", INCHES, DPI, clear=True)
+        if self._window.canvas.required_interactive_framework:
+            draw(self._window, round_, message, choice)
+            pyplot.pause(1 / FPS)
+        else:
+            self.close()
+            print(describe(round_, message, choice), end="\n\n")
