@@ -70,13 +70,13 @@ class Analysis:
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON. `undefined` has the reasons for None, and `sampled` the sample sizes."""
-        occurrences = self.symbol_occurrences
+        occurrences = self.symbol_occurrences.tolist()
         result = {
             "convention": self.convention,
             "rounds": self.rounds,
             **{name: to_json(getattr(self, name)) for name in SCORES},
             "by_level": {name: list(map(to_json, row)) for name, row in self.by_level.items()},
-            "symbol_occurrences": np.where(np.isnan(occurrences), None, occurrences).tolist(),
+            "symbol_occurrences": [list(map(to_json, row)) for row in occurrences],
             "undefined": {name: score.reason for name, score in self._named() if score.reason},
             "sampled": {name: score.sample for name, score in self._named() if score.sample},
         }

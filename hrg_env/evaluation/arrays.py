@@ -34,7 +34,7 @@ def as_arrays(concepts: ArrayLike, messages: Messages) -> tuple[Ints, Ints]:
     if table.ndim != 2 or table.shape[1] == 0:
         raise InputError(f"concepts must have shape [rounds, attributes], not {table.shape}.")
     check_size("concepts", *table.shape)
-    return _whole("concepts", table, IRRELEVANT), _messages(messages)
+    return _whole("concepts", table, IRRELEVANT), as_messages(messages)
 
 
 def check_size(name: str, rounds: int, width: int) -> None:
@@ -48,7 +48,8 @@ def check_size(name: str, rounds: int, width: int) -> None:
             raise InputError(f"The {name} have {amount:,} {unit}, and the limit is {limit:,}.")
 
 
-def _messages(messages: Any) -> Ints:
+def as_messages(messages: Any) -> Ints:
+    """Messages [N, L] that are filled up with `ABSENT`."""
     if hasattr(messages, "__array__") and (array := np.asarray(messages)).dtype != object:
         if array.ndim != 2:
             raise InputError(f"messages must have shape [rounds, positions], not {array.shape}.")
@@ -59,7 +60,7 @@ def _messages(messages: Any) -> Ints:
         lengths = np.fromiter(map(len, messages), np.int64)
     except TypeError:
         raise InputError("Every message must be a list of symbols.") from None
-    width = max(int(lengths.max()), 1)
+    width = int(lengths.max(initial=1))
     check_size("messages", len(lengths), width)
     flat = np.fromiter(chain.from_iterable(messages), object)
     padded = np.full((len(lengths), width), ABSENT, np.int32)

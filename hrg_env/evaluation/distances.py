@@ -76,7 +76,7 @@ def between_messages(rows: Rows, distance: MessageDistance | Function) -> Distan
 
     def edits_and_length(first: slice, second: slice) -> Codes:
         longer = np.maximum(lengths[first, None], lengths[second]).clip(1)
-        return np.add(longer * base, edits(first, second))
+        return np.asarray(longer * base + edits(first, second))
 
     if distance == "normalized_levenshtein":
         return Distance(edits_and_length, base**2, lambda codes: codes % base / (codes // base))

@@ -64,7 +64,7 @@ def bosdis(rows: Rows) -> Score:
     # An event is a symbol said so many times. Silence is what the events leave of the rounds, so
     # a large vocabulary costs no more than the symbols that were said.
     bag, total, base = rows.bag, rows.rounds, rows.messages.shape[1] + 1
-    events, event = renumber(bag.index.astype(np.int64) * base + bag.repeats)
+    events, event = renumber(bag.codes.astype(np.int64) * base + bag.repeats)
     starts = np.flatnonzero(np.diff(events // base, prepend=-1))
     weights = rows.weights[bag.row]
 

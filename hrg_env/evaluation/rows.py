@@ -17,19 +17,19 @@ Convention = Literal["default", "paper"]
 
 
 class Bag(NamedTuple):
-    """Each symbol that a row has, once: the row, its index in `symbols`, and how often."""
+    """Each symbol that a row has, once: the row, its code in `symbols`, and how often."""
 
     symbols: Ints
     row: Ints
-    index: Ints
+    codes: Ints
     repeats: Ints
 
 
 class Attribute(NamedTuple):
-    """An attribute's `values` in use (0 is irrelevance), each row's index there, their rounds."""
+    """An attribute's `values` in use (0 is irrelevance), each row's code there, their rounds."""
 
     values: Ints
-    index: Ints
+    codes: Ints
     rounds: Counts
 
 
@@ -151,7 +151,7 @@ class Rows:
         """[symbols in the bag, values in use] the rounds that have both."""
         bag = self.bag
         shape = len(bag.symbols), len(attribute.values)
-        return cross(bag.index, attribute.index[bag.row], self.weights[bag.row], shape)
+        return cross(bag.codes, attribute.codes[bag.row], self.weights[bag.row], shape)
 
 
 def _before_end(messages: Ints) -> Bools:

@@ -139,7 +139,7 @@ class Topography:
             centred.append(values - np.average(values, weights=pairs))
         x, y = centred
         value = pairs @ (x * y) / math.sqrt((pairs @ x**2) * (pairs @ y**2))
-        return Score(np.clip(value, -1, 1))
+        return Score(min(max(float(value), -1), 1))
 
 
 def _count_pairs(weights: Counts, x: Distance, y: Distance) -> tuple[Ints, Counts]:
@@ -167,4 +167,4 @@ def _ranks(values: Counts, pairs: Counts) -> Counts:
     """Each value's mean rank, when it stands for so many pairs."""
     index = np.unique(values, return_inverse=True)[1]
     tied = count(index, pairs)
-    return (tied.cumsum() - tied / 2)[index]
+    return np.asarray(tied.cumsum() - tied / 2)[index]

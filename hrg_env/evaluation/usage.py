@@ -19,7 +19,7 @@ def symbol_redundancy(rows: Rows) -> tuple[Score, list[Score]]:
     """Overall, and by level. The preferred symbols are chosen once, over all rounds."""
     repeats = np.zeros(len(rows))
     for attribute in rows.attributes:
-        preferred = _preferred_symbols(rows, attribute)[attribute.index]
+        preferred = _preferred_symbols(rows, attribute)[attribute.codes]
         repeats += (rows.messages == preferred[:, None]).sum(axis=1)
     size = len(rows.attributes) + 1
     said = count(rows.levels, repeats * rows.weights, size)
@@ -37,7 +37,7 @@ def symbol_occurrences(rows: Rows) -> Counts:
     """[symbols but the end, n] mean occurrences per message; `nan` at levels without rounds."""
     bag, size = rows.bag, len(rows.attributes) + 1
     said = bag.repeats * rows.weights[bag.row]
-    table = cross(bag.symbols[bag.index], rows.levels[bag.row], said, (rows.vocab_size, size))
+    table = cross(bag.symbols[bag.codes], rows.levels[bag.row], said, (rows.vocab_size, size))
     rounds = count(rows.levels, rows.weights, size)
     return (table / np.where(rounds > 0, rounds, np.nan))[1:, 1:]
 

@@ -1,0 +1,176 @@
+"""Each metric as a plain function. The arguments are those of `analyze`.
+
+`level` keeps only the rounds with so many relevant attributes.
+"""
+
+from collections.abc import Callable
+
+from numpy.typing import ArrayLike
+
+from hrg_env.errors import check_integer
+from hrg_env.evaluation import information, usage
+from hrg_env.evaluation.arrays import Messages
+from hrg_env.evaluation.counting import Counts
+from hrg_env.evaluation.distances import ConceptDistance, Function, MessageDistance
+from hrg_env.evaluation.rows import Convention, Rows
+from hrg_env.evaluation.score import Score, undefined
+from hrg_env.evaluation.topography import MAX_MANTEL_ROWS, Correlation, Mantel, Topography
+
+
+def nmi(
+    concepts: ArrayLike,
+    messages: Messages,
+    convention: Convention = "default",
+    *,
+    level: int | None = None,
+    fixed_length: bool = False,
+) -> Score:
+    """The mutual information of concepts and messages, over the mean of their entropies."""
+    return _at(level, information.nmi, Rows.of(concepts, messages, convention, fixed_length))
+
+
+def effectiveness(
+    concepts: ArrayLike,
+    messages: Messages,
+    convention: Convention = "default",
+    *,
+    level: int | None = None,
+    fixed_length: bool = False,
+) -> Score:
+    """1 - H(concept | message) / H(concept): 1 if no message has two meanings."""
+    return _at(
+        level, information.effectiveness, Rows.of(concepts, messages, convention, fixed_length)
+    )
+
+
+def consistency(
+    concepts: ArrayLike,
+    messages: Messages,
+    convention: Convention = "default",
+    *,
+    level: int | None = None,
+    fixed_length: bool = False,
+) -> Score:
+    """1 - H(message | concept) / H(message): 1 if no concept has two messages."""
+    return _at(
+        level, information.consistency, Rows.of(concepts, messages, convention, fixed_length)
+    )
+
+
+def posdis(
+    concepts: ArrayLike,
+    messages: Messages,
+    convention: Convention = "default",
+    *,
+    level: int | None = None,
+    fixed_length: bool = False,
+) -> Score:
+    """Positional disentanglement: how far each position speaks of one attribute alone."""
+    return _at(level, information.posdis, Rows.of(concepts, messages, convention, fixed_length))
+
+
+def bosdis(
+    concepts: ArrayLike,
+    messages: Messages,
+    convention: Convention = "default",
+    *,
+    level: int | None = None,
+    fixed_length: bool = False,
+) -> Score:
+    """Bag-of-symbols disentanglement: how far each symbol's count speaks of one attribute."""
+    return _at(level, information.bosdis, Rows.of(concepts, messages, convention, fixed_length))
+
+
+def message_length(
+    concepts: ArrayLike,
+    messages: Messages,
+    convention: Convention = "default",
+    *,
+    level: int | None = None,
+    fixed_length: bool = False,
+) -> Score:
+    """The mean number of symbols before the end."""
+    return _at(level, usage.message_length, Rows.of(concepts, messages, convention, fixed_length))
+
+
+def symbol_redundancy(
+    concepts: ArrayLike,
+    messages: Messages,
+    convention: Convention = "default",
+    *,
+    level: int | None = None,
+    fixed_length: bool = False,
+) -> Score:
+    """How often a message says the preferred symbol of a relevant value, on average."""
+    rows = Rows.of(concepts, messages, convention, fixed_length)
+    overall, by_level = usage.symbol_redundancy(rows)
+    if level is None:
+        return overall
+    return by_level[check_integer("level", level, 1, len(by_level)) - 1]
+
+
+def symbol_occurrences(
+    concepts: ArrayLike,
+    messages: Messages,
+    convention: Convention = "default",
+    *,
+    vocab_size: int | None = None,
+    fixed_length: bool = False,
+) -> Counts:
+    """[symbols, n] mean occurrences per message: from symbol 1 (0 if fixed), and from level 1."""
+    rows = Rows.of(concepts, messages, convention, fixed_length, vocab_size)
+    return usage.symbol_occurrences(rows)
+
+
+def topsim(
+    concepts: ArrayLike,
+    messages: Messages,
+    convention: Convention = "default",
+    *,
+    level: int | None = None,
+    fixed_length: bool = False,
+    concept_distance: ConceptDistance | Function = "hamming",
+    message_distance: MessageDistance | Function = "levenshtein",
+    correlation: Correlation = "spearman",
+    max_rows: int | None = None,
+    seed: int = 0,
+) -> Score:
+    """Topographic similarity: the correlation of concept and message distances over all pairs.
+
+    Args:
+        concept_distance: a name, or a symmetric function of two concepts [n].
+        message_distance: a name, or a symmetric function of two messages, as arrays of symbols.
+        max_rows: above so many distinct rows, so many rounds are sampled with `seed`, and the
+            score's `sample` says so. Unless given: 30,000, but 2,000 with a function, and
+            fewer in proportion for messages of over 32 symbols.
+    """
+    topography = Topography(concept_distance, message_distance, correlation, max_rows, seed)
+    return _at(level, topography.topsim, Rows.of(concepts, messages, convention, fixed_length))
+
+
+def mantel_test(
+    concepts: ArrayLike,
+    messages: Messages,
+    convention: Convention = "default",
+    *,
+    permutations: int = 999,
+    fixed_length: bool = False,
+    concept_distance: ConceptDistance | Function = "hamming",
+    message_distance: MessageDistance | Function = "levenshtein",
+    correlation: Correlation = "spearman",
+    max_rows: int = MAX_MANTEL_ROWS,
+    seed: int = 0,
+) -> Mantel:
+    """Whether topsim is higher than when the distinct concepts swap their messages at random.
+
+    The arguments are those of `topsim`. All distances are held, so `max_rows` is at most 10,000.
+    """
+    check_integer("max_rows", max_rows, 3, 10_000)
+    topography = Topography(concept_distance, message_distance, correlation, max_rows, seed)
+    return topography.mantel(Rows.of(concepts, messages, convention, fixed_length), permutations)
+
+
+def _at(level: int | None, metric: Callable[[Rows], Score], rows: Rows) -> Score:
+    if level is not None:
+        rows = rows.select(rows.levels == check_integer("level", level, 1, len(rows.attributes)))
+    return metric(rows) if len(rows) else undefined(usage.NO_ROUNDS)

@@ -1,0 +1,123 @@
+"""Turning a file's values and symbols, be they numbers or words, into integers."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from decimal import Decimal
+from itertools import chain
+from typing import Literal
+
+import numpy as np
+
+from hrg_env.errors import InputError
+from hrg_env.evaluation.arrays import MAX_NUMBER, MAX_WIDTH, Messages, check_size
+from hrg_env.evaluation.tables import Cell, Column
+from hrg_env.game.messages import END
+from hrg_env.game.rounds import IRRELEVANT, Ints
+
+Case = Literal["keep", "fold"]
+Word = int | str
+Refuse = Callable[[str, str], InputError]  # from a spelling and a cause
+
+MAX_VALUES = 10_000
+_IRRELEVANT = ("_", "*", "", -1)
+_NUMBER = re.compile(r"[+-]?(\d{1,30}([.,]\d{0,30})?|\.\d{1,30})([eE][+-]?\d{1,2})?")
+_LIST = re.compile(r"""(?:tensor|array)?\(?[\[(]([-+.,\de\s]*|['"].*['"],?|[^][]*,[^][]*)[])]\)?""")
+
+
+def encode_values(column: Column, case: Case | None) -> tuple[Ints, dict[int, str]]:
+    """An attribute's values [N], and their names. Small whole numbers stand for themselves."""
+    if len(column.cells) > MAX_VALUES:
+        raise InputError(
+            f"column {column.name!r} has {len(column.cells):,} values, and the limit is "
+            f"{MAX_VALUES:,}: if it is no attribute, name the others with --attributes."
+        )
+    words = _words(column.cells, case, column.refuse, 0)
+    for cell, word in words.items():
+        if isinstance(word, int) and word < IRRELEVANT and IRRELEVANT in words.values():
+            cause = f"beside {word}, -1 may be a value or mean irrelevant: count values from 0."
+            raise column.refuse(cell, cause)
+    numbers = _numbers(set(words.values()).difference(_IRRELEVANT), 0)
+    codes = np.array([numbers.get(word, IRRELEVANT) for word in words.values()], np.int32)
+    return codes[column.index], {number: str(word) for word, number in numbers.items()}
+
+
+def encode_messages(
+    column: Column, case: Case | None, characters: bool, end_symbol: str | None, fixed_length: bool
+) -> tuple[Messages, dict[int, str]]:
+    """The messages, padded with 0 where that is the end, and the names of their symbols."""
+    split = [_split(cell, characters) for cell in column.cells]
+    lengths = np.fromiter(map(len, split), np.int64)
+    if lengths.max() > MAX_WIDTH:
+        cause = f"the message has {lengths.max():,} symbols, and the limit is {MAX_WIDTH:,}."
+        raise column.refuse(column.cells[lengths.argmax()], cause)
+    check_size("messages", len(column.index), int(lengths.max()))
+
+    def refuse(spelling: str, cause: str) -> InputError:
+        return column.refuse(column.cells[[spelling in s for s in split].index(True)], cause)
+
+    # Alphabets often have both a and A, so only longer symbols are suspected of being one.
+    words = _words(dict.fromkeys(chain.from_iterable(split)), case, refuse, 1)
+    if end_symbol is None:
+        for spelling, word in words.items():
+            if word == -1:
+                raise refuse(spelling, "-1 may be padding: if so, name it with --end-symbol.")
+        numbers = _numbers(set(words.values()), 0 if fixed_length else 1)
+    else:
+        end = _words([end_symbol], case, lambda _, cause: InputError(cause), 1)[end_symbol]
+        rest = set(words.values()) - {end}
+        numbers = {end: END} | _numbers(rest, 1, as_they_are=END not in rest)
+    codes = {spelling: numbers[word] for spelling, word in words.items()}
+    names = {number: str(word) for word, number in numbers.items()}
+
+    padded = np.zeros((len(split), max(lengths.max(), 1)), np.int32)
+    flat = np.fromiter(map(codes.__getitem__, chain.from_iterable(split)), np.int32)
+    padded[np.arange(padded.shape[1]) < lengths[:, None]] = flat
+    if fixed_length and lengths.min() < padded.shape[1]:  # 0 cannot be the padding
+        lists = [row[:length] for row, length in zip(padded.tolist(), lengths, strict=True)]
+        return [lists[index] for index in column.index], names
+    return padded[column.index], names
+
+
+def _split(cell: Cell, characters: bool) -> tuple[str, ...]:
+    if isinstance(cell, tuple):
+        return cell
+    if characters:
+        return tuple(unicodedata.normalize("NFC", cell.strip()))
+    if listed := _LIST.fullmatch(cell.strip()):  # as Python, NumPy or torch print a list
+        return tuple(symbol.strip("'\"") for symbol in listed[1].replace(",", " ").split())
+    return tuple(cell.replace(",", " ").split())
+
+
+def _words(
+    spellings: Iterable[str], case: Case | None, refuse: Refuse, short: int
+) -> dict[str, Word]:
+    """What each spelling stands for. Words of up to `short` letters may differ in case alone."""
+    words: dict[str, Word] = {}
+    first: dict[str, str] = {}
+    for spelling in spellings:
+        text = unicodedata.normalize("NFC", spelling.strip())
+        if _NUMBER.fullmatch(digits := text.replace("\N{MINUS SIGN}", "-")):
+            number = Decimal(digits.replace(",", "."))
+            if number != int(number) or re.search(r",\d{3}$", digits):
+                cause = f"{text} is not a plain whole number: number the categories, or name them."
+                raise refuse(spelling, cause)
+            words[spelling] = int(number)
+            continue
+        earlier = first.setdefault(text.casefold(), text)
+        if earlier != text and case is None and len(text) > short:
+            raise refuse(
+                spelling,
+                f"{text!r} and {earlier!r} differ only in case: say --case fold if they are the "
+                "same, or --case keep.",
+            )
+        words[spelling] = text.casefold() if case == "fold" else text
+    return words
+
+
+def _numbers(words: set[Word], start: int, as_they_are: bool = True) -> dict[Word, int]:
+    """A number for each word: its own if all are small numbers, otherwise its rank."""
+    ordered = sorted(words, key=lambda word: (isinstance(word, str), word))
+    if as_they_are and all(isinstance(word, int) and 0 <= word <= MAX_NUMBER for word in words):
+        return {word: int(word) for word in ordered}
+    return {word: number for number, word in enumerate(ordered, start)}
