@@ -1,0 +1,150 @@
+"""Networks as policies, and policies as frozen networks."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor, nn
+from torch.nn.functional import one_hot
+
+from hrg_agents.batch import SenderView
+from hrg_agents.record import check_shape, listen
+from hrg_env import GameConfig, InputError, Policy, split_observation
+from hrg_env.game.messages import END
+from hrg_env.game.observations import RECEIVER_TURN, SENDER_TURN, View, width
+from hrg_env.game.rounds import Floats, Ints
+from hrg_env.play import act, check_policy
+
+NEVER = -1e4  # a logit of probability 0 that keeps entropies and gradients finite
+
+
+class _NetworkPolicy:
+    """A network that plays in the environments: greedily, or with `sample` from its softmax."""
+
+    role: View
+
+    def __init__(self, network: nn.Module, config: GameConfig, *, sample: bool = False) -> None:
+        self.network, self.config, self.sample = network, config, sample
+        self.split: str | None = getattr(network, "split", None)
+
+    def __call__(self, observations: Floats, rng: Generator) -> Ints:
+        logits = self._evaluate(observations).numpy()
+        actions: Ints = (logits + rng.gumbel(size=logits.shape) if self.sample else logits).argmax(
+            1
+        )
+        return actions
+
+    def probabilities(self, observations: Floats) -> Floats:
+        """[B, actions] the network's distribution for `observations` [B, d]."""
+        return self._evaluate(observations).softmax(-1).numpy()
+
+    @torch.no_grad()
+    def _evaluate(self, observations: Floats) -> Tensor:
+        shape, expected = np.shape(observations), width(self.config, self.role)
+        if shape[1:] != (expected,):
+            raise InputError(
+                f"This {self.config.world} {self.role} takes observations of shape "
+                f"(B, {expected}), not {shape}."
+            )
+        device = next((weight.device for weight in self.network.parameters()), None)
+        tensor = torch.tensor(np.asarray(observations), dtype=torch.float32, device=device)
+        was_training = self.network.training
+        self.network.eval()
+        try:
+            return self._logits(split_observation(self.config, tensor)).cpu()
+        finally:
+            self.network.train(was_training)
+
+    def _logits(self, parts: dict[str, Tensor]) -> Tensor:
+        raise NotImplementedError
+
+
+class SenderPolicy(_NetworkPolicy):
+    """A sender network as a policy: greedy, or drawing from its softmax if `sample`."""
+
+    role = "sender"
+
+    def _logits(self, parts: dict[str, Tensor]) -> Tensor:
+        # A policy keeps no state, so the message so far is replayed.
+        sender: Any = self.network
+        message = parts["message"]
+        said = message.sum((1, 2)).long().clamp(max=message.shape[1] - 1)
+        state = sender.start(SenderView(parts["object"], parts["relevance"]))
+        previous = chosen = torch.zeros_like(message[:, 0])
+        for position in range(1 + max(said.tolist(), default=0)):
+            logits, state = sender.step(state, previous)
+            check_shape("The sender's logits", logits, previous.shape)
+            chosen = torch.where((said == position)[:, None], logits, chosen)
+            previous = message[:, position]
+        return chosen
+
+
+class ReceiverPolicy(_NetworkPolicy):
+    """A receiver network as a policy: greedy, or drawing from its softmax if `sample`."""
+
+    role = "receiver"
+
+    def _logits(self, parts: dict[str, Tensor]) -> Tensor:
+        symbols = parts["message"].clone()
+        symbols[..., END] += 1 - symbols.sum(-1)  # rows not spoken are padding
+        _, scores, ends = listen(self.network, self.config, symbols, parts["candidates"])
+        return (ends[..., None] * scores).sum(1)
+
+
+class _PolicyNetwork(nn.Module):
+    """A policy behind a network's interface, certain of the action that it drew."""
+
+    role: View
+    policy: Policy
+
+    def __init__(self, policy: Policy, config: GameConfig) -> None:
+        super().__init__()
+        check_policy(self.role, policy, config)
+        self.config, self.split = config, getattr(policy, "split", None)
+        vars(self)["policy"] = policy  # past nn.Module, which would register a policy's weights
+
+    def _logits(self, parts: list[Tensor], turn: tuple[int, int], choices: int) -> Tensor:
+        flat = [part.flatten(1) for part in parts]
+        turns = flat[0].new_tensor(turn).expand(len(flat[0]), 2)
+        observations = torch.cat([*flat, turns], 1).detach().cpu().numpy()
+        # Seeded from torch's stream, which the trainer isolates and seeds for each epoch.
+        rng = np.random.default_rng(int(torch.randint(2**62, ())))
+        actions = act(self.role, self.policy, observations, choices, rng)
+        return NEVER * (1 - one_hot(torch.tensor(actions), choices)).to(flat[0])
+
+
+class FrozenSender(_PolicyNetwork):
+    """Any sender policy, as a network without weights."""
+
+    role = "sender"
+
+    def start(self, view: SenderView) -> tuple[SenderView, list[Tensor]]:
+        return view, []
+
+    def step(
+        self, state: tuple[SenderView, list[Tensor]], previous: Tensor
+    ) -> tuple[Tensor, tuple[SenderView, list[Tensor]]]:
+        view, said = state[0], [*state[1], previous.detach().round()]
+        message = previous.new_zeros(len(previous), self.config.num_positions, previous.shape[1])
+        message[:, : len(said) - 1] = torch.stack(said, 1)[:, 1:]
+        logits = torch.full_like(previous, NEVER)
+        logits[:, END] = 0
+        speaking = (message[..., END].sum(1) == 0) | self.config.fixed_length
+        if speaking.any():
+            parts = [part[speaking] for part in (view.object, view.relevance, message)]
+            logits[speaking] = self._logits(parts, SENDER_TURN, self.config.num_symbols)
+        return logits, (view, said)
+
+
+class FrozenReceiver(_PolicyNetwork):
+    """Any receiver policy, as a network without weights. It picks once, for the whole message."""
+
+    role = "receiver"
+
+    def forward(self, message: Tensor, candidates: Tensor) -> Tensor:
+        symbols = message[:, : self.config.num_positions]
+        ends = symbols[..., END] * (not self.config.fixed_length)
+        said = symbols * (ends.cumsum(1) == ends)[..., None]
+        scores = self._logits([said, candidates], RECEIVER_TURN, candidates.shape[1])
+        return scores[:, None].expand(-1, message.shape[1], -1)

@@ -1,0 +1,99 @@
+"""Training from Python."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from hrg_agents import Objective
+from hrg_env import Dataset, GameConfig, InputError, Policy, Rounds
+from hrg_training.agents import Network
+from hrg_training.callbacks import Callback
+from hrg_training.jobs import plan
+from hrg_training.launch import choose_device, launch
+from hrg_training.runs import Run
+
+
+def train(game: GameConfig | Dataset | None = None, *, seed: int = 0, **options: Any) -> Run:
+    """Train one pair in this process. The options are those of `train_seeds`.
+
+    >>> train(GameConfig(attributes=2), holdout="abstractions", epochs=2, progress=False).seed
+    0
+    """
+    if "seeds" in options:
+        raise InputError("train takes one seed: train_seeds takes several.")
+    return train_seeds(game, seeds=[seed], **options)[0]
+
+
+def train_seeds(
+    game: GameConfig | Dataset | None = None,
+    *,
+    seeds: Iterable[int],
+    sender: Network | None = None,
+    receiver: Network | None = None,
+    sender_policy: Policy | None = None,
+    receiver_policy: Policy | None = None,
+    objective: Objective | None = None,
+    tests: Mapping[str, Rounds] | None = None,
+    callback: Callback | None = None,
+    out: str | PathLike[str] | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    device: str = "auto",
+    threads: int = 1,
+    workers: int | None = None,
+    tensorboard: bool = False,
+    progress: bool = True,
+    **settings: Any,
+) -> list[Run]:
+    """Train a pair for each seed: one process per core on a CPU, or one stack on a GPU.
+
+    Args:
+        game: a game, of which each run draws a data set, or a data set that all runs share.
+        sender, receiver: your own networks. Each is a factory that takes the game, or a network
+            to start from, which is copied: the trained ones are `run.sender` and `run.receiver`.
+        sender_policy, receiver_policy: any policy, as a partner that does not learn.
+        objective: your own loss, in place of the algorithm's.
+        tests: further rounds by name, scored at the end beside the three splits.
+        callback: gets an `Epoch` after each one, in the process that trains the run.
+        out: each run is written to `out/seed-N`. Without it no file is written.
+        resume: go on with the runs in `out`, under their stored settings.
+        overwrite: replace the runs in `out`.
+        device: `"auto"`, `"cpu"` or `"cuda"`.
+        threads: CPU threads for each run.
+        workers: runs at a time on a CPU; one per core, unless given.
+        settings: fields of `TrainConfig`. The preset, `"fast"` unless given, fills in the rest.
+    """
+    parts = {
+        "sender": sender,
+        "receiver": receiver,
+        "sender_policy": sender_policy,
+        "receiver_policy": receiver_policy,
+        "objective": objective,
+    }
+    own: dict[str, Any] = {name: part for name, part in parts.items() if part is not None}
+    for name, part in {**own, "callback": callback}.items():
+        if part is not None and not callable(part):
+            raise InputError(f"{name} must be callable, not {type(part).__name__}.")
+    if isinstance(game, Dataset):
+        if "holdout" in settings or "data_seed" in settings:
+            raise InputError("A given data set is already split: leave out holdout and data_seed.")
+        own["data"], game, settings = game, game.config, {**settings, "holdout": "none"}
+    elif not isinstance(game, GameConfig | None):
+        raise InputError(f"game must be a GameConfig or a Dataset, not {type(game).__name__}.")
+    jobs = plan(
+        asdict(game) if game else {},
+        settings,
+        list(seeds),
+        None if out is None else Path(out),
+        resume=resume,
+        overwrite=overwrite,
+        own=own,
+        tests=tests or {},
+        callback=callback,
+        device=choose_device(device),
+        threads=threads,
+        tensorboard=tensorboard,
+    )
+    return launch(jobs, resume=resume, workers=workers, progress=progress)

@@ -1,0 +1,151 @@
+"""A run's files. Nothing in them is pickled, and each is replaced whole or not at all."""
+
+import io
+import json
+import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+
+from hrg_env import Dataset, GameConfig, InputError, Rounds
+from hrg_env.game.rounds import IRRELEVANT, Ints
+
+FORMAT_VERSION = 1
+
+CONFIG, ROUNDS, METRICS = "config.json", "rounds.npz", "metrics.jsonl"
+CHECKPOINT, LANGUAGE, RESULTS = "checkpoint.safetensors", "language.csv", "results.json"
+
+_ARRAYS = ("objects", "relevance", "candidates", "targets")
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    """`DIR/seed-N/`. A run is finished once it has `results.json`, which is written last."""
+
+    path: Path
+
+    def has(self, name: str) -> bool:
+        return (self.path / name).is_file()
+
+    def write(self, name: str, content: bytes) -> None:
+        write_atomically(self.path / name, content)
+
+    def remove(self, *names: str) -> None:
+        for name in names:
+            (self.path / name).unlink(missing_ok=True)
+
+    def clear(self) -> None:
+        """Remove the run's own files, latest first, and leave any others."""
+        self.remove(RESULTS, LANGUAGE, CHECKPOINT, METRICS, ROUNDS, CONFIG)
+        self.remove(*(events.name for events in self.path.glob("events.out.tfevents.*")))
+
+    def write_json(self, name: str, content: Mapping[str, Any]) -> None:
+        self.write(name, json.dumps(content, indent=1, allow_nan=False).encode() + b"\n")
+
+    def read_config(self) -> dict[str, Any]:
+        if not self.has(CONFIG):
+            raise InputError(f"{self.path} is not a run's folder: it has no {CONFIG}.")
+        config = read_config(self.path / CONFIG)
+        if missing := {"seed", "game", "training", "own"} - set(config):
+            raise InputError(f"{self.path / CONFIG} is not a run's: it has no {min(missing)!r}.")
+        return config
+
+    def read_results(self) -> dict[str, Any]:
+        with _reading(self.path / RESULTS) as path:
+            return dict(json.loads(path.read_bytes()))
+
+    def write_data(self, data: Dataset) -> None:
+        arrays = {
+            f"{split}_{name}": getattr(rounds, name)
+            for split, rounds in data.splits.items()
+            for name in _ARRAYS
+        }
+        np.savez(buffer := io.BytesIO(), **arrays)
+        self.write(ROUNDS, buffer.getvalue())
+
+    def read_data(self, game: GameConfig) -> Dataset:
+        with _reading(self.path / ROUNDS) as path, np.load(path) as arrays:
+            splits = ("train", "validation", "test")
+            return Dataset(*(Rounds(game, *(arrays[f"{s}_{a}"] for a in _ARRAYS)) for s in splits))
+
+    def write_metrics(self, lines: list[dict[str, Any]]) -> None:
+        self.write(METRICS, b"".join(map(_json_line, lines)))
+
+    def append_metrics(self, line: dict[str, Any]) -> None:
+        with (self.path / METRICS).open("ab") as file:
+            file.write(_json_line(line))
+
+    def read_metrics(self) -> list[dict[str, Any]]:
+        with _reading(self.path / METRICS) as path:
+            *lines, _cut_short = path.read_bytes().split(b"\n")
+            return [json.loads(line) for line in lines]
+
+    def read_checkpoint(self, prefixes: tuple[str, ...] = ("",)) -> dict[str, Any]:
+        """The checkpoint's tensors whose names start in one of these ways. Imports torch."""
+        with _reading(self.path / CHECKPOINT) as path, safe_open(path, "pt") as file:
+            names = file.keys()
+            return {name: file.get_tensor(name) for name in names if name.startswith(prefixes)}
+
+    def epochs_done(self) -> int:
+        if not self.has(CHECKPOINT):
+            return 0
+        with _reading(self.path / CHECKPOINT) as path, safe_open(path, "np") as file:
+            return int(file.get_tensor("epoch"))
+
+    def write_language(self, concepts: Ints, messages: Ints) -> None:
+        header = [f"attribute_{i + 1}" for i in range(concepts.shape[1])]
+        values = np.where(concepts == IRRELEVANT, "_", concepts.astype(str)).tolist()
+        said = (" ".join(map(str, message)) for message in messages.tolist())
+        rows = (
+            ",".join([*concept, message]) for concept, message in zip(values, said, strict=True)
+        )
+        self.write(LANGUAGE, "\n".join([",".join([*header, "message"]), *rows, ""]).encode())
+
+    def read_messages(self) -> Ints:
+        with _reading(self.path / LANGUAGE) as path:
+            rows = path.read_text("utf-8").splitlines()[1:]
+            return np.loadtxt([row.rpartition(",")[2] for row in rows], np.int64, ndmin=2)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Replace the file in one step, so that an interruption leaves the old one whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_bytes(content)
+    partial.replace(path)
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    """A run's `config.json`, or a part of one."""
+    with _reading(path):
+        config = json.loads(path.read_bytes())
+    if not isinstance(config, dict) or not all(
+        isinstance(config.get(part, {}), dict) for part in ("game", "training")
+    ):
+        raise InputError(f"{path} must hold a JSON object with the objects 'game' and 'training'.")
+    if config.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {config['format_version']!r}, and this release reads "
+            f"version {FORMAT_VERSION}: upgrade hrg-env."
+        )
+    return config
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[Path]:
+    """Name the file in any fault that reading it meets."""
+    try:
+        yield path
+    except FileNotFoundError:
+        raise InputError(f"{path} does not exist.") from None
+    except (ValueError, KeyError, EOFError, SafetensorError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path} cannot be read: {error}") from error
+
+
+def _json_line(line: dict[str, Any]) -> bytes:
+    return json.dumps(line, allow_nan=False).encode() + b"\n"

@@ -1,0 +1,67 @@
+"""Progress bars for runs, which may be training in other processes."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from rich.console import Console, RenderableType
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+
+_MOST_BARS = 8  # more runs than this share one bar
+
+
+@dataclass(frozen=True)
+class Gauge:
+    """One run's row in a small file that the bars read, so it works from any local process."""
+
+    path: Path
+    row: int
+
+    def __call__(self, share: float, metrics: Mapping[str, Any]) -> None:
+        with self.path.open("r+b") as file:
+            file.seek(16 * self.row)
+            file.write(np.array([share, metrics["validation_accuracy"]], np.float64).tobytes())
+
+
+class _Bars(Progress):
+    path: Path | None = None
+
+    def get_renderables(self) -> Iterable[RenderableType]:
+        if self.path:
+            rows = np.fromfile(self.path).reshape(-1, 2)
+            if len(rows) > _MOST_BARS:
+                rows = np.array([[rows[:, 0].mean(), math.nan]])
+            for task, (share, accuracy) in zip(self.task_ids, rows, strict=True):
+                note = "" if math.isnan(accuracy) else f"validation {accuracy:.3f}"
+                self.update(task, completed=share, note=note)
+        return super().get_renderables()
+
+
+@contextmanager
+def progress_bars(labels: Sequence[str], *, show: bool) -> Iterator[list[Gauge | None]]:
+    """Show a bar for each label on standard error, and give the gauge that moves it."""
+    if not show or not labels:
+        yield [None] * len(labels)
+        return
+    columns = BarColumn(), TaskProgressColumn(), TimeRemainingColumn(elapsed_when_finished=True)
+    bars = _Bars(
+        "{task.description}",
+        *columns,
+        "{task.fields[note]}",
+        console=Console(stderr=True),
+        refresh_per_second=2,
+        redirect_stdout=False,
+    )
+    for label in labels if len(labels) <= _MOST_BARS else [f"{len(labels)} runs"]:
+        bars.add_task(label, total=1, note="")
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / "progress"
+        np.tile([0, math.nan], len(labels)).tofile(path)
+        bars.path = path
+        with bars:
+            yield [Gauge(path, row) for row in range(len(labels))]

@@ -1,0 +1,86 @@
+"""The settings of a training run."""
+
+from dataclasses import dataclass, fields
+from typing import Literal, get_args, get_origin
+
+from hrg_env import InputError
+from hrg_env.errors import check_choice, check_integer, check_number
+from hrg_env.game.config import setting
+from hrg_env.game.dataset import Holdout
+
+_MAX_WIDTH = 8192
+
+# The least and the most that each whole-number setting may be.
+_RANGES = {
+    "data_seed": (0, None),
+    "epochs": (1, None),
+    "steps": (1, None),
+    "patience": (1, None),
+    "batch_size": (1, None),
+    "hidden_size": (1, _MAX_WIDTH),
+    "embedding_size": (1, _MAX_WIDTH),
+    "analyze_every": (1, None),
+}
+_POSITIVE = ("learning_rate", "temperature", "temperature_decay", "min_temperature")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainConfig:
+    """How a run trains. The defaults are the paper's; a preset replaces some of them."""
+
+    preset: Literal["fast", "paper"] = setting("paper", "where unset values come from")
+    algorithm: Literal["gumbel", "reinforce"] = setting("gumbel", "how the sender gets a gradient")
+    holdout: Holdout = setting("objects", "what the test rounds keep from training")
+    data_seed: int | None = setting(None, "the data set's seed (the run's seed)")
+
+    epochs: int | None = setting(300, "the budget, in passes over the training rounds")
+    steps: int | None = setting(None, "the budget, in batches")
+    patience: int | None = setting(None, "stop after this many epochs without a better validation")
+    batch_size: int = setting(32, "rounds in a step")
+    learning_rate: float = setting(0.0005, "Adam's rate")
+    anneal: bool = setting(False, "warm the rate up, then let it and the entropy bonus fall to 0")
+    freeze: Literal["none", "sender", "receiver"] = setting("none", "an agent that does not learn")
+
+    hidden_size: int = setting(256, "the width of the recurrent state")
+    embedding_size: int = setting(128, "the width of a symbol's embedding")
+    cell: Literal["gru", "lstm", "rnn"] = setting("gru", "the recurrent cell")
+    layer_norm: bool = setting(False, "normalise the sender's state before its logits")
+    input_gain: float = setting(1.0, "scales the receiver's first symbol embeddings")
+    attention: Literal["none", "gate", "mask"] = setting(
+        "none", "how the sender ignores values: a learned gate, or a mask that gives it the answer"
+    )
+
+    temperature: float = setting(1.5, "gumbel: the first temperature")
+    temperature_decay: float | None = setting(0.99, "gumbel: its factor after each epoch")
+    min_temperature: float = setting(0.5, "gumbel: where it stops falling")
+    straight_through: bool = setting(False, "gumbel: send one-hot symbols, with the soft gradient")
+    reward_only: bool = setting(False, "reinforce: both agents learn from the 0/1 reward alone")
+    entropy_bonus: float = setting(0.0, "the weight of the sender's entropy")
+    length_cost: float = setting(0.0, "the cost of each symbol")
+
+    analyze_every: int | None = setting(None, "log the language scores every so many epochs")
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            name, value = field.name, getattr(self, field.name)
+            if value is None and type(None) in get_args(field.type):
+                continue
+            if get_origin(field.type) is Literal:
+                check_choice(name, value, get_args(field.type))
+            elif field.type is bool:
+                check_choice(name, value, (False, True))
+                value = bool(value)
+            elif name in _RANGES:
+                value = check_integer(name, value, *_RANGES[name])
+            else:
+                value = check_number(name, value, positive=name in _POSITIVE)
+            object.__setattr__(self, name, value)
+        if (self.epochs is None) == (self.steps is None):
+            raise InputError("Give the budget in either epochs or steps.")
+        if (self.temperature_decay or 0) > 1:
+            raise InputError(f"temperature_decay must be at most 1, not {self.temperature_decay}.")
+
+    @property
+    def depends_on_budget(self) -> bool:
+        """Whether a longer run would have trained differently from its first step on."""
+        return self.anneal or (self.algorithm == "gumbel" and self.temperature_decay is None)
