@@ -1,0 +1,119 @@
+"""Tasks on a Ray cluster. The nodes need hrg-env installed; the user's own modules are sent."""
+
+import logging
+import os
+import site
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from functools import cache
+from itertools import islice
+from typing import Any
+from unittest.mock import patch
+
+import cloudpickle
+import ray
+
+from hrg_env import InputError
+from hrg_training.backends.settings import Backend
+from hrg_training.backends.worker import Failure, Worker, WorkerDied, pack, unpack
+
+# Clusters lose workers through no fault of the task, so one that dies gets further attempts.
+_RETRIES = {"max_retries": 2, "retry_exceptions": [WorkerDied]}
+_OURS = ("hrg_env", "hrg_agents", "hrg_training")
+
+
+def run(
+    function: Callable[[Any], Any], tasks: Sequence[Any], backend: Backend
+) -> Iterator[tuple[int, Any]]:
+    with _own_modules_by_value():
+        waiting = enumerate([pack(function, task) for task in tasks])
+    try:
+        remote = ray.remote(**{**_RETRIES, **backend.options})(_call)
+    except (ValueError, TypeError, AssertionError) as error:
+        raise InputError(f"Ray does not take these cluster options: {error}") from error
+    running: dict[Any, int] = {}
+    with _connected(backend):
+        try:
+            while True:
+                for index, call in islice(waiting, (backend.workers or len(tasks)) - len(running)):
+                    running[remote.remote(call, backend.time_limit, backend.memory_limit)] = index
+                if not running:
+                    return
+                [done], _ = ray.wait(list(running))
+                yield running.pop(done), _outcome(done)
+        finally:
+            for reference in running:
+                ray.cancel(reference, force=True)
+
+
+def _call(packed: bytes, time_limit: float | None, memory_limit: float | None) -> bytes | Failure:
+    return _worker(memory_limit).call(packed, time_limit)
+
+
+_worker = cache(Worker)
+
+
+def _outcome(reference: Any) -> Any:
+    try:
+        return unpack(ray.get(reference))
+    except ray.exceptions.RayError as error:
+        cause = getattr(error, "cause", error)
+        return Failure(str(cause)) if isinstance(cause, WorkerDied) else Failure.of(cause)
+
+
+@contextmanager
+def _connected(backend: Backend) -> Iterator[None]:
+    """Use the caller's connection if there is one, or else make one for a while."""
+    if ray.is_initialized():
+        yield
+        return
+    try:
+        with redirect_stdout(sys.stderr), ExitStack() as stack:
+            options: dict[str, Any] = {"address": backend.address}
+            if backend.address is None:
+                stack.enter_context(loopback_only())
+                options = {"address": "local", "num_cpus": backend.workers, **NO_PROBES}
+            ray.init(**options, logging_level=logging.ERROR, log_to_driver=False)
+    except (ConnectionError, ValueError) as error:
+        where = f"at {backend.address}" if backend.address else "on this machine"
+        raise InputError(f"Ray cannot be used {where}: {Failure.of(error).error}") from error
+    try:
+        yield
+    finally:
+        ray.shutdown()
+
+
+NO_PROBES = {"include_dashboard": False, "resources": {"TPU": 0}}  # a TPU's name is asked online
+
+
+@contextmanager
+def loopback_only() -> Iterator[None]:
+    """Nodes that start in here listen on loopback, and contact nothing beyond it.
+
+    Even with usage statistics and the dashboard off, Ray's API server asks the cloud providers'
+    metadata addresses where it is running. No setting stops that, and tasks do not need the
+    server, so it is not started.
+    """
+    settings = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+    with (
+        patch.dict(os.environ, settings),
+        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
+        patch("ray._private.node.Node.start_api_server"),
+    ):
+        yield
+
+
+@contextmanager
+def _own_modules_by_value() -> Iterator[None]:
+    """Pickle the code of modules that are not installed, since other nodes cannot import them."""
+    installed = (sys.prefix, sys.base_prefix, site.getuserbase())
+    with ExitStack() as stack:
+        for name, module in list(sys.modules.items()):
+            file = getattr(module, "__dict__", {}).get("__file__") or ""
+            own = file.endswith(".py") and not file.startswith(installed)
+            own = own and "site-packages" not in file and name.partition(".")[0] not in _OURS
+            if own and module.__name__ == name:
+                cloudpickle.register_pickle_by_value(module)
+                stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        yield

@@ -1,0 +1,79 @@
+"""Tasks as Slurm job arrays, through submitit, which passes them through a shared folder."""
+
+import math
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from functools import partial
+from typing import Any
+
+import joblib
+import submitit
+from submitit.core.utils import FailedJobError, UncompletedJobError
+
+from hrg_env import InputError
+from hrg_training.backends.settings import Backend
+from hrg_training.backends.worker import Failure, Worker, pack, unpack
+
+_ARRAY = 1000  # jobs; Slurm's default MaxArraySize allows no more
+_DAY = 86_400
+_SPARE_MINUTES = 5  # so that our time limit, which names the cause, strikes before Slurm's
+
+
+def run(
+    function: Callable[[Any], Any], tasks: Sequence[Any], backend: Backend
+) -> Iterator[tuple[int, Any]]:
+    calls = [pack(function, task) for task in tasks]
+    executor = _executor(backend)
+    size = _ARRAY
+    if executor.cluster == "local":  # it starts all that it is given at once
+        print("Slurm was not found: using submitit's local executor.", file=sys.stderr)
+        size = backend.workers or joblib.cpu_count()
+    call = partial(_call, backend=backend, path=list(map(os.path.abspath, sys.path)))
+    running: dict[int, Any] = {}
+    try:
+        for start in range(0, len(calls), size):
+            try:
+                jobs = executor.map_array(call, calls[start : start + size])
+            except FailedJobError as error:
+                raise InputError(f"Slurm refused the jobs: {Failure.of(error).error}") from error
+            running = dict(enumerate(jobs, start))
+            while running:
+                time.sleep(0.2 if executor.cluster == "local" else 5)
+                for index in [index for index, job in running.items() if job.done()]:
+                    yield index, _outcome(running.pop(index))
+    finally:
+        for job in running.values():
+            job.cancel(check=False)
+
+
+def _executor(backend: Backend) -> Any:
+    parameters = {
+        "name": "hrg",
+        "timeout_min": math.ceil((backend.time_limit or _DAY) / 60) + _SPARE_MINUTES,
+        **({"mem_gb": math.ceil(backend.memory_limit) + 1} if backend.memory_limit else {}),
+        **({"slurm_array_parallelism": backend.workers} if backend.workers else {}),
+    }
+    executor = submitit.AutoExecutor(backend.logs.absolute())
+    try:
+        executor.update_parameters(**{**parameters, **backend.options})
+    except (NameError, ValueError, AssertionError) as error:
+        cause = str(error).partition("\nKnown")[0]
+        raise InputError(
+            f"submitit does not take these cluster options: {' '.join(cause.split())}"
+        ) from error
+    return executor
+
+
+def _call(packed: bytes, backend: Backend, path: list[str]) -> bytes | Failure:
+    with closing(Worker(backend.memory_limit, path)) as worker:
+        return worker.attempt(packed, backend.time_limit)
+
+
+def _outcome(job: Any) -> Any:
+    try:
+        return unpack(job.result())
+    except UncompletedJobError as error:
+        return Failure(f"Job {job.job_id} ended without a result ({job.state}).", str(error))

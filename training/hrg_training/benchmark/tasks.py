@@ -1,0 +1,163 @@
+"""What an algorithm is handed: training rounds under a budget, or overheard ones."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NoReturn, Self
+
+import numpy as np
+
+import hrg_env
+from hrg_env import GameConfig, InputError, Policy, Rounds
+from hrg_env.envs.dealer import Dealer
+from hrg_env.errors import check_integer
+from hrg_env.game.rounds import Ints
+from hrg_env.play import check_policy, speak
+
+_NO_LABELS = "The targets are only for algorithms that declare given='labels' or 'gradients'."
+
+
+class BudgetSpent(Exception):
+    """More rounds were asked for than the budget has left. Catch it, and return the policies."""
+
+
+class Task:
+    """Deals training rounds, counts them, and stops at the budget.
+
+    A round counts when it is dealt, in whichever form. Each environment and each stream of batches
+    goes through the training rounds in a shuffle of its own, which `seed` decides.
+
+    Attributes:
+        config: the game.
+        budget: the rounds that may be played in all.
+    """
+
+    def __init__(self, rounds: Rounds, budget: int, seed: int = 0, *, labels: bool = False) -> None:
+        self.config = rounds.config
+        self.budget = check_integer("budget", budget, 1)
+        self._rounds, self._labels, self._played = rounds, labels, 0
+        self._rng = np.random.default_rng([*b"task", check_integer("seed", seed, 0)])
+
+    @property
+    def rounds_played(self) -> int:
+        return self._played
+
+    @property
+    def rounds_left(self) -> int:
+        return self.budget - self._played
+
+    def batches(self, size: int) -> Iterator[Rounds]:
+        """Batches with their targets, to the end of the budget. The last may be short."""
+        self._require_labels()
+        size, dealer = check_integer("size", size, 1), Dealer(None, self._rounds, {})
+        dealer.seed(self._seed())
+        while count := min(size, self.rounds_left):
+            self._count(count)
+            yield dealer.deal(count)
+
+    def reserve(self, count: int) -> Rounds:
+        """All training rounds with their targets, for a loop of your own that will play `count`."""
+        self._require_labels()
+        self._count(check_integer("count", count, 1))
+        return self._rounds
+
+    def batched_env(self, size: int) -> Any:
+        """`hrg_env.batched_env` on the training rounds: each `reset` counts `size`."""
+        return self._make(hrg_env.batched_env, size)
+
+    def env(self) -> Any:
+        """`hrg_env.env` on the training rounds: each `reset` counts one."""
+        return self._make(hrg_env.env)
+
+    def parallel_env(self) -> Any:
+        """`hrg_env.parallel_env` on the training rounds."""
+        return self._make(hrg_env.parallel_env)
+
+    def sender_env(self, partner: Policy) -> Any:
+        """`hrg_env.sender_env` on the training rounds, with your own receiver as the partner."""
+        check_policy("receiver", partner, self.config)
+        return self._make(hrg_env.sender_env, partner=partner)
+
+    def receiver_env(self, partner: Policy) -> Any:
+        """`hrg_env.receiver_env` on the training rounds, with your own sender as the partner."""
+        check_policy("sender", partner, self.config)
+        return self._make(hrg_env.receiver_env, partner=partner)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self  # copies of an environment draw on the one budget
+
+    def __reduce__(self) -> NoReturn:
+        raise InputError("A task counts its rounds in one process, so it cannot be pickled.")
+
+    def _make(self, form: type, *arguments: Any, **options: Any) -> Any:
+        form = form if self._labels else _without_targets(form)
+        env = form(*arguments, rounds=self._rounds, on_rounds=self._count, **options)
+        # Seeded without reset(), which would deal rounds.
+        getattr(env, "_game", env)._dealer.seed(self._seed())
+        if "partner" in options:
+            env.np_random = np.random.default_rng(self._seed())
+        return env
+
+    def _seed(self) -> int:
+        return int(self._rng.integers(2**62))
+
+    def _count(self, count: int) -> None:
+        if count > self.rounds_left:
+            raise BudgetSpent(
+                f"The budget of {self.budget:,} rounds has {self.rounds_left:,} left, not "
+                f"{count:,}: watch task.rounds_left, or catch BudgetSpent and return the policies."
+            )
+        self._played += count
+
+    def _require_labels(self) -> None:
+        if not self._labels:
+            raise InputError(f"{_NO_LABELS} For batches without them, use task.batched_env(size).")
+
+
+class _Withheld(InputError, AttributeError):
+    """An AttributeError too, so that wrappers which list an environment's attributes still work."""
+
+
+@cache
+def _without_targets(form: type) -> type:
+    def refuse(env: object) -> NoReturn:
+        raise _Withheld(_NO_LABELS)
+
+    hidden = {name: property(refuse) for name in ("round", "rounds") if hasattr(form, name)}
+    return type(form.__name__, (form,), hidden)
+
+
+@dataclass(frozen=True, eq=False)
+class OverheardTask:
+    """N rounds of a fixed sender, as a listener knows them: without the relevance or the concept.
+
+    Attributes:
+        messages: [N, L] the symbols said, padded with 0.
+        candidates: [N, C, n] the objects to pick from.
+        targets: [N] the index of the one that was meant.
+    """
+
+    config: GameConfig
+    messages: Ints
+    candidates: Ints
+    targets: Ints
+
+    @classmethod
+    def of(cls, sender: Policy, rounds: Rounds, seed: int = 0) -> Self:
+        """What is overheard when the sender speaks about these rounds."""
+        messages = speak(sender, rounds, np.random.default_rng(seed))
+        return cls(rounds.config, messages, rounds.candidates.copy(), rounds.targets.copy())
+
+    @property
+    def target_objects(self) -> Ints:
+        """[N, n] the values of the candidates that were meant."""
+        objects: Ints = self.candidates[np.arange(len(self)), self.targets]
+        return objects
+
+    def __len__(self) -> int:
+        return len(self.targets)
+
+    def __getitem__(self, rows: Any) -> Self:
+        """The rounds that a slice, a mask or indices choose."""
+        arrays = self.messages[rows], self.candidates[rows], self.targets[rows]
+        return type(self)(self.config, *arrays)

@@ -1,0 +1,114 @@
+"""Equal tuning: the same number of trials for all, judged on two folds that follow the holdout."""
+
+import json
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, get_args
+
+import numpy as np
+from numpy.random import Generator
+
+from hrg_env import InputError, Rounds
+from hrg_env.errors import check_choice, check_integer
+from hrg_env.game.dataset import Holdout
+from hrg_env.game.rounds import Bools, Ints
+
+Settings = dict[str, Any]
+Space = Mapping[str, Sequence[Any]]
+
+TUNING_SEED = 100  # apart from the seeds that are reported
+
+
+def check_space(space: object) -> dict[str, list[Any]]:
+    """Return the space as lists of distinct plain values, which can be stored."""
+    if not isinstance(space, Mapping):
+        raise InputError(f"A search space must map settings to lists of values, not {space!r}.")
+    checked = {}
+    for name, values in space.items():
+        listed = list(values) if isinstance(values, list | tuple | range | np.ndarray) else []
+        listed = [value.item() if isinstance(value, np.generic) else value for value in listed]
+        plain = all(
+            math.isfinite(v) if isinstance(v, float) else isinstance(v, str | int | None)
+            for v in listed
+        )
+        if not (isinstance(name, str) and listed and plain):
+            raise InputError(
+                f"The search space must list numbers, strings, booleans or None for {name!r}, "
+                f"not {values!r}."
+            )
+        checked[name] = list({json.dumps(value): value for value in listed}.values())
+    return checked
+
+
+def draw_trials(
+    space: Space, count: int, defaults: Mapping[str, Any] | None = None
+) -> list[Settings]:
+    """`count` different settings, or all that the space has. The first is `{}`: the defaults.
+
+    Each setting goes through all its values before it repeats one, so that a few trials spread
+    over the space. A draw that only spells out the `defaults` is skipped.
+    """
+    space, count = check_space(space), check_integer("trials", count, 1)
+    rng, defaults = np.random.default_rng(TUNING_SEED), defaults or {}
+    draws = zip(*(_dealt(len(values), rng) for values in space.values()), strict=True)
+    size = math.prod(map(len, space.values())) if space else 0
+    trials: list[Settings] = [{}]
+    seen: set[tuple[int, ...]] = set()
+    while len(trials) < count and len(seen) < size:
+        if (draw := next(draws)) not in seen:
+            seen.add(draw)
+            trial = {name: space[name][i] for name, i in zip(space, draw, strict=True)}
+            if any(name not in defaults or defaults[name] != trial[name] for name in trial):
+                trials.append(trial)
+    return trials
+
+
+def two_folds(
+    rounds: Rounds, holdout: Holdout, seed: int = TUNING_SEED
+) -> list[tuple[Bools, Bools]]:
+    """Two pairs of masks [N]: the rounds to learn from, and the rounds to score on.
+
+    What the holdout keeps from training is halved, and each fold keeps one half from training: the
+    sender's objects, each level's concepts, or the values that occur as irrelevant. Folds by
+    round, which `"none"` gives, reward memorising.
+    """
+    check_choice("holdout", holdout, get_args(Holdout))
+    rng = np.random.default_rng(seed)
+    if holdout == "abstractions":
+        ignored = np.where(rounds.relevance, -1, rounds.objects)
+        halves = np.array_split(rng.permutation(np.unique(ignored[ignored >= 0])), 2)
+        scored = [np.isin(ignored, half).any(axis=1) for half in halves]
+    else:
+        first = np.zeros(len(rounds), bool)
+        if holdout == "concepts":
+            for level in np.unique(rounds.levels):
+                rows = rounds.levels == level
+                first[rows] = _half(rounds.concepts[rows], rng)
+        elif len(rounds):
+            groups = rounds.objects if holdout == "objects" else np.arange(len(rounds))[:, None]
+            first = _half(groups, rng)
+        scored = [first, ~first]
+    if any(mask.all() or not mask.any() for mask in scored):
+        raise InputError(f"{rounds} are too few for two folds under the holdout {holdout!r}.")
+    return [(~mask, mask) for mask in scored]
+
+
+def best_trial(scores: Sequence[Sequence[float | None]]) -> int | None:
+    """The trial with the highest mean over its folds, among those with no `None` for a failure.
+
+    Ties go to the earliest, so the defaults stay unless they are beaten.
+    """
+    means = {i: np.mean(np.array(row)) for i, row in enumerate(scores) if None not in row}
+    return max(means, key=lambda i: means[i], default=None)
+
+
+def _dealt(size: int, rng: Generator) -> Iterator[int]:
+    while True:
+        yield from rng.permutation(size).tolist()
+
+
+def _half(groups: Ints, rng: Generator) -> Bools:
+    """[N] True for the members of a random half of the distinct rows of `groups` [N, m]."""
+    distinct, numbers = np.unique(groups, axis=0, return_inverse=True)
+    first: Bools = rng.permutation(len(distinct))[numbers.ravel()] < len(distinct) // 2
+    return first
