@@ -15,7 +15,7 @@ from hrg_env.evaluation.rows import Rows
 from hrg_env.evaluation.score import to_json
 from hrg_env.game.rounds import IRRELEVANT
 
-_MEANINGS = 3  # at most, for a symbol in one place; each at least half as strong as the first
+_MEANINGS = 3  # at most, for a symbol in one place
 _POSITION_GAIN = 0.1  # the strength that positions must add before they are told apart
 _OPERATOR_CORRELATION = 0.3
 
@@ -138,7 +138,7 @@ def _meanings(rows: Rows, position: int | None) -> dict[int, list[Meaning]]:
             found.setdefault(meaning.symbol, []).append(meaning)
     for meanings in found.values():
         meanings.sort(key=lambda meaning: -meaning.strength)
-        meanings[:] = [m for m in meanings[:_MEANINGS] if m.strength >= meanings[0].strength / 2]
+        del meanings[_MEANINGS:]
     return found
 
 

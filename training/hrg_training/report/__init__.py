@@ -1,20 +1,67 @@
-"""One HTML page about any number of runs, and its figures."""
+"""One HTML page about any number of runs, and its figures. Matplotlib is loaded only to draw."""
 
-from collections.abc import Iterable, Sequence
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
+from typing import TYPE_CHECKING
 
-from hrg_training.report.page import Chart, Section, Table, write_page
+from hrg_env import InputError
+from hrg_training.report.conditions import Condition, conditions_of
+from hrg_training.report.examples import language_sections
+from hrg_training.report.page import Block, Chart, Section, Table, write_page
+from hrg_training.report.tables import details, summary
 from hrg_training.runs import Run
 
-__all__ = ["Chart", "Section", "Table", "write_report"]
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+__all__ = ["Chart", "Section", "Table", "figures", "write_report"]
 
 
 def write_report(
-    runs: Iterable[Run],
+    runs: Run | Iterable[Run],
     path: str | PathLike[str],
     *,
-    title: str = "Report",
+    title: str | None = None,
     sections: Sequence[Section] = (),
 ) -> None:
     """Write one page: your own `sections` first, then those about the runs, if there are any."""
-    write_page(path, title, sections)
+    conditions, parts = conditions_of(runs), list(sections)
+    if conditions:
+        parts += [summary(conditions), *_chart_sections(conditions)]
+        parts += [*language_sections(conditions), details(conditions)]
+    if not parts:
+        raise InputError("There are no runs or sections to report.")
+    write_page(path, title or _title(conditions), parts)
+
+
+def figures(runs: Run | Iterable[Run]) -> dict[str, Figure]:
+    """The charts of the runs' report, by title."""
+    drawn = _figures(_chart_sections(conditions_of(runs)))
+    return {figure.get_label(): figure for figure in drawn}
+
+
+def _chart_sections(conditions: list[Condition]) -> list[Section]:
+    from hrg_training.report.charts import chart_sections
+
+    if not conditions:
+        raise InputError("There are no runs to draw.")
+    return chart_sections(conditions)
+
+
+def _figures(blocks: Sequence[Block]) -> Iterator[Figure]:
+    for block in blocks:
+        if isinstance(block, Chart):
+            yield block.figure
+        elif isinstance(block, Section):
+            yield from _figures(block.blocks)
+
+
+def _title(conditions: list[Condition]) -> str:
+    runs = [run for condition in conditions for run in condition.runs]
+    if len(conditions) != 1:
+        return f"{len(runs)} runs in {len(conditions)} conditions" if runs else "Report"
+    return f"{conditions[0].label}: " + (
+        f"{len(runs)} runs" if runs[1:] else f"seed {runs[0].seed}"
+    )

@@ -1,5 +1,7 @@
 """One self-contained HTML page of sections, tables and charts. Text always stays text."""
 
+from __future__ import annotations
+
 import base64
 import io
 from collections.abc import Sequence
@@ -8,14 +10,13 @@ from importlib.resources import files
 from itertools import groupby
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
-
-import jinja2
-import matplotlib
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING, NamedTuple
 
 from hrg_env import InputError
 from hrg_training.folder import write_atomically
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Mark(NamedTuple):
@@ -51,15 +52,20 @@ class Chart:
 
 @dataclass(frozen=True)
 class Section:
-    """A heading over paragraphs, tables, charts and subsections. A `folded` one opens on a click."""
+    """A heading over paragraphs, tables, charts and subsections. If `folded`, a click opens it."""
 
     title: str
-    blocks: Sequence["str | Table | Chart | Section"]
+    blocks: Sequence[Block]
     folded: bool = False
+
+
+Block = str | Table | Chart | Section
 
 
 def write_page(path: str | PathLike[str], title: str, sections: Sequence[Section]) -> None:
     """Write the sections, under a list of their titles."""
+    import jinja2
+
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -77,6 +83,8 @@ def _kind(block: object) -> str:
 
 
 def _image(figure: Figure) -> str:
+    import matplotlib
+
     with matplotlib.rc_context({"svg.hashsalt": "hrg"}):  # the same runs give the same bytes
         figure.savefig(buffer := io.BytesIO(), format="svg", metadata={"Date": None})
     return "data:image/svg+xml;base64," + base64.b64encode(buffer.getvalue()).decode()

@@ -1,0 +1,169 @@
+"""The learning curves, and the counterparts of the paper's Figures 3 to 11."""
+
+from collections.abc import Iterable, Mapping
+
+from matplotlib.figure import Figure
+
+from hrg_training.report import plots
+from hrg_training.report.conditions import (
+    CONTROLS,
+    Condition,
+    grouped,
+    sweeps,
+    without_controls,
+    without_twins,
+)
+from hrg_training.report.drawing import COLOURS
+from hrg_training.report.names import SCORES, split_name
+from hrg_training.report.page import Block, Chart, Section
+from hrg_training.report.plots import Line, Row
+
+_ENTROPY = ("effectiveness", "consistency", "nmi")
+_STRUCTURE = ("topsim", "topsim_concrete", "posdis", "bosdis")
+
+
+def chart_sections(conditions: list[Condition]) -> list[Section]:
+    """All sections that have charts."""
+    tested = without_controls(conditions)
+    main = without_twins(tested)
+    return [
+        _learning(main, [condition for condition in conditions if condition not in main]),
+        Section(
+            "Accuracy",
+            [
+                "Figure 3. Only what lies above the accuracy with shuffled messages is "
+                "communication. Ours are all greedy; the published training accuracy is that of "
+                "the last epoch's soft messages.",
+                *_charts(_accuracies(tested)),
+            ],
+        ),
+        Section(
+            "Concepts and messages",
+            [
+                "Figure 4. Effectiveness is 1 if no message has two meanings, consistency is 1 if "
+                "no concept has two messages, and NMI lies between them.",
+                *_charts(_scores("Entropy scores", _ENTROPY, main)),
+                "Figure 5. The same scores within each level.",
+                *_charts(figure for name in _ENTROPY for figure in _by_level(name, main)),
+            ],
+        ),
+        Section(
+            "Abstraction",
+            [
+                "Figure 6. Implicit abstraction: abstract concepts get shorter messages, or repeat "
+                "the symbols of their values.",
+                *_charts(_by_level("message_length", main) + _by_level("symbol_redundancy", main)),
+                "Figure 7. Explicit abstraction: an operator is frequent on the left and fades to "
+                "the right. The cells are mean occurrences per message, and each run ranks its "
+                "symbols by the leftmost column.",
+                *_charts(map(plots.occurrences, main)),
+            ],
+        ),
+        Section(
+            "Compositionality",
+            [
+                "Figure 11. Topsim is high if similar concepts get similar messages, posdis if "
+                "each position speaks of one attribute, and bosdis if each symbol does.",
+                *_charts(_scores("Compositionality", _STRUCTURE, main)),
+            ],
+        ),
+        _controls(conditions),
+    ]
+
+
+def _learning(main: list[Condition], others: list[Condition]) -> Section:
+    def curves(conditions: list[Condition]) -> list[Chart]:
+        return _charts(
+            f for c in conditions for f in (plots.learning_curve(c), *plots.language_curves(c))
+        )
+
+    blocks: list[Block] = [
+        "Validation is greedy, and training is as the objective sampled it. Language scores, "
+        "which --analyze-every logs, are of greedy messages in the default convention. Of several "
+        "runs, faint lines show each and strong ones their mean.",
+        *curves(main),
+    ]
+    if others:
+        blocks.append(Section("The other conditions", curves(others), folded=True))
+    return Section("Learning curves", blocks)
+
+
+def _controls(conditions: list[Condition]) -> Section:
+    blocks: list[Block] = []
+    for sweep in sweeps(conditions):
+        name, trained = sweep[0].label_without("holdout", *CONTROLS), without_twins(sweep)
+        samplings = grouped(trained, lambda c: (c.game.distractor_sampling, c.holdout))
+        if any(len(group) > 1 for group in samplings):
+            blocks.append(f"Figure 8. Compositionality by the size of the vocabulary, in {name}.")
+            blocks += _charts(_by_vocabulary(score, name, samplings) for score in _STRUCTURE)
+        blocks.append(f"Figure 9. Accuracy by distractor sampling and vocabulary, in {name}.")
+        blocks += _charts(_accuracies(sweep, f": controls of {name}"))
+        if len({condition.game.distractor_sampling for condition in trained}) > 1:
+            blocks.append(f"Figure 10. Entropy scores by level and distractor sampling, in {name}.")
+            for score in _ENTROPY[:2]:
+                blocks += _charts(_by_level(score, trained, f": controls of {name}"))
+    missing = "Figures 8 to 10 need runs that differ in --vocab-factor or --distractor-sampling."
+    return Section("Vocabulary and distractors", blocks or [missing])
+
+
+def _accuracies(conditions: list[Condition], suffix: str = "") -> list[Figure]:
+    rows: dict[str, list[Row]] = {}
+    trained = without_twins(conditions)
+    for split in ("train", "validation", "test"):
+        for c in conditions if split == "test" else trained:
+            if split in c.runs[0].results["accuracy"]:
+                label = c.label_without("holdout") if split == "test" else c.label
+                ours, shuffled = c.results("accuracy", split), c.results("shuffled_accuracy", split)
+                row = Row(label, ours, c.published(split), shuffled)
+                rows.setdefault(split_name(split, c.holdout), []).append(row)
+    return _dots("Accuracy", rows, suffix)
+
+
+def _scores(title: str, names: Iterable[str], conditions: list[Condition]) -> list[Figure]:
+    rows = {
+        SCORES[name]: [
+            Row(c.label, c.results("language_paper", name), c.published(name)) for c in conditions
+        ]
+        for name in names
+    }
+    return _dots(title, rows)
+
+
+def _dots(title: str, rows: Mapping[str, list[Row]], suffix: str = "") -> list[Figure]:
+    """A chart for each figure; or, if all are of one condition, one chart of them all."""
+    if len({row.label for group in rows.values() for row in group}) > 1:
+        return [plots.dots(name + suffix, group) for name, group in rows.items()]
+    label = next(iter(rows.values()))[0].label
+    merged = [row._replace(label=name) for name, group in rows.items() for row in group]
+    return [plots.dots(f"{title} at the end: {label}", merged)]
+
+
+def _by_level(name: str, conditions: list[Condition], suffix: str = "") -> list[Figure]:
+    drawn = []
+    for condition in conditions:
+        levels = zip(*condition.results("language_paper", "by_level", name), strict=True)
+        values = dict(enumerate(levels, 1))
+        drawn.append(Line(condition.label, values, condition.published_series(name)))
+    parts = [drawn[start : start + len(COLOURS)] for start in range(0, len(drawn), len(COLOURS))]
+    title = f"{SCORES[name]} by level{suffix}" + (" ({})" if len(parts) > 1 else "")
+    return [
+        plots.lines(title.replace("{}", str(i)), plots.LEVEL, p) for i, p in enumerate(parts, 1)
+    ]
+
+
+def _by_vocabulary(name: str, sweep: str, samplings: list[list[Condition]]) -> Figure:
+    drawn = [
+        Line(
+            ", ".join(
+                filter(None, [group[0].game.distractor_sampling, group[0].parts.get("holdout")])
+            ),
+            {c.game.num_symbols: c.results("language_paper", name) for c in group},
+            {c.game.num_symbols: theirs for c in group if (theirs := c.published(name))},
+        )
+        for group in samplings
+    ]
+    return plots.lines(f"{SCORES[name]} by vocabulary: {sweep}", "Symbols, with the end", drawn)
+
+
+def _charts(figures: Iterable[Figure]) -> list[Chart]:
+    return list(map(Chart, figures))

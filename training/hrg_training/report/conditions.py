@@ -1,0 +1,146 @@
+"""Runs that may be averaged, under short labels that tell them apart."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from hrg_env import GameConfig, InputError
+from hrg_training.published import Spread, published_series
+from hrg_training.runs import Run
+from hrg_training.summary import published_beside
+
+Item = TypeVar("Item")
+
+CONTROLS = ("distractor_sampling", "vocab_factor", "vocab_size")
+
+# The settings that a label names unless they have the usual value, and how it names them.
+_NOTABLE: dict[str, tuple[object, str]] = {
+    "distractor_sampling": ("unbalanced", "{}"),
+    "vocab_factor": (3, "vocab factor {}"),
+    "vocab_size": (None, "{} symbols"),
+    "fixed_length": (False, "fixed length"),
+    "algorithm": ("gumbel", "{}"),
+    "freeze": ("none", "frozen {}"),
+}
+_HOLDOUTS = {"abstractions": "abstractions held out", "none": "no holdout"}
+
+
+@dataclass(eq=False)
+class Condition:
+    """Runs that agree in all settings but the seeds. `parts` are its label's, by setting."""
+
+    runs: list[Run]
+    parts: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def game(self) -> GameConfig:
+        return self.runs[0].game
+
+    @property
+    def holdout(self) -> str:
+        return self.runs[0].settings.holdout
+
+    @property
+    def label(self) -> str:
+        return self.label_without()
+
+    def label_without(self, *settings: str) -> str:
+        return ", ".join(part for name, part in self.parts.items() if name not in settings)
+
+    def results(self, *keys: str) -> list[Any]:
+        """Each run's `results[key][key]...`."""
+        found: list[Any] = [run.results for run in self.runs]
+        for key in keys:
+            found = [block[key] for block in found]
+        return found
+
+    def published(self, name: str) -> Spread | None:
+        """The published figure for a split or a language score, if there is one."""
+        return published_beside(self.runs[0]).get("train_accuracy" if name == "train" else name)
+
+    def published_series(self, name: str) -> dict[int, Spread]:
+        """The published figures by epoch or level, which come from the `objects` holdout."""
+        return published_series(self.game, name) if self.holdout == "objects" else {}
+
+
+def conditions_of(runs: Run | Iterable[Run]) -> list[Condition]:
+    """The runs' conditions, from the smallest world, each with a label of its own."""
+    runs = [runs] if isinstance(runs, Run) else list(runs)
+    for run in runs:
+        if not isinstance(run, Run):
+            raise InputError(f"runs must be Runs, as from load_runs, not {type(run).__name__}.")
+    groups = grouped(runs, lambda run: repr(sorted(run.condition.items())))
+    conditions = sorted(map(Condition, groups), key=_order)
+    presets = {run.settings.preset for run in runs}
+    for condition in conditions:
+        condition.parts = _notable(condition.runs[0], name_preset=len(presets) > 1)
+    # Presets vary other settings with the world, so those are named only where nothing else helps.
+    for name in dict.fromkeys(name for run in runs for name in run.condition):
+        for alike in grouped(conditions, lambda condition: condition.label):
+            values = [repr(condition.runs[0].condition.get(name)) for condition in alike]
+            if len(set(values)) > 1:
+                for condition, value in zip(alike, values, strict=True):
+                    condition.parts[name] = f"{name} {value}".replace("'", "")
+    return conditions
+
+
+def sweeps(conditions: list[Condition]) -> list[list[Condition]]:
+    """The groups whose labels differ in the vocabulary or the distractor sampling alone."""
+    alike = grouped(conditions, lambda condition: condition.label_without("holdout", *CONTROLS))
+    return [group for group in alike if len({c.label_without("holdout") for c in group}) > 1]
+
+
+def without_controls(conditions: list[Condition]) -> list[Condition]:
+    """All but those that vary the vocabulary or the sampling of another in the list."""
+    labels = {condition.label for condition in conditions}
+    return [
+        c
+        for c in conditions
+        if (plain := c.label_without(*CONTROLS)) == c.label or plain not in labels
+    ]
+
+
+def without_twins(conditions: list[Condition]) -> list[Condition]:
+    """As in the paper, runs that hold abstractions out count only for their test, if others can."""
+    labels = {condition.label for condition in conditions}
+    return [
+        c
+        for c in conditions
+        if c.holdout != "abstractions" or c.label_without("holdout") not in labels
+    ]
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
+    """The items with equal keys, in the order of their first appearance."""
+    groups: dict[Hashable, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return list(groups.values())
+
+
+def _notable(run: Run, name_preset: bool) -> dict[str, str]:
+    settings, parts = run.condition, {"world": run.game.world}
+    for name, (usual, text) in _NOTABLE.items():
+        if settings[name] != usual:
+            parts[name] = text.format(settings[name])
+    if name_preset:
+        parts["preset"] = f"{run.settings.preset} preset"
+    if run.settings.attention == "mask":
+        parts["attention"] = "masked sender"
+    for name in run.config["own"]:
+        parts[f"own_{name}"] = f"own {name.replace('_', ' ')}"
+    if run.settings.holdout in _HOLDOUTS and "data" not in run.config["own"]:
+        parts["holdout"] = _HOLDOUTS[run.settings.holdout]
+    return parts
+
+
+def _order(condition: Condition) -> tuple[Any, ...]:
+    game = condition.game
+    sampling = game.distractor_sampling != "unbalanced", game.distractor_sampling
+    return (
+        game.attributes,
+        game.value_counts,
+        sampling,
+        game.num_symbols,
+        condition.holdout != "objects",
+    )

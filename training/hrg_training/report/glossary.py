@@ -1,0 +1,67 @@
+"""A dictionary as tables of text, for the page and for the terminal."""
+
+import math
+
+from hrg_env.evaluation import Dictionary, Language
+from hrg_env.evaluation.meanings import Meaning
+from hrg_env.game.rounds import IRRELEVANT
+from hrg_training.report.page import Table
+from hrg_training.runs import Run
+
+LEGEND = (
+    "Precision is the share of the rounds with the symbol that have the value, recall the share "
+    "of the rounds with the value that have the symbol, and strength their normalised mutual "
+    "information."
+)
+
+
+def language_of(run: Run) -> Language:
+    """A run's greedy language, named as in its `language.csv`."""
+    game = run.game
+    return Language(
+        concepts=run.data.train.concepts,
+        messages=run.messages,
+        attributes=tuple(f"attribute_{i + 1}" for i in range(game.attributes)),
+        values=tuple({value: str(value) for value in range(k)} for k in game.value_counts),
+        symbols={i: str(i) for i in range(0 if game.fixed_length else 1, game.num_symbols)},
+    )
+
+
+def dictionary_tables(found: Dictionary, language: Language) -> list[Table]:
+    """Every symbol that is said, with its meanings; then the operators, if there are any."""
+    names, operators = language.symbols, {operator.symbol for operator in found.operators}
+    rows = {
+        symbol: [[names[symbol], "no clear meaning", *[""] * 5]] for symbol in found.unexplained
+    }
+    rows |= {symbol: [[names[symbol], "abstraction operator?", *[""] * 5]] for symbol in operators}
+    for m in found.meanings:
+        position = "any" if m.position is None else str(m.position + 1)
+        shares = (f"{share:.2f}" for share in (m.strength, m.precision, m.recall))
+        row = [names[m.symbol], _describe(m, language), position, *shares, f"{m.rounds:,}"]
+        rows.setdefault(m.symbol, []).append(row)
+    header = ["Symbol", "Goes with", "Position", "Strength", "Precision", "Recall", "Rounds"]
+    unsaid = ", ".join(name for symbol, name in names.items() if symbol and symbol not in rows)
+    caption = "The symbols that are said." + f" Never said: {unsaid}." * (0 < len(unsaid) < 300)
+    tables = [Table(header, [row for s in sorted(rows) for row in rows[s]], caption, labels=2)]
+    if found.operators:
+        levels = [f"Level {level + 1}" for level in range(len(language.attributes))]
+        counts = [
+            [
+                names[o.symbol],
+                *("" if math.isnan(x) else f"{x:.2f}" for x in (o.correlation, *o.occurrences)),
+            ]
+            for o in found.operators
+        ]
+        caption = (
+            "Candidates for abstraction operators: the correlation of their count with the number "
+            "of irrelevant attributes, and their mean count in a message."
+        )
+        tables.append(Table(["Symbol", "Correlation", *levels], counts, caption))
+    return tables
+
+
+def _describe(meaning: Meaning, language: Language) -> str:
+    attribute = language.attributes[meaning.attribute]
+    if meaning.value == IRRELEVANT:
+        return f"{attribute} irrelevant"
+    return f"{attribute} = {language.values[meaning.attribute][meaning.value]}"

@@ -1,0 +1,19 @@
+"""What the scores are called in tables and charts."""
+
+SCORES = {
+    "nmi": "NMI",
+    "effectiveness": "Effectiveness",
+    "consistency": "Consistency",
+    "topsim": "Topsim",
+    "topsim_concrete": "Topsim, concrete",
+    "posdis": "Posdis",
+    "bosdis": "Bosdis",
+    "message_length": "Message length",
+    "symbol_redundancy": "Symbol redundancy",
+}
+
+
+def split_name(split: str, holdout: str) -> str:
+    """`Training`, `Novel objects` and so on; a user's own test keeps its name."""
+    test = f"Novel {holdout}" if holdout in ("objects", "abstractions") else "Test"
+    return {"train": "Training", "validation": "Validation", "test": test}.get(split, split)

@@ -1,0 +1,162 @@
+"""The kinds of chart. Each shows runs of one condition together, and never averages across two."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
+
+from hrg_training.published import Spread
+from hrg_training.report.conditions import Condition
+from hrg_training.report.drawing import COLOURS, GREY, legend, panel, wrapped
+from hrg_training.report.names import SCORES
+from hrg_training.summary import spread
+
+Values = Sequence[float | None]  # one for each run
+
+LEVEL = "Relevant attributes (abstract to concrete)"
+_RANKS = 10
+_LOGGED = ("nmi", "effectiveness", "consistency", "topsim", "posdis", "bosdis")
+
+
+class Row(NamedTuple):
+    """One figure over the runs of a condition."""
+
+    label: str
+    values: Values
+    published: Spread | None
+    shuffled: Values = ()
+
+
+class Line(NamedTuple):
+    """One figure over the runs of a condition at each x, and the published one."""
+
+    label: str
+    values: Mapping[int, Values]
+    published: Mapping[int, Spread]
+
+
+def dots(title: str, rows: Sequence[Row]) -> Figure:
+    """A row for each figure, with a dot for each run."""
+    labels = [wrapped(row.label, 22) for row in rows]
+    lines = max(2, *(label.count("\n") + 1 for label in labels))
+    figure, axes = panel(title, height=0.75 + 0.19 * lines * len(rows))
+    for y, row in enumerate(rows):
+        values, ours = _numbers(row.values), y - 0.17 * bool(row.published)
+        if np.isnan(values).all():
+            axes.text(0.5, ours, "undefined", ha="center", va="center", color=GREY, size=9)
+        style: dict[str, Any] = {"color": COLOURS[0], "linestyle": ""}
+        alpha = 0.45 if len(values) > 1 else 1
+        axes.plot(values, [ours] * len(values), marker="o", ms=5, alpha=alpha, label="Run", **style)
+        if len(values) > 1:
+            axes.plot(values.mean(), ours, marker="|", ms=12, mew=2, label="Mean", **style)
+        if row.shuffled:
+            axes.plot(spread(row.shuffled).mean, ours, "x", color=COLOURS[5], label="Shuffled")
+        if row.published:
+            mean, deviation = row.published
+            axes.errorbar(
+                mean, y + 0.2, xerr=deviation, fmt="D", ms=4, color=GREY, label="Published"
+            )
+    axes.set_yticks(range(len(rows)), labels, size=9)
+    axes.set(xlim=(min(-0.03, axes.get_xlim()[0]), 1.03), ylim=(len(rows) - 0.5, -0.5))
+    axes.grid(visible=False, axis="y")
+    return legend(figure)
+
+
+def lines(title: str, x: str, drawn: Sequence[Line]) -> Figure:
+    """A line of means for each condition, with bars of one deviation."""
+    figure, axes = panel(title, x, height=2.8)
+    for line, colour in zip(drawn, COLOURS, strict=False):
+        means, deviations = np.array([spread(values) for values in line.values.values()]).T
+        axes.errorbar(
+            list(line.values), means, deviations, fmt="o-", ms=4, color=colour, label=line.label
+        )
+        if line.published:
+            theirs = [point.mean for point in line.published.values()]
+            axes.plot(list(line.published), theirs, "D--", ms=3, lw=1, color=colour, mfc="white")
+    if any(line.published for line in drawn):
+        axes.errorbar([], [], fmt="D--", ms=3, lw=1, color=GREY, mfc="white", label="Published")
+    ticks = sorted({at for line in drawn for at in line.values})
+    axes.set_xticks(ticks[:: len(ticks) // 12 + 1])
+    axes.ticklabel_format(axis="y", useOffset=False)
+    return legend(figure)
+
+
+def learning_curve(condition: Condition) -> Figure:
+    """Accuracy by epoch."""
+    figure, axes = panel(f"Accuracy: {condition.label}", "Epoch", height=2.8)
+    _curves(axes, condition, "train_accuracy", "Training", COLOURS[1], each_run=False)
+    _curves(axes, condition, "validation_accuracy", "Validation", COLOURS[0], each_run=True)
+    if series := condition.published_series("validation_accuracy"):
+        means, deviations = np.array(list(series.values())).T
+        axes.plot(list(series), means, "--", color=GREY, label="Published validation")
+        low, high = means - deviations, (means + deviations).clip(max=1)
+        axes.fill_between(list(series), low, high, color=GREY, alpha=0.15, lw=0)
+    shuffled = spread(condition.results("shuffled_accuracy", "validation")).mean
+    axes.axhline(shuffled, ls=":", color=COLOURS[5], label="Shuffled, at the end")
+    axes.set(ylim=(0, 1.02), xlim=(0, None))
+    return legend(figure)
+
+
+def language_curves(condition: Condition) -> list[Figure]:
+    """The scores that `analyze_every` logged, by epoch; none without them."""
+    if not any("nmi" in line for line in condition.runs[0].metrics):
+        return []
+    scores, axes = panel(f"Language: {condition.label}", "Epoch", height=2.8)
+    for name, colour in zip(_LOGGED, COLOURS, strict=False):
+        _curves(axes, condition, name, SCORES[name], colour, each_run=False)
+    axes.set_ylim(min(-0.02, axes.get_ylim()[0]), 1.02)
+    length, axes = panel(f"Message length: {condition.label}", "Epoch", "Symbols", height=2.8)
+    _curves(axes, condition, "message_length", "Message length", COLOURS[0], each_run=True)
+    axes.set_ylim(0, condition.game.num_positions * 1.05)
+    return [legend(scores), legend(length)]
+
+
+def ranked_occurrences(condition: Condition) -> NDArray[np.float64]:
+    """[ranks, n] means over the runs, each of which ranks its symbols at its lowest level."""
+    ranked = []
+    for table in map(_numbers, condition.results("language_paper", "symbol_occurrences")):
+        lowest = np.isnan(table[0]).argmin()
+        ranked.append(table[np.argsort(-table[:, lowest], kind="stable")[:_RANKS]])
+    return np.asarray(np.mean(ranked, axis=0))
+
+
+def occurrences(condition: Condition) -> Figure:
+    """The symbols that are most frequent for abstract concepts, by level."""
+    table = ranked_occurrences(condition)
+    figure, axes = panel(f"Symbol occurrences: {condition.label}", LEVEL, "Symbol's rank")
+    ranks, levels = (np.arange(1, size + 1) for size in table.shape)
+    top = max(np.nanmax(table), 1e-9)
+    mesh = axes.pcolormesh(levels, ranks, table, cmap="Blues", vmin=0, vmax=top)
+    if len(levels) > 8:
+        figure.colorbar(mesh)
+    else:
+        for rank, level in np.argwhere(~np.isnan(table)):
+            value = table[rank, level]
+            colour = "white" if value > 0.6 * top else "black"
+            place: dict[str, Any] = {"ha": "center", "va": "center", "in_layout": False}
+            axes.text(level + 1, rank + 1, f"{value:.2f}", color=colour, size=9, **place)
+    axes.set(yticks=ranks, ylim=(len(ranks) + 0.5, 0.5), xticks=levels[:: len(levels) // 12 + 1])
+    axes.grid(visible=False)
+    return figure
+
+
+def _curves(
+    axes: Axes, condition: Condition, name: str, label: str, colour: str, each_run: bool
+) -> None:
+    """The mean over the epochs that all runs reached, and with `each_run` the runs faintly."""
+    runs = [{m["epoch"]: m[name] for m in run.metrics if name in m} for run in condition.runs]
+    if each_run and len(runs) > 1:
+        for run in runs:
+            axes.plot(list(run), _numbers(list(run.values())), color=colour, lw=0.6, alpha=0.35)
+    if epochs := sorted(set(runs[0]).intersection(*runs)):
+        means = _numbers([[run[epoch] for epoch in epochs] for run in runs]).mean(axis=0)
+        axes.plot(epochs, means, "o-" if len(epochs) < 15 else "-", ms=3, color=colour, label=label)
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+
+
+def _numbers(values: Any) -> NDArray[np.float64]:
+    return np.array(values, np.float64)  # None becomes nan

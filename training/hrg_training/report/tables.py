@@ -1,0 +1,152 @@
+"""The report's tables of scores and settings, and the CSV file with a row for each run."""
+
+import csv
+import io
+from collections.abc import Iterable
+from pathlib import Path
+
+from hrg_training.folder import write_atomically
+from hrg_training.report.conditions import Condition
+from hrg_training.report.names import SCORES, split_name
+from hrg_training.report.page import Block, Section, Table
+from hrg_training.runs import Run
+from hrg_training.summary import show, spread
+
+_ACCURACY = "Greedy accuracy, and the same with the messages shuffled among the rounds."
+_LANGUAGE = "Language scores as the paper measured them: sampled symbols on the training rounds."
+_PUBLISHED = tuple(SCORES)[:7]
+
+
+def summary(conditions: list[Condition]) -> Section:
+    """The main figures of each condition, beside the published ones."""
+    runs = [run for condition in conditions for run in condition.runs]
+    presets = " and ".join(sorted({run.settings.preset for run in runs}))
+    text = f"Trained with the {presets} preset{'s' * (' ' in presets)}. "
+    if len(runs) > len(conditions):
+        text += (
+            "Runs are averaged only where all settings but the seeds agree; ± and error bars are "
+            "one standard deviation over them. "
+        )
+    text += (
+        "Figure numbers and published figures are those of Ohmer, Duda and Bruni (2022), whose "
+        "conditions have five runs each."
+    )
+    blocks: list[Block] = [text]
+    if any(run.settings.attention == "mask" for run in runs):
+        blocks.append(
+            "A masked sender is never shown irrelevant values. It is handed the abstraction that "
+            "the paper's sender has to learn, so it is a different agent."
+        )
+    tables = _scores(conditions[0]) if len(conditions) == 1 else _overview(conditions)
+    return Section("Summary", [*blocks, *tables])
+
+
+def details(conditions: list[Condition]) -> Section:
+    """Each condition's runs and settings."""
+    parts = []
+    for condition in conditions:
+        settings = [[name, str(value)] for name, value in condition.runs[0].condition.items()]
+        blocks = [
+            *(_scores(condition) if len(conditions) > 1 else []),
+            _runs(condition),
+            Table(["Setting", "Value"], settings, "The settings.", labels=2),
+        ]
+        parts.append(Section(condition.label, blocks, folded=True))
+    return Section("Runs and settings", parts)
+
+
+def write_csv(runs: Iterable[Run], path: Path) -> None:
+    """Write a row for each run: its seeds, settings and scores. An undefined one is empty."""
+    rows = []
+    for run in runs:
+        results = run.results
+        row = {"folder": run.folder, "seed": run.seed, "data_seed": run.data_seed, **run.condition}
+        for split in results["accuracy"]:
+            row |= {
+                f"{split}_{kind}": results[kind][split]
+                for kind in ("accuracy", "shuffled_accuracy")
+            }
+        for block, prefix in (("language", ""), ("language_paper", "paper_")):
+            row |= {prefix + name: results[block][name] for name in SCORES}
+        row |= {f"trained_{name}": results[name] for name in ("epochs", "steps")}
+        row["train_seconds"] = results["train_seconds"]
+        rows.append({_inert(name): _inert(value) for name, value in row.items()})
+    writer = csv.DictWriter(text := io.StringIO(), list({name: 0 for row in rows for name in row}))
+    writer.writeheader()
+    writer.writerows(rows)
+    write_atomically(path, text.getvalue().encode())
+
+
+def _inert(value: object) -> object:
+    """Keeps a spreadsheet from running a name as a formula."""
+    formula = isinstance(value, str | Path) and str(value).startswith(("=", "+", "-", "@"))
+    return f"'{value}" if formula else value
+
+
+def _accuracy(condition: Condition, split: str) -> list[str]:
+    if not all(split in block for block in condition.results("accuracy")):
+        return ["", "", ""]
+    ours = (spread(condition.results(kind, split)) for kind in ("accuracy", "shuffled_accuracy"))
+    return [*map(show, ours), "" if split == "train" else show(condition.published(split))]
+
+
+def _score(condition: Condition, name: str, block: str = "language_paper") -> str:
+    return show(spread(condition.results(block, name)))
+
+
+def _scores(condition: Condition) -> list[Table]:
+    splits = condition.runs[0].results["accuracy"]
+    accuracy = [[split_name(s, condition.holdout), *_accuracy(condition, s)] for s in splits]
+    language = [
+        [title, _score(condition, name), show(condition.published(name))]
+        for name, title in SCORES.items()
+    ]
+    greedy = [[title, _score(condition, name, "language")] for name, title in SCORES.items()]
+    return [
+        _table(["Rounds", "Accuracy", "Shuffled", "Published"], accuracy, _ACCURACY),
+        _table(["Score", "Ours", "Published"], language, _LANGUAGE),
+        _table(["Score", "Ours"], greedy, "Greedy messages, in the default convention."),
+    ]
+
+
+def _overview(conditions: list[Condition]) -> list[Table]:
+    accuracy, language = [], []
+    for c in conditions:
+        accuracy.append(
+            [c.label, str(len(c.runs)), *_accuracy(c, "validation"), *_accuracy(c, "test")]
+        )
+        language.append([c.label, *(_score(c, name) for name in _PUBLISHED)])
+        if c.published("nmi"):
+            language.append(["↳ published", *(show(c.published(name)) for name in _PUBLISHED)])
+    beside = ["Shuffled", "Published"]
+    test = " The test is on novel objects, unless the condition names another holdout."
+    return [
+        _table(
+            ["Condition", "Runs", "Validation", *beside, "Test", *beside],
+            accuracy,
+            _ACCURACY + test,
+        ),
+        _table(["Condition", *(SCORES[name] for name in _PUBLISHED)], language, _LANGUAGE),
+    ]
+
+
+def _runs(condition: Condition) -> Table:
+    rows = []
+    for run in condition.runs:
+        alone, results = Condition([run]), run.results
+        rows.append(
+            [
+                *map(str, (run.seed, run.data_seed, results["epochs"], results["steps"])),
+                *_accuracy(alone, "validation")[:2],
+                *_accuracy(alone, "test")[:2],
+                *(_score(alone, name) for name in ("nmi", "topsim")),
+            ]
+        )
+    header = ["Seed", "Data seed", "Epochs", "Steps", "Validation", "Shuffled", "Test", "Shuffled"]
+    return _table([*header, "NMI", "Topsim"], rows, "Each run.")
+
+
+def _table(header: list[str], rows: list[list[str]], caption: str) -> Table:
+    """Without the columns that are empty."""
+    kept = [i for i in range(len(header)) if any(row[i] for row in rows)]
+    return Table([header[i] for i in kept], [[row[i] for i in kept] for row in rows], caption)
