@@ -1,7 +1,8 @@
 """The error that bad input gets, and the checks that most settings share."""
 
 import math
-from collections.abc import Collection
+import reprlib
+from collections.abc import Collection, Hashable
 from numbers import Integral, Real
 
 
@@ -31,5 +32,6 @@ def check_number(name: str, value: object, *, positive: bool = False) -> float:
 
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:
     """Refuse a `value` that is not among the choices."""
-    if value not in tuple(choices):
-        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+    if not isinstance(value, Hashable) or value not in tuple(choices):
+        listed = ", ".join(map(repr, choices))
+        raise InputError(f"{name} must be one of {listed}, not {reprlib.repr(value)}.")

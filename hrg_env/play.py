@@ -10,7 +10,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from hrg_env.errors import InputError, check_integer
-from hrg_env.game.config import GameConfig, check_same_world
+from hrg_env.game.config import GameConfig, check_same_candidates, check_same_world
 from hrg_env.game.messages import is_last, trim
 from hrg_env.game.observations import observe, split_observation, width
 from hrg_env.game.rounds import Bools, Floats, Ints, Rounds, as_array
@@ -150,6 +150,8 @@ def check_policy(role: str, policy: object, config: GameConfig) -> None:
         raise InputError(f"The {role} was given a policy for the other agent: are they swapped?")
     if isinstance(theirs := getattr(policy, "config", None), GameConfig):
         check_same_world(f"The {role}", theirs, config)
+        if role == "receiver":
+            check_same_candidates("The receiver", theirs, config)
 
 
 def warn_of_different_splits(*splits: str | None) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from pettingzoo import AECEnv
 
-from hrg_env.envs.base import METADATA, RECEIVER, SENDER
+from hrg_env.envs.base import METADATA, RECEIVER, SENDER, register
 from hrg_env.envs.turns import Turns
 from hrg_env.errors import InputError
 
@@ -67,3 +67,5 @@ class HierarchicalReferenceEnv(Turns, AECEnv[str, Any, Any]):
 
 
 env = HierarchicalReferenceEnv
+
+register("aec", env)

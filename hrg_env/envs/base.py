@@ -1,9 +1,10 @@
 """What all forms of the game have in common: their arguments, spaces and rendering."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+import pettingzoo
 from gymnasium.spaces import Box, Discrete, Space
 
 from hrg_env.envs.dealer import Dealer
@@ -73,6 +74,12 @@ class Base:
     def _require_reset(self, call: str) -> None:
         if not self._begun:
             raise InputError(f"{call} was called before reset().")
+
+
+def register(form: Literal["aec", "parallel"], make: Callable[..., Any]) -> None:
+    """Enter a form in PettingZoo's registry, which exists from its version 1.27."""
+    if hasattr(pettingzoo, "register"):
+        pettingzoo.register(form, METADATA["name"], make)
 
 
 def _box(config: GameConfig, view: View) -> Space[Any]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from pettingzoo import ParallelEnv
 
-from hrg_env.envs.base import METADATA, RECEIVER, SENDER
+from hrg_env.envs.base import METADATA, RECEIVER, SENDER, register
 from hrg_env.envs.turns import Turns
 from hrg_env.errors import InputError
 
@@ -49,3 +49,5 @@ class HierarchicalReferenceParallelEnv(Turns, ParallelEnv[str, Any, Any]):
 
 
 parallel_env = HierarchicalReferenceParallelEnv
+
+register("parallel", parallel_env)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hrg_env.envs.base import RECEIVER, SENDER, Base
-from hrg_env.errors import InputError
+from hrg_env.errors import InputError, check_choice
 from hrg_env.game.messages import is_last
 from hrg_env.game.observations import RECEIVER_TURN, layout, observe, width
 from hrg_env.game.rounds import Floats, Rounds
@@ -35,6 +35,8 @@ class Turns(Base):
     def observe(self, agent: str) -> Floats:
         """[d] what an agent sees, whether or not it has the turn."""
         self._require_reset("observe()")
+        if agent not in self._seen:
+            check_choice("agent", agent, self.possible_agents)
         return self._seen[agent].copy()
 
     def state(self) -> Floats:

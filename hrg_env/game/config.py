@@ -53,6 +53,7 @@ class GameConfig:
                 object.__setattr__(self, name, check_integer(name, value, least, most))
         check_choice("distractor_sampling", self.distractor_sampling, get_args(Sampling))
         check_choice("fixed_length", self.fixed_length, (False, True))
+        object.__setattr__(self, "fixed_length", bool(self.fixed_length))
         values: int | tuple[int, ...]
         counts = np.asarray(self.values, object).tolist()
         if not isinstance(counts, list):
@@ -122,3 +123,11 @@ def check_same_world(name: str, theirs: GameConfig, ours: GameConfig) -> None:
 
     if describe(theirs) != describe(ours):
         raise InputError(f"{name} is for {describe(theirs)}, but the game is {describe(ours)}.")
+
+
+def check_same_candidates(name: str, theirs: GameConfig, ours: GameConfig) -> None:
+    """Refuse a receiver or rounds, called `name`, made for another number of candidates."""
+    if theirs.distractors != ours.distractors:
+        raise InputError(
+            f"{name} is for {theirs.distractors} distractors, but the game has {ours.distractors}."
+        )

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from hrg_env.errors import InputError, check_choice, check_integer
-from hrg_env.game.config import GameConfig, check_config, check_same_world
+from hrg_env.game.config import GameConfig, check_config, check_same_candidates, check_same_world
 from hrg_env.game.rounds import Bools, Ints, Rounds
 from hrg_env.game.sampling import MAX_BYTES, draw_relevance, draw_rounds, most_rounds
 
@@ -30,6 +30,7 @@ class Dataset:
             if not isinstance(rounds, Rounds):
                 raise InputError(f"The {name} split must be Rounds, not {type(rounds).__name__}.")
             check_same_world(f"The {name} split", rounds.config, self.config)
+            check_same_candidates(f"The {name} split", rounds.config, self.config)
             if len(rounds) == 0 and name != "test":
                 raise InputError(f"The {name} split has no rounds.")
 

@@ -117,5 +117,9 @@ def encode_objects(config: GameConfig, objects: Ints) -> Floats:
 
 def decode_objects(config: GameConfig, encoded: Floats) -> Ints:
     """[..., n] the values of one-hot objects [..., F]."""
+    if isinstance(config.values, int):  # one call, which counts when a partner plays one round
+        shape = (*encoded.shape[:-1], config.attributes, config.values)
+        objects: Ints = encoded.reshape(shape).argmax(axis=-1)
+        return objects
     attributes = np.split(encoded, _offsets(config)[1:], axis=-1)
     return np.stack([attribute.argmax(axis=-1) for attribute in attributes], axis=-1)

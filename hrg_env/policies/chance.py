@@ -1,33 +1,34 @@
 """Policies that guess, and the fair way to break a tie."""
 
-from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from hrg_env.game.config import GameConfig
+from hrg_env.game.config import GameConfig, check_config
 from hrg_env.game.rounds import Floats, Ints
 
 
-@dataclass(frozen=True)
-class RandomSender:
+class _Random:
+    def __init__(self, config: GameConfig) -> None:
+        check_config(config)
+        self.config = config
+
+
+class RandomSender(_Random):
     """Says uniform symbols, the end symbol among them."""
 
-    config: GameConfig
-    role: ClassVar[str] = "sender"
+    role = "sender"
 
     def __call__(self, observations: Floats, rng: Generator) -> Ints:
         return rng.integers(self.config.num_symbols, size=len(observations))
 
 
-@dataclass(frozen=True)
-class RandomReceiver:
+class RandomReceiver(_Random):
     """Picks a uniform candidate."""
 
-    config: GameConfig
-    role: ClassVar[str] = "receiver"
+    role = "receiver"
 
     def __call__(self, observations: Floats, rng: Generator) -> Ints:
         return rng.integers(self.config.num_candidates, size=len(observations))

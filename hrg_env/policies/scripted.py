@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from hrg_env.errors import InputError, check_choice, check_integer
 from hrg_env.game.config import GameConfig, check_config
 from hrg_env.game.observations import decode_objects, split_observation
-from hrg_env.game.rounds import IRRELEVANT, Floats, Ints
+from hrg_env.game.rounds import IRRELEVANT, Floats, Ints, as_array
 from hrg_env.policies.chance import pick_best
 from hrg_env.policies.languages import Explicit, Holistic, Implicit
 
@@ -45,7 +45,7 @@ class ScriptedSender:
 
     def messages(self, concepts: ArrayLike) -> Ints:
         """[N, L] the whole messages for `concepts` [N, n], padded with 0."""
-        array, counts = np.asarray(concepts), self.config.value_counts
+        array, counts = as_array("concepts", concepts), self.config.value_counts
         if (
             array.dtype.kind not in "iu"
             or array.shape[1:] != (len(counts),)

@@ -85,6 +85,7 @@ def test_no_holdout_a_function_and_chosen_levels():
     ("arguments", "cause"),
     [
         ({"holdout": "object"}, "holdout must be one of"),
+        ({"holdout": np.ones(1920, bool)}, "holdout must be one of"),
         ({"holdout": lambda rounds: rounds.levels > 0}, "leaves no train rounds"),
         ({"holdout": lambda rounds: rounds.levels > 3}, "leaves no test rounds"),
         ({"holdout": lambda rounds: rounds.levels}, "one bool per round"),
@@ -110,5 +111,7 @@ def test_a_data_set_of_ones_own_is_checked():
         Dataset(data.train, data.validation[:0], data.test)
     with pytest.raises(InputError, match=r"test split is for D\(3,2x5x3\)"):
         Dataset(data.train, data.validation, make_dataset(UNEQUAL).test)
+    with pytest.raises(InputError, match="test split is for 3 distractors"):
+        Dataset(data.train, data.validation, make_dataset(GameConfig(distractors=3)).test)
     with pytest.raises(InputError, match="test split must be Rounds"):
         Dataset(data.train, data.validation, None)
