@@ -1,7 +1,7 @@
 """Mapping a function over tasks: in local processes, on Ray, or on Slurm."""
 
 import importlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from importlib.util import find_spec
 from typing import TypeVar
 
@@ -19,7 +19,7 @@ _LIBRARIES = {"ray": "ray", "slurm": "submitit"}
 
 def map_tasks(
     function: Callable[[Input], Output], tasks: Sequence[Input], backend: Backend
-) -> Iterator[tuple[int, Output | Failure]]:
+) -> Generator[tuple[int, Output | Failure], None, None]:
     """Yield each task's index with `function(task)`, or with its failure, as it ends.
 
     The function, the tasks and the results travel by cloudpickle, so no disk need be shared. What

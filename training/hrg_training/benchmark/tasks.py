@@ -58,8 +58,7 @@ class Task:
     def reserve(self, count: int) -> Rounds:
         """All training rounds with their targets, for a loop of your own that will play `count`."""
         self._require_labels()
-        self._count(check_integer("count", count, 1))
-        return self._rounds
+        return self._reserve(check_integer("count", count, 1))
 
     def batched_env(self, size: int) -> Any:
         """`hrg_env.batched_env` on the training rounds: each `reset` counts `size`."""
@@ -88,6 +87,10 @@ class Task:
 
     def __reduce__(self) -> NoReturn:
         raise InputError("A task counts its rounds in one process, so it cannot be pickled.")
+
+    def _reserve(self, count: int) -> Rounds:
+        self._count(count)
+        return self._rounds
 
     def _make(self, form: type, *arguments: Any, **options: Any) -> Any:
         form = form if self._labels else _without_targets(form)

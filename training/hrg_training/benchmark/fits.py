@@ -1,0 +1,135 @@
+"""A fit: one algorithm learns one task with one seed and one choice of settings, and is scored."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from hrg_env import GameConfig, InputError, Played, Policy, Rounds, evaluate
+from hrg_env.play import speak
+from hrg_env.policies import DeafReceiver, RandomReceiver, RandomSender, scripted_pair
+from hrg_env.policies.scripted import Language
+from hrg_training.benchmark.algorithms import Algorithm
+from hrg_training.benchmark.suite import TaskSpec, rounds_of
+from hrg_training.benchmark.tasks import OverheardTask, Task
+from hrg_training.benchmark.tuning import TUNING_SEED, Settings, two_folds
+
+Pair = tuple[Policy, Policy]
+Scores = dict[str, float | None]
+
+ACCURACIES = (
+    "test_accuracy",
+    "validation_accuracy",
+    "shuffled_accuracy",
+    "paper_accuracy",
+    "concrete_accuracy",
+    "paper_concrete_accuracy",
+)
+LANGUAGE_SCORES = ("nmi", "topsim", "posdis", "bosdis", "message_length")
+SCORES = (*ACCURACIES, *LANGUAGE_SCORES, "rounds_played", "seconds")
+
+REFERENCES: dict[str, Callable[[GameConfig, Language], Pair]] = {
+    "perfect pair": scripted_pair,
+    "one attribute unsaid": lambda game, language: scripted_pair(game, language, unsaid=0),
+    "deaf receiver": lambda game, _: (RandomSender(game), DeafReceiver(game)),
+    "random pair": lambda game, _: (RandomSender(game), RandomReceiver(game)),
+}
+
+
+@dataclass(frozen=True)
+class Job:
+    """A fit that is yet to be made.
+
+    Attributes:
+        fold: 0 or 1 while tuning, which is scored without the validation and test rounds.
+        checksum: of the task's rounds, which a worker draws for itself.
+    """
+
+    algorithm: Algorithm
+    task: TaskSpec
+    seed: int
+    fold: int | None
+    checksum: str
+    settings: Settings = field(default_factory=dict)
+
+
+def fit(job: Job) -> Scores:
+    """Train and score. This is what a worker runs."""
+    task, rounds = job.task, rounds_of(job.task)
+    if rounds.checksum != job.checksum:
+        raise InputError(
+            f"This node draws other rounds for {task.name}: give all nodes the same versions of "
+            "NumPy and hrg-env."
+        )
+    train = training_rounds(task, job.seed)
+    if job.fold is not None:
+        learned, scored = two_folds(train, task.holdout)[job.fold]
+        pair, cost = _train(job, train[learned])
+        return {"fold_accuracy": evaluate(*pair, train[scored], TUNING_SEED).accuracy, **cost}
+    pair, cost = _train(job, train)
+    return _score(task, lambda _: pair, job.seed) | cost
+
+
+def score_reference(name: str, task: TaskSpec, seed: int) -> Scores:
+    """The scores of a pair that does not learn. The deaf receiver knows each sampling it meets."""
+    scores = _score(task, lambda game: REFERENCES[name](game, task.sender or "explicit"), seed)
+    return scores | {"rounds_played": 0, "seconds": 0.0}
+
+
+def training_rounds(task: TaskSpec, seed: int) -> Rounds:
+    """A copy of the training rounds, or of as many as are overheard, which the seed chooses."""
+    train = rounds_of(task).train
+    if not task.sender:
+        return train[np.arange(len(train))]
+    return train[np.random.default_rng([*b"heard", seed]).permutation(len(train))[: task.budget]]
+
+
+def _train(job: Job, rounds: Rounds) -> tuple[Pair, Scores]:
+    algorithm, task = job.algorithm, job.task
+    given: Any
+    if task.sender:
+        given = OverheardTask.of(task.fixed_sender(), rounds)
+    else:
+        given = Task(rounds, task.budget, job.seed, labels=algorithm.given != "reward")
+    start = time.perf_counter()
+    trained = algorithm.train(given, job.seed, **job.settings)
+    cost: Scores = {"seconds": time.perf_counter() - start}
+    if task.sender:
+        return (task.fixed_sender(), trained), {"rounds_played": len(given), **cost}
+    if not (isinstance(trained, tuple | list) and len(trained) == 2):
+        raise InputError(
+            f"{algorithm.name} must return a sender and a receiver policy, "
+            f"not {type(trained).__name__}."
+        )
+    return (trained[0], trained[1]), {"rounds_played": given.rounds_played, **cost}
+
+
+def _score(task: TaskSpec, pair_for: Callable[[GameConfig], Pair], seed: int) -> Scores:
+    rounds, top = rounds_of(task), task.game.attributes
+
+    def play(split: Rounds) -> Played:
+        return evaluate(*pair_for(split.config), split, seed)
+
+    validation, test, paper = play(rounds.validation), play(rounds.test), play(rounds.paper_test)
+    # Novel abstractions have no round in which every attribute is relevant.
+    concrete = (test, paper)
+    if top not in test.accuracy_by_level:
+        concrete = (validation, play(rounds.paper_validation))
+    accuracies = (
+        *(test.accuracy, validation.accuracy, test.shuffled_accuracy, paper.accuracy),
+        *(played.accuracy_by_level.get(top) for played in concrete),
+    )
+    language = {} if task.sender else _language(pair_for(task.game)[0], rounds.train, seed)
+    scores: Scores = dict(zip(ACCURACIES, accuracies, strict=True))
+    return scores | {name: language.get(name) for name in LANGUAGE_SCORES}
+
+
+def _language(sender: Policy, rounds: Rounds, seed: int) -> dict[str, Any]:
+    from hrg_env.evaluation import analyze
+
+    game, messages = rounds.config, speak(sender, rounds, np.random.default_rng(seed))
+    return analyze(
+        rounds.concepts, messages, vocab_size=game.num_symbols, fixed_length=game.fixed_length
+    ).to_dict()

@@ -1,0 +1,148 @@
+"""A summary as Markdown, LaTeX, CSV, marl-eval's JSON and a page. Names stay text in each."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from hrg_training.benchmark.fits import ACCURACIES, SCORES
+from hrg_training.benchmark.results import REFERENCE
+from hrg_training.benchmark.summary import Ranking, Summary
+from hrg_training.benchmark.tables import by_task, overview, variant
+from hrg_training.folder import write_atomically
+from hrg_training.report import Chart, Section, Table, write_report
+
+_LATEX = {
+    **{character: "\\" + character for character in "&%$#_{}"},
+    **{character: "{" + character + "}" for character in "[]*`"},  # after \\, or in a ligature
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "|": r"\textbar{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+}
+
+
+def write_files(summary: Summary, folder: Path) -> None:
+    """Write every format, and remove a marl-eval file that has nothing left to hold."""
+    sections, details = overview(summary), by_task(summary)
+    texts = {
+        "tables.md": markdown(sections + details),
+        "tables.tex": latex(sections + details),
+        "scores.csv": scores_csv(summary),
+    }
+    names = {False: "marl-eval.json", True: "marl-eval-fixed-sender.json"}
+    for index, ranking in enumerate(summary.rankings):
+        if ranking.contenders:
+            texts[names.pop(ranking.fixed_sender)] = json.dumps(marl_eval(summary, ranking))
+        sections[index] = replace(
+            sections[index], blocks=[_chart(ranking), *sections[index].blocks]
+        )
+    for name, text in texts.items():
+        write_atomically(folder / name, text.encode())
+    for name in names.values():
+        (folder / name).unlink(missing_ok=True)
+    sections = sections + details or [Section("No algorithms", [])]
+    write_report([], folder / "report.html", title=f"Benchmark: {summary.suite}", sections=sections)
+
+
+def markdown(sections: Sequence[Section]) -> str:
+    def escaped(text: object) -> str:
+        return re.sub(r"([\\`*_\[\]<>|&~$#])", r"\\\1", str(text))
+
+    lines = []
+    for section in sections:
+        lines += [f"### {section.title}", ""]
+        for table in tables_in(section):
+            rule = ["---" if i < table.labels else "---:" for i in range(len(table.header))]
+            rows = [table.header, rule, *table.rows]
+            lines += [escaped(table.caption), ""]
+            lines += [*(f"| {' | '.join(map(escaped, row))} |" for row in rows), ""]
+    return "\n".join(lines)
+
+
+def latex(sections: Sequence[Section]) -> str:
+    def escaped(text: object) -> str:
+        return re.sub("-(?=-)", "-{}", str(text).translate(str.maketrans(_LATEX)))
+
+    lines = ["% Needs the packages booktabs and adjustbox."]
+    for section in sections:
+        for table in tables_in(section):
+            header, *rows = (
+                " & ".join(map(escaped, r)) + r" \\" for r in [table.header, *table.rows]
+            )
+            columns = "l" * table.labels + "r" * (len(table.header) - table.labels)
+            lines += [
+                *("", r"\begin{table}", r"\centering"),
+                rf"\caption{{{section.title}. {escaped(table.caption)}}}",
+                *(r"\begin{adjustbox}{max width=\linewidth}", rf"\begin{{tabular}}{{{columns}}}"),
+                *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
+                *(r"\end{tabular}", r"\end{adjustbox}", r"\end{table}"),
+            ]
+    return "\n".join([*lines, ""])
+
+
+def scores_csv(summary: Summary) -> str:
+    """A line for each final fit. Text that a spreadsheet would run gets a `'` before it."""
+
+    def inert(cell: Any) -> Any:
+        formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+        return f"'{cell}" if formula else cell
+
+    writer = csv.writer(buffer := io.StringIO())
+    writer.writerow(["algorithm", "given", "tuned", "task", "seed", "settings", *SCORES, "error"])
+    for row in (row for ranking in summary.rankings for row in ranking.rows):
+        for runs in row.runs:
+            for seed, fit in zip(summary.suite.seeds, runs.fits, strict=True):
+                cells = [row.entry.name, row.entry.given, row.tuned, runs.task.name, seed]
+                cells += [json.dumps(runs.settings), *(fit and fit.scores.get(s) for s in SCORES)]
+                writer.writerow(map(inert, [*cells, fit.error if fit else "not run"]))
+    return buffer.getvalue()
+
+
+def marl_eval(summary: Summary, ranking: Ranking) -> dict[str, Any]:
+    """The final accuracies, at the budget, of the algorithms that have them all.
+
+    marl-eval has no place for a failure, and refuses a comma in an algorithm's name.
+    """
+    references = [row for row in ranking.rows if row.entry.given == REFERENCE and not row.problem]
+    rows = ranking.contenders + references
+    scores = [score for score in ACCURACIES if all(row.figure(score) is not None for row in rows)]
+    tasks: dict[str, Any] = {}
+    for row in rows:
+        for runs in row.runs:
+            seeds = tasks.setdefault(runs.task.name, {})[row.entry.name.replace(",", ";")] = {}
+            for seed, fit in zip(summary.suite.seeds, runs.fits, strict=True):
+                assert fit
+                metrics = {score: [fit.scores[score]] for score in scores}
+                step = {"step_count": runs.task.budget, **metrics}
+                seeds[f"seed_{seed}"] = {"step_1": step, "absolute_metrics": metrics}
+    return {"hrg": tasks}
+
+
+def tables_in(section: Section) -> Iterator[Table]:
+    return (block for block in section.blocks if isinstance(block, Table))
+
+
+def _chart(ranking: Ranking) -> Chart:
+    from hrg_training.report.drawing import COLOURS, GREY, panel, wrapped
+
+    rows, labels = ranking.rows, []
+    figure, axes = panel("Test accuracy", "interquartile mean", height=1.0 + 0.32 * len(rows))
+    for place, row in enumerate(rows):
+        labels.append(wrapped(", ".join(filter(None, [row.entry.name, variant(row)])), 28))
+        if row.problem:
+            axes.text(0.02, place, row.problem, va="center", size=9, color=COLOURS[5])
+            continue
+        colour = GREY if row.entry.given == REFERENCE else COLOURS[0 if row.tuned else 4]
+        axes.plot(row.test.value, place, "o", color=colour, markersize=5)
+        if row.test.low is not None and row.test.high is not None:
+            axes.plot([row.test.low, row.test.high], [place] * 2, color=colour, linewidth=2)
+    axes.set_yticks(range(len(rows)), labels, size=9)
+    axes.set(xlim=(0, 1.03), ylim=(len(rows) - 0.5, -0.5))
+    return Chart(figure, "Bars are 95% intervals, from redrawing the seeds within each task.")

@@ -1,0 +1,209 @@
+"""The fits of a benchmark, and the file that keeps them.
+
+`results.jsonl` only grows, a line at a time, so an interruption loses nothing that was done. Its
+first line holds the suite. Each later one declares an algorithm, which starts it afresh, or drops
+one, or records a fit, which replaces an earlier record of the same fit.
+"""
+
+import json
+import math
+import os
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple, get_args
+
+from hrg_env import InputError
+from hrg_env.errors import check_choice
+from hrg_training.benchmark.algorithms import Given, check_name
+from hrg_training.benchmark.fits import SCORES, Scores
+from hrg_training.benchmark.suite import Suite, TaskSpec, load_suite
+from hrg_training.benchmark.tuning import TUNING_SEED, Settings, best_trial
+
+FORMAT_VERSION = 1
+RESULTS = "results.jsonl"
+REFERENCE = "reference"  # what the pairs that do not learn are "given"
+
+
+class Key(NamedTuple):
+    """Which fit of an algorithm: `trial` numbers its settings, and `fold` is None once tuned."""
+
+    task: str
+    seed: int
+    trial: int = 0
+    fold: int | None = None
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Its scores, or else the error that it ended with."""
+
+    scores: Scores = field(default_factory=dict)
+    error: str = ""
+    traceback: str = ""
+
+
+@dataclass
+class Entry:
+    """An algorithm's declarations and fits. Two are equal if their fits may be pooled."""
+
+    name: str
+    given: str
+    fingerprint: str = ""
+    trials: list[Settings] = field(default_factory=lambda: [{}])
+    fits: dict[Key, Fit] = field(default_factory=dict, compare=False)
+
+    def tuning_keys(self, task: TaskSpec) -> list[list[Key]]:
+        """The two folds of each trial. There is nothing to tune without a search space."""
+        trials = range(len(self.trials)) if len(self.trials) > 1 else ()
+        return [[Key(task.name, TUNING_SEED, trial, fold) for fold in (0, 1)] for trial in trials]
+
+    def chosen(self, task: TaskSpec) -> int | None:
+        """The best trial; None while some are yet to run, or if all failed."""
+        keys = self.tuning_keys(task)
+        if any(key not in self.fits for folds in keys for key in folds):
+            return None
+        scores = [[self.fits[key].scores.get("fold_accuracy") for key in folds] for folds in keys]
+        return best_trial(scores) if keys else 0
+
+    def has(self, key: Key) -> bool:
+        """Whether the fit is done, and did not fail."""
+        return key in self.fits and not self.fits[key].error
+
+
+@dataclass
+class Results:
+    """All fits on one suite. With a `path`, each change is appended to that file."""
+
+    suite: Suite
+    checksum: str
+    entries: dict[str, Entry] = field(default_factory=dict)
+    path: Path | None = None
+
+    def declare(self, entry: Entry) -> Entry:
+        """Start an algorithm afresh."""
+        declared = Entry(entry.name, entry.given, entry.fingerprint, entry.trials)
+        self.entries[entry.name] = declared
+        self._append({"algorithm": {k: v for k, v in asdict(declared).items() if k != "fits"}})
+        return declared
+
+    def drop(self, name: str) -> None:
+        del self.entries[name]
+        self._append({"drop": name})
+
+    def record(self, entry: Entry, key: Key, fit: Fit) -> None:
+        entry.fits[key] = fit
+        outcome = {name: value for name, value in asdict(fit).items() if value}
+        settings = entry.trials[key.trial]
+        self._append({"fit": entry.name, **key._asdict(), "settings": settings, **outcome})
+
+    def check_same_suite(self, suite: Suite, checksum: str, ours: str, theirs: str) -> None:
+        """Refuse to mix scores that do not measure the same."""
+        if self.suite != suite:
+            other = "another suite of that name" if str(suite) == str(self.suite) else suite
+            raise InputError(f"{ours} is on the suite {self.suite}, but {theirs} on {other}.")
+        if self.checksum != checksum:
+            raise InputError(
+                f"{ours} and {theirs} have different rounds for the suite {suite}: use the same "
+                "versions of NumPy and hrg-env for both."
+            )
+
+    def merge(self, other: "Results") -> None:
+        """Take the fits that are missing here or that failed here."""
+        for theirs in other.entries.values():
+            ours = self.entries.get(theirs.name) or self.declare(theirs)
+            for key, fit in theirs.fits.items():
+                if key not in ours.fits or (theirs.has(key) and not ours.has(key)):
+                    self.record(ours, key, fit)
+
+    def _append(self, line: dict[str, Any]) -> None:
+        if self.path is None:
+            return
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with self.path.open("a+b") as file:
+            lines = [line]
+            if file.tell() == 0:
+                suite = {"suite": self.suite.to_dict(), "checksum": self.checksum}
+                lines.insert(0, {"format_version": FORMAT_VERSION, **suite})
+            else:
+                _end_last_line(file)
+            file.write("".join(json.dumps(item, allow_nan=False) + "\n" for item in lines).encode())
+
+
+def load_results(folder: str | PathLike[str]) -> Results:
+    """Read a benchmark's folder, or its `results.jsonl`. No code that it names is imported."""
+    path = Path(folder) / RESULTS if Path(folder).is_dir() else Path(folder)
+    if not path.is_file():
+        raise InputError(f"{folder} holds no benchmark results.")
+    results = None
+    for number, text in _lines(path):
+        try:
+            line = json.loads(text)
+            if results is None:
+                results = _header(line)
+            else:
+                _replay(results, line)
+        except (ValueError, KeyError, TypeError, IndexError) as error:
+            cause = error if isinstance(error, ValueError) else f"it is no result ({error!r})."
+            raise InputError(f"{path}, line {number}: {cause}") from error
+    if results is None:
+        raise InputError(f"{path} holds no benchmark results.")
+    return results
+
+
+def _header(line: Any) -> Results:
+    if line["format_version"] != FORMAT_VERSION:
+        raise InputError(
+            f"it has format version {line['format_version']!r}, and this release reads version "
+            f"{FORMAT_VERSION}: upgrade hrg-env."
+        )
+    return Results(load_suite(dict(line["suite"])), str(line["checksum"]))
+
+
+def _replay(results: Results, line: Any) -> None:
+    if "algorithm" in line:
+        entry = Entry(**line["algorithm"])
+        check_name("An algorithm's name", entry.name)
+        check_choice("given", entry.given, (*get_args(Given), REFERENCE))
+        entry.trials = [dict(settings) for settings in entry.trials]
+        results.declare(entry)
+    elif "drop" in line:
+        results.drop(line["drop"])
+    else:
+        key = Key(*(line[name] for name in Key._fields))
+        check_choice("task", key.task, [task.name for task in results.suite.tasks])
+        fit = Fit(
+            dict(line.get("scores", {})), *(str(line.get(k, "")) for k in ("error", "traceback"))
+        )
+        for name in () if fit.error else SCORES if key.fold is None else ("fold_accuracy",):
+            score = fit.scores[name]
+            if not (math.isfinite(score) if score is not None else name != "test_accuracy"):
+                raise InputError(f"{name} must be a finite number, not {score}.")
+        results.record(results.entries[line["fit"]], key, fit)
+
+
+def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
+    *lines, last = path.read_bytes().split(b"\n")
+    whole = [*lines, last] if _is_whole(last) else lines
+    return ((number, text) for number, text in enumerate(whole, 1) if text.strip())
+
+
+def _end_last_line(file: Any) -> None:
+    """Finish a last line that lacks its end, or remove one that an interruption cut short."""
+    file.seek(-1, os.SEEK_END)
+    if file.read(1) != b"\n":
+        file.seek(0)
+        before, end, last = file.read().rpartition(b"\n")
+        if _is_whole(last):
+            file.write(b"\n")
+        else:
+            file.truncate(len(before + end))
+
+
+def _is_whole(line: bytes) -> bool:
+    try:
+        json.loads(line)
+    except ValueError:
+        return False
+    return True

@@ -1,0 +1,202 @@
+"""Running a benchmark: what is missing is tuned, then trained with what tuning chose."""
+
+import sys
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from hrg_env import InputError
+from hrg_training.backends import Backend, Failure, map_tasks
+from hrg_training.benchmark.algorithms import Algorithm
+from hrg_training.benchmark.fits import REFERENCES, Job, fit, score_reference, training_rounds
+from hrg_training.benchmark.lookup import find_algorithms
+from hrg_training.benchmark.results import (
+    REFERENCE,
+    RESULTS,
+    Entry,
+    Fit,
+    Key,
+    Results,
+    load_results,
+)
+from hrg_training.benchmark.suite import Suite, checksum, load_suite, rounds_of
+from hrg_training.benchmark.summary import Summary, summarize
+from hrg_training.benchmark.tuning import TUNING_SEED, two_folds
+
+Source = str | PathLike[str]
+
+
+def run_benchmark(
+    algorithms: Iterable[Any] = (),
+    suite: Source | Mapping[str, Any] | Suite | None = None,
+    *,
+    out: Source | None = None,
+    merge: Iterable[Source] = (),
+    drop: Iterable[str] = (),
+    overwrite: bool = False,
+    backend: Backend | None = None,
+    progress: bool = True,
+) -> Summary:
+    """Make the fits that `out` lacks or that failed there, and summarise all that it then holds.
+
+    Args:
+        algorithms: functions, objects, built-in names, `module:name` or `file.py:name`.
+        suite: see `load_suite`. Unless given, that of `out` or `merge`, or else `"quick"`.
+        out: the folder for the results and the tables. Without it no file is written.
+        merge: folders whose results to take over first.
+        drop: the names of algorithms to take out of the results.
+        overwrite: make the fits of these algorithms anew, even if they are there.
+    """
+    for name, given in {"algorithms": algorithms, "merge": merge, "drop": drop}.items():
+        if isinstance(given, str) or not isinstance(given, Iterable):
+            raise InputError(f"{name} must be a list, not {given!r}.")
+    found, drop = find_algorithms(algorithms), list(dict.fromkeys(drop))
+    merged = {str(folder): load_results(folder) for folder in merge}
+    results = _open(suite, None if out is None else Path(out), merged, draws=bool(found))
+    _check(results, merged, found, drop)
+    for name in drop:
+        for holder in (results, *merged.values()):
+            if name in holder.entries:
+                holder.drop(name)
+    for other in merged.values():
+        results.merge(other)
+
+    for algorithm in found:
+        entry = _entry(algorithm, results.suite)
+        known = results.entries.get(entry.name)
+        if known and known != entry and progress:
+            print(f"{entry.name} has changed, so its fits are made anew.", file=sys.stderr)
+        if overwrite or known != entry:
+            results.declare(entry)
+    backend = backend or Backend()
+    backend = replace(backend, time_limit=backend.time_limit or results.suite.time_limit)
+    _score_references(results, {algorithm.given == "overheard" for algorithm in found})
+    for tuned in (False, True):
+        title = "Tuned settings" if tuned else "Default settings, and tuning"
+        _run(results, list(_missing(results, found, tuned)), backend, title if progress else None)
+
+    summary = summarize(results)
+    if out is not None:
+        from hrg_training.benchmark.formats import write_files
+
+        write_files(summary, Path(out))
+    return summary
+
+
+def _open(source: Any, out: Path | None, merged: Mapping[str, Results], draws: bool) -> Results:
+    """The results in `out`, or empty ones. Stored results can be read under any NumPy."""
+    path = out / RESULTS if out else None
+    own = load_results(path) if path and path.exists() and path.stat().st_size else None
+    stored = {**({str(out): own} if own else {}), **merged}
+    name, first = next(iter(stored.items()), ("", None))
+    if not (first or draws):
+        raise InputError("Name at least one algorithm, such as gumbel, or results to merge.")
+    suite = first.suite if first and source is None else load_suite(source or "quick")
+    rounds = first.checksum if first and not draws else checksum(suite)
+    if first:
+        for other, results in stored.items():
+            first.check_same_suite(results.suite, results.checksum, name, other)
+        first.check_same_suite(suite, rounds, name, "this benchmark")
+    if suite.checksum not in ("", rounds):
+        warnings.warn(
+            f"These are not the published rounds of the suite {suite}, perhaps because NumPy "
+            "changed what a seed draws: do not compare the scores with published ones.",
+            stacklevel=3,
+        )
+    return Results(suite, rounds, own.entries if own else {}, path)
+
+
+def _check(
+    results: Results, merged: Mapping[str, Results], found: Sequence[Algorithm], drop: Sequence[str]
+) -> None:
+    """Refuse what cannot work, before anything is written."""
+    stored: dict[str, Entry] = {}
+    for folder, holder in {"": results, **merged}.items():
+        for name, entry in holder.entries.items():
+            if stored.setdefault(name, entry) != entry and name not in drop:
+                raise InputError(f"{folder} has another algorithm called {name!r}: drop one first.")
+    for name in drop:
+        if name not in stored or name in REFERENCES:
+            raise InputError(f"The results have no algorithm called {name!r} to drop.")
+    named = [algorithm.name for algorithm in found]
+    seen: dict[str, str] = {}
+    for name in [*REFERENCES, *named, *sorted(set(stored) - {*REFERENCES, *named, *drop})]:
+        if (key := name.lower().replace(",", ";")) in seen:  # as marl-eval reads them
+            raise InputError(f"Two rows would be called {seen[key]!r} and {name!r}: rename one.")
+        seen[key] = name
+    for algorithm in found:
+        fixed = algorithm.given == "overheard"
+        if not (tasks := results.suite.tasks_of(fixed)):
+            kind = "with a fixed sender" if fixed else "in which both agents learn"
+            raise InputError(f"{algorithm.name} needs tasks {kind}, and the suite has none.")
+        for task in tasks if len(algorithm.trials(results.suite.trials)) > 1 else ():
+            two_folds(training_rounds(task, TUNING_SEED), task.holdout)
+
+
+def _entry(algorithm: Algorithm, suite: Suite) -> Entry:
+    trials = algorithm.trials(suite.trials)
+    return Entry(algorithm.name, algorithm.given, algorithm.fingerprint(), trials)
+
+
+def _score_references(results: Results, tables: set[bool]) -> None:
+    """In this process, since they train nothing."""
+    suite = results.suite
+    keys = {Key(t.name, s): t for t in suite.tasks if bool(t.sender) in tables for s in suite.seeds}
+    for name in REFERENCES if keys else ():
+        entry = results.entries.get(name) or results.declare(Entry(name, REFERENCE))
+        for key, task in keys.items():
+            if not entry.has(key):
+                try:
+                    outcome = Fit(score_reference(name, task, key.seed))
+                except InputError as error:  # the game has no room for a scripted language, say
+                    outcome = Fit(error=str(error))
+                results.record(entry, key, outcome)
+
+
+def _missing(
+    results: Results, algorithms: Sequence[Algorithm], tuned: bool
+) -> Iterator[tuple[Key, Job]]:
+    for algorithm in algorithms:
+        entry = results.entries[algorithm.name]
+        for task in results.suite.tasks_of(algorithm.given == "overheard"):
+            trial = entry.chosen(task) if tuned else 0
+            if tuned and not trial:  # tuning failed, or the defaults won and have been run
+                continue
+            keys = [Key(task.name, seed, trial or 0) for seed in results.suite.seeds]
+            keys += [] if tuned else [key for folds in entry.tuning_keys(task) for key in folds]
+            for key in keys:
+                if not entry.has(key):
+                    rounds, settings = rounds_of(task).checksum, entry.trials[key.trial]
+                    yield key, Job(algorithm, task, key.seed, key.fold, rounds, settings)
+
+
+def _run(
+    results: Results, missing: Sequence[tuple[Key, Job]], backend: Backend, title: str | None
+) -> None:
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    hidden = not (title and missing)
+    with (
+        Progress(
+            *columns, console=Console(stderr=True), disable=hidden, refresh_per_second=1
+        ) as bar,
+        closing(map_tasks(fit, [job for _, job in missing], backend)) as outcomes,
+    ):
+        done, warned = bar.add_task(title or "", total=len(missing)), set()
+        for index, outcome in outcomes:
+            key, job = missing[index]
+            entry = results.entries[job.algorithm.name]
+            if isinstance(outcome, Failure):
+                results.record(entry, key, Fit({}, outcome.error, outcome.traceback))
+                if title and entry.name not in warned:
+                    warned.add(entry.name)
+                    print(f"{entry.name} failed on {key.task}: {outcome.error!r}", file=sys.stderr)
+            else:
+                results.record(entry, key, Fit(outcome))
+            bar.advance(done)

@@ -1,0 +1,183 @@
+"""Suites: versioned lists of tasks, and the rounds that they stand for."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import MISSING, asdict, dataclass, field, fields, replace
+from functools import lru_cache
+from importlib.resources import files
+from os import PathLike
+from pathlib import Path
+from typing import Any, get_args
+
+import numpy as np
+
+from hrg_env import GameConfig, InputError, Rounds, make_dataset
+from hrg_env.errors import check_choice, check_integer, check_number
+from hrg_env.game.dataset import Holdout
+from hrg_env.game.sampling import draw_rounds
+from hrg_env.policies import ScriptedSender
+from hrg_env.policies.scripted import Language
+from hrg_training.benchmark.algorithms import check_name
+
+BUILT_IN = ("quick", "paper")
+
+_LEAST_SCORED = 2_000  # rounds; a smaller split is repeated with new candidates
+_MOST_TRIALS = 1_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskSpec:
+    """One task of a suite. All seeds share its split, so tuning never meets what a test holds out.
+
+    Attributes:
+        budget: the training rounds that may be played, or those that are overheard.
+        sender: the language of a fixed sender. Without it both agents learn.
+    """
+
+    game: GameConfig
+    holdout: Holdout = "objects"
+    budget: int
+    sender: Language | None = None
+    data_seed: int = 0
+    name: str = ""
+
+    def __post_init__(self) -> None:
+        check_choice("holdout", self.holdout, [h for h in get_args(Holdout) if h != "none"])
+        check_choice("sender", self.sender, (None, *get_args(Language)))
+        check_integer("budget", self.budget, 1)
+        check_integer("data_seed", self.data_seed, 0)
+        if self.name == "":
+            name = f"{self.game.world} {self.holdout} {self.sender or ''}"
+            object.__setattr__(self, "name", name.strip())
+        check_name("A task's name", self.name)
+
+    def fixed_sender(self) -> ScriptedSender:
+        assert self.sender
+        return ScriptedSender(self.game, self.sender)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Suite:
+    """What every algorithm gets.
+
+    Attributes:
+        version: raised whenever anything changes that moves a score.
+        trials: the settings that tuning tries for each algorithm and task, the defaults among them.
+        time_limit: seconds for one fit, unless the backend has its own.
+        checksum: of the rounds, as they were when the suite was published.
+    """
+
+    name: str
+    version: int = 1
+    seeds: tuple[int, ...]
+    trials: int
+    tasks: tuple[TaskSpec, ...]
+    time_limit: float = field(default=3_600, compare=False)
+    checksum: str = field(default="", compare=False)
+
+    def __post_init__(self) -> None:
+        check_name("A suite's name", self.name)
+        check_integer("version", self.version, 1)
+        check_integer("trials", self.trials, 1, _MOST_TRIALS)
+        check_number("time_limit", self.time_limit, positive=True)
+        seeds = [check_integer("a seed", seed, 0, 2**32 - 1) for seed in self.seeds]
+        names = [task.name.lower() for task in self.tasks]
+        for what, items in (("seeds", seeds), ("tasks", names)):
+            if not items or len(set(items)) < len(items):
+                raise InputError(
+                    f"{what} must differ from each other, and be at least one: {items}."
+                )
+
+    def __str__(self) -> str:
+        return f"{self.name}, version {self.version}"
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(json.loads(json.dumps(asdict(self))))
+
+    def tasks_of(self, fixed_sender: bool) -> list[TaskSpec]:
+        """The tasks of one of the two tables."""
+        return [task for task in self.tasks if bool(task.sender) == fixed_sender]
+
+
+def load_suite(source: str | PathLike[str] | Mapping[str, Any] | Suite) -> Suite:
+    """`"quick"`, `"paper"`, a JSON file, or such a file's content."""
+    if isinstance(source, Suite):
+        return source
+    if isinstance(source, Mapping):
+        return _parse(source)
+    built_in = files(__package__) / "suites" / f"{source}.json"
+    path = built_in if source in BUILT_IN else Path(source)
+    if not path.is_file():
+        raise InputError(f"The suite must be 'quick', 'paper' or a JSON file, not {str(source)!r}.")
+    try:
+        return _parse(json.loads(path.read_bytes()))
+    except ValueError as error:
+        raise InputError(f"{path} is not a suite: {error}") from error
+
+
+def _parse(content: Any) -> Suite:
+    suite = _fields(content, Suite, "A suite")
+    for name in ("seeds", "tasks"):
+        if not isinstance(suite[name], list | tuple):
+            raise InputError(f"{name} must be a list, not {suite[name]!r}.")
+    tasks = []
+    for given in suite["tasks"]:
+        task = _fields(given, TaskSpec, "A task")
+        game = {"distractor_sampling": "symmetric", **_fields(task["game"], GameConfig, "A game")}
+        tasks.append(TaskSpec(**{**task, "game": GameConfig(**game)}))
+    return Suite(**{**suite, "seeds": tuple(suite["seeds"]), "tasks": tuple(tasks)})
+
+
+def _fields(content: Any, kind: type[Any], what: str) -> dict[str, Any]:
+    if not isinstance(content, Mapping):
+        raise InputError(f"{what} must be a JSON object, not {content!r}.")
+    for name in content:
+        check_choice(f"{what}'s key", name, [known.name for known in fields(kind)])
+    for known in fields(kind):
+        if known.default is MISSING and known.name not in content:
+            raise InputError(f"{what} needs the key {known.name!r}.")
+    return dict(content)
+
+
+@dataclass(frozen=True)
+class TaskRounds:
+    """A task's rounds. The `paper_` ones give the same concepts the paper's distractors."""
+
+    train: Rounds
+    validation: Rounds
+    test: Rounds
+    paper_validation: Rounds
+    paper_test: Rounds
+    checksum: str
+
+
+@lru_cache(maxsize=32)
+def rounds_of(task: TaskSpec) -> TaskRounds:
+    """Draw the task's rounds. They are cached, so hand out only copies."""
+    data = make_dataset(task.game, task.holdout, task.data_seed)
+    if task.sender and task.budget > len(data.train):
+        raise InputError(
+            f"{task.name} has {len(data.train):,} training rounds, so {task.budget:,} cannot be "
+            "overheard: lower its budget, or raise samples_per_level."
+        )
+    rng, parts = np.random.default_rng([*b"scoring", task.data_seed]), [data.train]
+    for game in (task.game, replace(task.game, distractor_sampling="unbalanced")):
+        for split in (data.validation, data.test):
+            rows = np.tile(np.arange(len(split)), -(-_LEAST_SCORED // len(split)))
+            parts.append(draw_rounds(game, split.objects[rows], split.relevance[rows], rng))
+    arrays = [a for r in parts for a in (r.objects, r.relevance, r.candidates, r.targets)]
+    if task.sender:
+        arrays.append(task.fixed_sender().messages(data.train.concepts))
+    train, validation, test, paper_validation, paper_test = parts
+    digest = _digest(array.astype("<i4").tobytes() for array in arrays)
+    return TaskRounds(train, validation, test, paper_validation, paper_test, digest)
+
+
+def checksum(suite: Suite) -> str:
+    """A name for all of the suite's rounds, as they are drawn here and now."""
+    return _digest(rounds_of(task).checksum.encode() for task in suite.tasks)
+
+
+def _digest(parts: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]

@@ -1,0 +1,65 @@
+"""`hrg benchmark`."""
+
+import json
+import re
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from hrg_training.backends import add_backend_arguments, given_backend
+
+AFTER_INTERRUPT = "The same command goes on where this one stopped."
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "algorithms",
+        nargs="*",
+        metavar="ALGORITHM",
+        help="module:name or file.py:name; gumbel, reinforce, reinforce-reward; or, with a fixed "
+        "sender, lookup, compression, ppmi, svd, sgns, glove, neural",
+    )
+    add("--suite", help="quick, paper or a JSON file (that of DIR, or else quick)")
+    add("--out", type=Path, metavar="DIR", help="for results and tables (runs/benchmark-SUITE)")
+    add("--merge", type=Path, nargs="+", default=[], metavar="DIR", help="take over these results")
+    add("--drop", nargs="+", default=[], metavar="NAME", help="take these out of the results")
+    add("--overwrite", action="store_true", help="make the named algorithms' fits anew")
+    add("--json", action="store_true", help="print the figures as JSON")
+    add_backend_arguments(parser)
+
+
+def run(args: Namespace) -> int:
+    from hrg_training.benchmark import load_suite, run_benchmark
+    from hrg_training.benchmark.lookup import find_algorithms
+    from hrg_training.benchmark.results import load_results
+    from hrg_training.benchmark.tables import overview
+    from hrg_training.report.terminal import show
+
+    if args.out is None:
+        merged = load_results(args.merge[0]).suite if args.merge else "quick"
+        name = re.sub(r"\W+", "-", load_suite(args.suite or merged).name)
+        args.out = Path("runs", f"benchmark-{name}")
+    backend = given_backend(args)
+    with redirect_stdout(sys.stderr):  # a user's module may print as it is imported
+        algorithms = find_algorithms(args.algorithms)
+    summary = run_benchmark(
+        algorithms,
+        args.suite,
+        out=args.out,
+        merge=args.merge,
+        drop=args.drop,
+        overwrite=args.overwrite,
+        backend=backend,
+    )
+    if args.json:
+        print(json.dumps(summary.to_dict(), indent=1))
+    else:
+        from hrg_training.benchmark.formats import tables_in
+
+        for section in overview(summary):
+            show([f"== {section.title} ==", *tables_in(section)])
+    print(f"Saved in {args.out}: report.html has the scores by task.", file=sys.stderr)
+    named = {algorithm.name for algorithm in algorithms}
+    return int(any(name in named or not named for name in summary.failed))
