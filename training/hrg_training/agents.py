@@ -1,9 +1,9 @@
 """The networks and the objective that a run's settings, or its user, ask for."""
 
 import copy
+import inspect
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -43,16 +43,18 @@ def build(
 
 def _built_in(role: str, game: GameConfig, settings: TrainConfig) -> nn.Module:
     network = Sender if role == "sender" else Receiver
-    names = network.__init__.__kwdefaults__ or {}
-    return network(
-        game, **{name: getattr(settings, name) for name in names if hasattr(settings, name)}
-    )
+    return network(game, **{name: getattr(settings, name) for name in settings_of(network)})
+
+
+def settings_of(part: type) -> set[str]:
+    """The settings that a built-in network or objective takes, under the same names."""
+    return set(inspect.signature(part).parameters) & set(TrainConfig.__dataclass_fields__)
 
 
 def built_in_objective(settings: TrainConfig) -> Objective:
-    """The algorithm's objective, whose fields are settings of the same names."""
+    """The objective of the run's algorithm."""
     objective = GumbelSoftmax if settings.algorithm == "gumbel" else Reinforce
-    return objective(**{field.name: getattr(settings, field.name) for field in fields(objective)})
+    return objective(**{name: getattr(settings, name) for name in settings_of(objective)})
 
 
 def as_policies(

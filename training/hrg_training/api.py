@@ -1,7 +1,7 @@
 """Training from Python."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,9 @@ from hrg_agents import Objective
 from hrg_env import Dataset, GameConfig, InputError, Policy, Rounds
 from hrg_training.agents import Network
 from hrg_training.callbacks import Callback
-from hrg_training.jobs import plan
+from hrg_training.jobs import Job, plan
 from hrg_training.launch import choose_device, launch
+from hrg_training.parts import check_fit, check_parts, check_splits, checked_tests, warn_of_unused
 from hrg_training.runs import Run
 
 
@@ -41,7 +42,7 @@ def train_seeds(
     resume: bool = False,
     overwrite: bool = False,
     device: str = "auto",
-    threads: int = 1,
+    threads: int | None = None,
     workers: int | None = None,
     tensorboard: bool = False,
     progress: bool = True,
@@ -61,7 +62,7 @@ def train_seeds(
         resume: go on with the runs in `out`, under their stored settings.
         overwrite: replace the runs in `out`.
         device: `"auto"`, `"cpu"` or `"cuda"`.
-        threads: CPU threads for each run.
+        threads: CPU threads for each run: 1, or as many as a resumed run had.
         workers: runs at a time on a CPU; one per core, unless given.
         settings: fields of `TrainConfig`. The preset, `"fast"` unless given, fills in the rest.
     """
@@ -73,27 +74,40 @@ def train_seeds(
         "objective": objective,
     }
     own: dict[str, Any] = {name: part for name, part in parts.items() if part is not None}
-    for name, part in {**own, "callback": callback}.items():
-        if part is not None and not callable(part):
-            raise InputError(f"{name} must be callable, not {type(part).__name__}.")
+    check_parts({**own, "callback": callback})
+    warn_of_unused(own, settings)
+    if callable(settings.get("holdout")):
+        raise InputError("A holdout function goes to make_dataset, and its data set to train.")
     if isinstance(game, Dataset):
         if "holdout" in settings or "data_seed" in settings:
             raise InputError("A given data set is already split: leave out holdout and data_seed.")
+        check_splits(game)
         own["data"], game, settings = game, game.config, {**settings, "holdout": "none"}
     elif not isinstance(game, GameConfig | None):
         raise InputError(f"game must be a GameConfig or a Dataset, not {type(game).__name__}.")
     jobs = plan(
         asdict(game) if game else {},
         settings,
-        list(seeds),
+        seeds,
         None if out is None else Path(out),
         resume=resume,
         overwrite=overwrite,
         own=own,
-        tests=tests or {},
+        tests=checked_tests(tests),
         callback=callback,
-        device=choose_device(device),
+        device=device,
         threads=threads,
         tensorboard=tensorboard,
     )
+    for name, rounds in jobs[0].tests.items():
+        check_fit(f"The test set {name!r}", rounds, jobs[0].game)
+    return start(jobs, resume=resume, workers=workers, progress=progress)
+
+
+def start(
+    jobs: Sequence[Job], *, resume: bool, workers: int | None, progress: bool = True
+) -> list[Run]:
+    """Launch planned jobs, on the device that they ask for."""
+    device = choose_device(jobs[0].device)
+    jobs = [replace(job, device=device) for job in jobs]
     return launch(jobs, resume=resume, workers=workers, progress=progress)

@@ -20,11 +20,13 @@ class Epoch:
 
     Attributes:
         number: the epochs done, from 1.
+        seed: the run's.
         metrics: this epoch's line of `metrics.jsonl`.
         history: the lines before it, also those from before the run was resumed.
     """
 
     number: int
+    seed: int = 0
     metrics: dict[str, Any]
     history: list[dict[str, Any]]
     sender: nn.Module
@@ -33,9 +35,11 @@ class Epoch:
     data: Dataset
     stopped: bool = False
 
-    def log(self, **values: Any) -> None:
+    def log(self, /, **values: Any) -> None:
         """Add numbers to this epoch's metrics. One that is undefined is stored as `None`."""
         for name, value in values.items():
+            if name in ("epoch", "steps"):
+                raise InputError(f"{name!r} is the run's own count: log under another name.")
             try:
                 number = math.nan if value is None else float(value)
             except (TypeError, ValueError, RuntimeError):
@@ -58,13 +62,15 @@ Callback = Callable[[Epoch], None]
 
 @dataclass(frozen=True)
 class EarlyStopping:
-    """A callback that stops once `metric` has not risen for `patience` epochs.
+    """A callback that stops once `metric` has not risen, or fallen if `minimize`, for `patience`
+    epochs. The run keeps its last weights, not its best.
 
     It reads the history and keeps no state, so it resumes, and serves several seeds.
     """
 
     patience: int
     metric: str = "validation_accuracy"
+    minimize: bool = False
 
     def __post_init__(self) -> None:
         check_integer("patience", self.patience, 1)
@@ -75,8 +81,10 @@ class EarlyStopping:
             raise InputError(
                 f"{self.metric!r} is not logged; these are: {', '.join(epoch.metrics)}."
             )
-        best = max(
-            lines, key=lambda line: -math.inf if line[self.metric] is None else line[self.metric]
-        )
-        if epoch.number - best["epoch"] >= self.patience:
+        best = max(lines, key=self._merit)
+        if lines[-1]["epoch"] - best["epoch"] >= self.patience:
             epoch.stop()
+
+    def _merit(self, line: dict[str, Any]) -> float:
+        value = line[self.metric]
+        return -math.inf if value is None else float(-value if self.minimize else value)

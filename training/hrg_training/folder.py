@@ -5,7 +5,7 @@ import json
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,8 @@ from safetensors import SafetensorError, safe_open
 
 from hrg_env import Dataset, GameConfig, InputError, Rounds
 from hrg_env.game.rounds import IRRELEVANT, Ints
+from hrg_training.presets import check_names
+from hrg_training.settings import TrainConfig
 
 FORMAT_VERSION = 1
 
@@ -21,6 +23,7 @@ CONFIG, ROUNDS, METRICS = "config.json", "rounds.npz", "metrics.jsonl"
 CHECKPOINT, LANGUAGE, RESULTS = "checkpoint.safetensors", "language.csv", "results.json"
 
 _ARRAYS = ("objects", "relevance", "candidates", "targets")
+_UNREADABLE = (ValueError, TypeError, KeyError, EOFError, SafetensorError, zipfile.BadZipFile)
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,10 @@ class RunFolder:
     """`DIR/seed-N/`. A run is finished once it has `results.json`, which is written last."""
 
     path: Path
+
+    @staticmethod
+    def of(out: Path, seed: int) -> "RunFolder":
+        return RunFolder(out / f"seed-{seed}")
 
     def has(self, name: str) -> bool:
         return (self.path / name).is_file()
@@ -51,7 +58,7 @@ class RunFolder:
         if not self.has(CONFIG):
             raise InputError(f"{self.path} is not a run's folder: it has no {CONFIG}.")
         config = read_config(self.path / CONFIG)
-        if missing := {"seed", "game", "training", "own"} - set(config):
+        if missing := {"seed", "data_seed", "game", "training", "own", "versions"} - set(config):
             raise InputError(f"{self.path / CONFIG} is not a run's: it has no {min(missing)!r}.")
         return config
 
@@ -83,7 +90,7 @@ class RunFolder:
     def read_metrics(self) -> list[dict[str, Any]]:
         with _reading(self.path / METRICS) as path:
             *lines, _cut_short = path.read_bytes().split(b"\n")
-            return [json.loads(line) for line in lines]
+            return [dict(json.loads(line)) for line in lines]
 
     def read_checkpoint(self, prefixes: tuple[str, ...] = ("",)) -> dict[str, Any]:
         """The checkpoint's tensors whose names start in one of these ways. Imports torch."""
@@ -106,9 +113,11 @@ class RunFolder:
         )
         self.write(LANGUAGE, "\n".join([",".join([*header, "message"]), *rows, ""]).encode())
 
-    def read_messages(self) -> Ints:
+    def read_messages(self, rounds: Rounds) -> Ints:
         with _reading(self.path / LANGUAGE) as path:
             rows = path.read_text("utf-8").splitlines()[1:]
+            if len(rows) != len(rounds):
+                raise InputError(f"it has {len(rows)} rows for {len(rounds)} training rounds.")
             return np.loadtxt([row.rpartition(",")[2] for row in rows], np.int64, ndmin=2)
 
 
@@ -120,20 +129,51 @@ def write_atomically(path: Path, content: bytes) -> None:
     partial.replace(path)
 
 
+def stored_configs(out: Path) -> dict[int, dict[str, Any]]:
+    """The `config.json` of each run directly in `out`, in the order of their seeds."""
+    configs = {}
+    for path in out.glob(f"seed-*/{CONFIG}"):
+        config = RunFolder(path.parent).read_config()
+        if path.parent == RunFolder.of(out, config["seed"]).path:
+            configs[config["seed"]] = config
+    return dict(sorted(configs.items()))
+
+
 def read_config(path: Path) -> dict[str, Any]:
     """A run's `config.json`, or a part of one."""
     with _reading(path):
-        config = json.loads(path.read_bytes())
-    if not isinstance(config, dict) or not all(
-        isinstance(config.get(part, {}), dict) for part in ("game", "training")
-    ):
+        config = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+    if not isinstance(config, dict):
         raise InputError(f"{path} must hold a JSON object with the objects 'game' and 'training'.")
     if config.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
         raise InputError(
             f"{path} has format version {config['format_version']!r}, and this release reads "
             f"version {FORMAT_VERSION}: upgrade hrg-env."
         )
+    with _reading(path):
+        for part in ("game", "training", "own"):
+            if not isinstance(config.get(part, {}), dict):
+                raise InputError(f"{part!r} must be a JSON object.")
+        kind: type[GameConfig | TrainConfig]
+        for part, kind in (("game", GameConfig), ("training", TrainConfig)):
+            check_names(config.get(part, {}), kind)
+            if is_whole(config):
+                # A setting that is newer than the run gets its default, never the preset's value.
+                config[part] = json.loads(json.dumps(asdict(kind(**config[part]))))
     return config
+
+
+def is_whole(config: Mapping[str, Any]) -> bool:
+    """Whether a run wrote this `config.json`, so that it holds every setting of its day."""
+    return {"game", "training", "versions"} <= set(config)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    content: dict[str, Any] = {}
+    for key, value in pairs:
+        if content.setdefault(key, value) != value:
+            raise InputError(f"{key!r} is given twice.")
+    return content
 
 
 @contextmanager
@@ -143,7 +183,7 @@ def _reading(path: Path) -> Iterator[Path]:
         yield path
     except FileNotFoundError:
         raise InputError(f"{path} does not exist.") from None
-    except (ValueError, KeyError, EOFError, SafetensorError, zipfile.BadZipFile) as error:
+    except _UNREADABLE as error:
         raise InputError(f"{path} cannot be read: {error}") from error
 
 

@@ -2,19 +2,15 @@
 
 import json
 import platform
-import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, is_dataclass
-from functools import partial
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from hrg_env import Dataset, GameConfig, InputError, Rounds, make_dataset
 from hrg_env.errors import check_integer
-from hrg_env.game.config import check_same_world
 from hrg_training.folder import (
     CONFIG,
     FORMAT_VERSION,
@@ -22,8 +18,12 @@ from hrg_training.folder import (
     RESULTS,
     ROUNDS,
     RunFolder,
+    is_whole,
+    stored_configs,
 )
-from hrg_training.presets import check_names, resolve
+from hrg_training.naming import describe
+from hrg_training.presets import resolve
+from hrg_training.resuming import check_free, check_own, check_settings
 from hrg_training.settings import TrainConfig
 
 _PACKAGES = ("hrg-env", "torch", "numpy", "pettingzoo", "gymnasium")
@@ -60,18 +60,12 @@ class Job:
                 "Gumbel-softmax needs a gradient through the receiver, which a policy does not "
                 "give: use algorithm='reinforce', or a network with freeze='receiver'."
             )
-        for name, rounds in self.tests.items():
-            if name in ("train", "validation", "test"):
-                raise InputError(f"The test set {name!r} needs a name that no split has.")
-            if not isinstance(rounds, Rounds) or len(rounds) == 0:
-                raise InputError(f"The test set {name!r} must be Rounds, and not empty.")
-            check_same_world(f"The test set {name!r}", rounds.config, self.game)
 
     @property
     def learners(self) -> list[str]:
         """The roles whose weights change."""
-        frozen = {self.settings.freeze, *(k[:-7] for k in self.own if k.endswith("_policy"))}
-        return [role for role in ("sender", "receiver") if role not in frozen]
+        roles = (role for role in ("sender", "receiver") if f"{role}_policy" not in self.own)
+        return [role for role in roles if role != self.settings.freeze]
 
     @property
     def data_seed(self) -> int:
@@ -91,14 +85,19 @@ class Job:
 
     def config(self) -> dict[str, Any]:
         """The content of `config.json`."""
+        own = {name: describe(part) for name, part in self.own.items()}
+        if self.tests:
+            own["tests"] = describe(sorted(self.tests))
+        if self.callback:
+            own["callback"] = describe(self.callback)
         config = {
             "format_version": FORMAT_VERSION,
             "seed": self.seed,
             "data_seed": self.data_seed,
             "game": asdict(self.game),
             "training": asdict(self.settings),
-            "own": {name: _describe(part) for name, part in self.own.items()},
-            "versions": {"python": platform.python_version(), **{p: version(p) for p in _PACKAGES}},
+            "own": own,
+            "versions": _versions(),
             "device": self.device,
             "threads": self.threads,
         }
@@ -108,7 +107,7 @@ class Job:
 def plan(
     game: Mapping[str, Any],
     settings: Mapping[str, Any],
-    seeds: Sequence[int],
+    seeds: Iterable[int],
     out: Path | None,
     *,
     resume: bool = False,
@@ -118,30 +117,34 @@ def plan(
 ) -> list[Job]:
     """A job for each seed, from the fields that were given. Nothing is written yet.
 
-    A `template`, in the form of `config.json`, fills in what was not given.
+    A `template`, in the form of `config.json`, fills in what was not given. The `options` are
+    fields of `Job`; with `threads=None` and `device="auto"`, resumed runs keep their own.
     """
-    seeds = [check_integer("seed", seed, 0, 2**63 - 1) for seed in seeds]
-    if not seeds or len(set(seeds)) < len(seeds):
-        raise InputError(f"seeds must be different from each other, and at least one: {seeds}.")
+    seeds = _checked_seeds(seeds)
     if resume and (overwrite or out is None):
         raise InputError("resume needs a folder in out, and cannot go with overwrite.")
-    folders = {seed: RunFolder(out / f"seed-{seed}") for seed in seeds} if out else {}
-    stored = {s: f.read_config() for s, f in folders.items() if resume and f.has(CONFIG)}
+    if out and out.name.startswith("seed-") and RunFolder(out).has(CONFIG):
+        raise InputError(f"{out} is the folder of one run: give the one above it, {out.parent}.")
+    stored = stored_configs(out) if out and resume else {}
+    first = next((stored[seed] for seed in (*seeds, *stored) if seed in stored), {})
+    if options.get("threads") is None:  # another thread count or device rounds differently
+        options["threads"] = first.get("threads", 1)
+    if options.get("device") == "auto" and first.get("device") == "cpu":
+        options["device"] = "cpu"
     jobs = []
     for seed in seeds:
-        # A seed that is added to resumed ones joins their condition.
-        base = template or stored.get(seed) or next(iter(stored.values()), {})
-        check_names(base.get("game", {}), GameConfig)
-        config = GameConfig(**{**base.get("game", {}), **game})
-        training = resolve(config, settings, base.get("training"))
-        job = Job(game=config, settings=training, seed=seed, folder=folders.get(seed), **options)
-        if seed in stored:
-            _check_resumable(job, stored[seed])
-        elif job.folder and not overwrite and (job.finished or job.folder.epochs_done()):
-            raise InputError(
-                f"{job.folder.path} already holds a run: choose another folder (--out), "
-                "go on with it (--resume) or replace it (--overwrite)."
-            )
+        kept = stored.get(seed, first)  # a seed that is added to resumed ones joins them
+        config, training = _layered(game, settings, template or {}, kept)
+        folder = RunFolder.of(out, seed) if out else None
+        job = Job(game=config, settings=training, seed=seed, folder=folder, **options)
+        if folder and kept:
+            extensible = not training.depends_on_budget and "objective" not in job.own
+            now = job.config()
+            check_settings(folder.path, kept, now, extensible=extensible)
+            if seed in stored:
+                check_own(folder.path, kept["own"], now["own"])
+        if folder and seed not in stored and not overwrite:
+            check_free(folder)
         jobs.append(job)
     return jobs
 
@@ -153,48 +156,39 @@ def claim(jobs: Sequence[Job], *, resume: bool) -> None:
             continue
         if not (resume and job.folder.has(CONFIG)):
             job.folder.clear()
-        elif job.folder.read_config()["training"] != asdict(job.settings):  # more epochs
+        elif job.folder.read_config()["training"]["epochs"] != job.settings.epochs:
             job.folder.remove(RESULTS, LANGUAGE)
         else:
             continue
         job.folder.write_json(CONFIG, job.config())
 
 
-def _check_resumable(job: Job, stored: Mapping[str, Any]) -> None:
-    assert job.folder is not None
-    config = job.config()
-    before = {**stored["game"], **stored["training"], **stored["own"]}
-    now = {**config["game"], **config["training"], **config["own"]}
-    changed = [name for name in {**before, **now} if before.get(name) != now.get(name)]
-    reason = ""
-    if changed == ["epochs"] and now["epochs"] > before["epochs"]:
-        if not job.settings.depends_on_budget and "objective" not in job.own:
-            changed = []
-        reason = ", since its schedule depends on their number"
-    if changed:
-        changes = "; ".join(f"{k} from {before.get(k)!r} to {now.get(k)!r}" for k in changed)
-        raise InputError(f"Resuming {job.folder.path} cannot change {changes}{reason}.")
-    if "data" in job.own and job.folder.has(ROUNDS):
-        for given, kept in zip(
-            job.own["data"].splits.values(), job.dataset().splits.values(), strict=True
-        ):
-            if not all(map(np.array_equal, _arrays(given), _arrays(kept))):
-                raise InputError(f"Resuming {job.folder.path} cannot change its data set.")
+@cache
+def _versions() -> dict[str, str]:
+    return {"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}}
 
 
-def _arrays(rounds: Rounds) -> tuple[Any, ...]:
-    return rounds.objects, rounds.relevance, rounds.candidates
+def _checked_seeds(seeds: Iterable[int]) -> list[int]:
+    if not isinstance(seeds, Iterable):
+        raise InputError(f"seeds must be a list of seeds, such as range(5), not {seeds!r}.")
+    seeds = [check_integer("seed", seed, 0, 2**63 - 1) for seed in seeds]
+    if not seeds or len(set(seeds)) < len(seeds):
+        raise InputError(f"seeds must be different from each other, and at least one: {seeds}.")
+    return seeds
 
 
-def _describe(part: Any) -> str:
-    """A name for something of the user's, which is the same in the next process."""
-    if isinstance(part, Dataset):
-        return "Dataset"
-    if isinstance(part, partial):
-        arguments = [*map(repr, part.args), *(f"{k}={v!r}" for k, v in part.keywords.items())]
-        text = f"{_describe(part.func)}({', '.join(arguments)})"
-    elif is_dataclass(part) and not isinstance(part, type):
-        text = repr(part)
-    else:
-        text = getattr(part, "__name__", type(part).__name__)
-    return re.sub(r" at 0x\w+", "", text)
+def _layered(
+    game: Mapping[str, Any],
+    settings: Mapping[str, Any],
+    template: Mapping[str, Any],
+    stored: Mapping[str, Any],
+) -> tuple[GameConfig, TrainConfig]:
+    """What was given, over the template, over what is stored, over the preset."""
+    config = GameConfig(**{**stored.get("game", {}), **template.get("game", {}), **game})
+    base = template.get("training", {})
+    if stored:
+        budget = dict.fromkeys(("epochs", "steps")) if {"epochs", "steps"} & set(base) else {}
+        base = {**stored["training"], **budget, **base}
+    elif is_whole(template) and settings.get("preset", base["preset"]) != base["preset"]:
+        raise InputError("A run's config.json holds every value, so no preset can go with it.")
+    return config, resolve(config, settings, base)

@@ -131,10 +131,11 @@ def load_run(
         "sender_policy": sender_policy,
         "receiver_policy": receiver_policy,
     }
+    data = files.read_data(GameConfig(**config["game"]))
     return Run(
         config=config,
-        data=files.read_data(GameConfig(**config["game"])),
-        messages=files.read_messages(),
+        data=data,
+        messages=files.read_messages(data.train),
         metrics=files.read_metrics(),
         results=files.read_results(),
         folder=files.path,

@@ -5,6 +5,7 @@ import statistics
 from collections.abc import Iterable, Sequence
 
 from rich.table import Table
+from rich.text import Text
 
 from hrg_training.published import Spread, published
 from hrg_training.runs import Run
@@ -63,14 +64,14 @@ def closing_table(runs: Sequence[Run]) -> Table:
         caption="Accuracies are greedy. Language scores follow the paper: sampled symbols on the "
         "training rounds.",
     )
-    names = {"train": "Training", "validation": "Validation", "test": f"Novel {settings.holdout}"}
+    test = "Test" if settings.holdout == "none" else f"Novel {settings.holdout}"
+    names = {"train": "Training", "validation": "Validation", "test": test}
     for split in first.results["accuracy"]:
         ours = (
             spread(r[block][split] for r in results) for block in ("accuracy", "shuffled_accuracy")
         )
-        table.add_row(
-            names[split], *map(show, ours), *([show(theirs.get(split))] if theirs else [])
-        )
+        beside = [show(theirs.get(split) if split in names else None)] if theirs else []
+        table.add_row(Text(names.get(split, repr(split))), *map(show, ours), *beside)
     table.add_section()
     for score, name in _LANGUAGE.items():
         value = show(spread(r["language_paper"][score] for r in results))

@@ -7,6 +7,7 @@ exit code. They import torch, SciPy and matplotlib inside `run`, so that help an
 import argparse
 import importlib
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
@@ -28,7 +29,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run a command. Bad input gets one sentence and exit code 2."""
+    """Run a command. Bad input gets one sentence and exit code 2, and a warning one line."""
     argv = sys.argv[1:] if argv is None else argv
     parser = _Parser(prog="hrg", description="The hierarchical reference game.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -39,11 +40,17 @@ def main(argv: Sequence[str] | None = None) -> int:
             command.add_arguments(options)
     args = parser.parse_args(argv or ["--help"])
     try:
-        return command.run(args) or 0
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _say(args.command, message)
+            return command.run(args) or 0
     except (InputError, OSError, FloatingPointError) as error:
-        print(f"hrg {args.command}: {error}", file=sys.stderr)
+        _say(args.command, error)
         return 1 if isinstance(error, FloatingPointError) else 2
     except KeyboardInterrupt:
         hint = getattr(command, "AFTER_INTERRUPT", "")
-        print(f"hrg {args.command}: interrupted. {hint}".rstrip(), file=sys.stderr)
+        _say(args.command, f"interrupted. {hint}".rstrip())
         return 130
+
+
+def _say(command: str, message: object) -> None:
+    print(f"hrg {command}: {message}", file=sys.stderr)

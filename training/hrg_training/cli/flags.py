@@ -1,8 +1,9 @@
 """Flags derived from a settings class."""
 
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import fields
+from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 
 
@@ -19,13 +20,14 @@ def add_settings(
         elif field.type is bool:
             options = {"action": BooleanOptionalAction}
         else:
-            options = {"type": kinds[0], "metavar": "N" if kinds[0] is int else "X"}
+            parse = _or_none(kinds[0]) if NoneType in kinds else kinds[0]
+            options = {"type": parse, "metavar": "N" if kinds[0] is int else "X"}
             if any(get_origin(kind) for kind in kinds):  # a number, or a sequence of them
                 options["nargs"] = "+"
         shown = field.name in show_defaults and field.default not in (None, False)
         description = field.metadata["help"] + (f" ({field.default})" if shown else "")
         flag = "--" + field.name.replace("_", "-")
-        group.add_argument(flag, default=SUPPRESS, help=description, **options)
+        group.add_argument(flag, default=SUPPRESS, help=description.replace("%", "%%"), **options)
 
 
 def given_settings(args: Namespace, config: type[Any]) -> dict[str, Any]:
@@ -34,3 +36,13 @@ def given_settings(args: Namespace, config: type[Any]) -> dict[str, Any]:
         field.name: getattr(args, field.name) for field in fields(config) if field.name in args
     }
     return {k: v[0] if isinstance(v, list) and len(v) == 1 else v for k, v in given.items()}
+
+
+def _or_none(kind: type) -> Callable[[str], Any]:
+    """A parser that also takes the word `none`, for a setting that can be turned off."""
+
+    def parse(text: str) -> Any:
+        return None if text.lower() == "none" else kind(text)
+
+    parse.__name__ = kind.__name__  # for argparse's message
+    return parse

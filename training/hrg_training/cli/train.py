@@ -1,6 +1,9 @@
 """`hrg train`."""
 
+import hashlib
+import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,29 +11,29 @@ from rich.console import Console
 
 from hrg_env import GameConfig, InputError
 from hrg_training.cli.flags import add_settings, given_settings
-from hrg_training.folder import CONFIG, RunFolder, read_config
+from hrg_training.folder import CONFIG, METRICS, is_whole, read_config, stored_configs
 from hrg_training.jobs import plan
+from hrg_training.runs import Run
 from hrg_training.settings import TrainConfig
 from hrg_training.summary import closing_table
 
 AFTER_INTERRUPT = "Go on with --resume."
 
-_CONFIG_KEYS = (
-    *("game", "training", "seed", "data_seed"),
-    *("format_version", "own", "versions", "device", "threads"),
-)
+_HOME = Path("runs")
+_LONGEST_NAME = 80
+_RECORDED = ("format_version", "data_seed", "own", "versions", "device", "threads")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--seeds", type=int, nargs="+", metavar="N", help="a run for each (0)")
-    add("--out", type=Path, default="runs", metavar="DIR", help="runs go to DIR/seed-N (runs)")
+    add("--out", type=Path, metavar="DIR", help="runs go to DIR/seed-N (runs/<the settings>)")
     existing = parser.add_mutually_exclusive_group()
     existing.add_argument("--resume", action="store_true", help="go on with the runs in DIR")
     existing.add_argument("--overwrite", action="store_true", help="replace the runs in DIR")
     add("--config", type=Path, metavar="FILE", help="take settings from a run's config.json")
     add("--device", choices=("auto", "cpu", "cuda"), default="auto", help="where to train (auto)")
-    add("--threads", type=int, default=1, metavar="N", help="CPU threads for each run (1)")
+    add("--threads", type=int, metavar="N", help="CPU threads for each run (1)")
     add("--workers", type=int, metavar="N", help="runs at a time on a CPU (one per core)")
     add("--tensorboard", action="store_true", help="also log to TensorBoard, in each run's folder")
     add_settings(parser, "the game", GameConfig, GameConfig.__dataclass_fields__)
@@ -40,36 +43,73 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     template = _template(args.config) if args.config else {}
-    begun = sorted(args.out.glob(f"seed-*/{CONFIG}")) if args.resume else []
-    stored_seeds = sorted(RunFolder(config.parent).read_config()["seed"] for config in begun)
-
-    from hrg_training.launch import choose_device, launch
-
-    jobs = plan(
-        given_settings(args, GameConfig),
-        given_settings(args, TrainConfig),
-        args.seeds or stored_seeds or [template.get("seed", 0)],
-        args.out,
+    game, settings = given_settings(args, GameConfig), given_settings(args, TrainConfig)
+    out = args.out or _default_out(
+        {**template.get("game", {}), **game},
+        {**template.get("training", {}), **settings},
         resume=args.resume,
+    )
+    # A folder named after the settings can hold no other run, so the same command goes on in it.
+    resume = args.resume or not (args.out or args.overwrite)
+    stored = stored_configs(out) if args.resume else {}
+    jobs = plan(
+        game,
+        settings,
+        args.seeds or list(stored) or [template.get("seed", 0)],
+        out,
+        resume=resume,
         overwrite=args.overwrite,
         template=template,
-        device=choose_device(args.device),
+        device=args.device,
         threads=args.threads,
         tensorboard=args.tensorboard,
     )
-    conditions: dict[str, list[Any]] = {}
-    for trained in launch(jobs, resume=args.resume, workers=args.workers):
+    if args.resume and not stored:
+        print(f"{out} holds no run to resume, so one begins.", file=sys.stderr)
+    for job in jobs:
+        if resume and job.folder and (done := job.folder.epochs_done()):
+            note = f"Keeping {job.folder.path}, trained to epoch {done} (--overwrite starts anew)."
+            print(note, file=sys.stderr)
+
+    from hrg_training.api import start
+
+    conditions: dict[str, list[Run]] = {}
+    for trained in start(jobs, resume=resume, workers=args.workers):
         conditions.setdefault(repr(trained.condition), []).append(trained)
     for runs in conditions.values():
         Console().print(closing_table(runs))
-    print(f"Saved in {args.out}")
+    print(f"Saved in {out}")
+
+
+def _default_out(game: Mapping[str, Any], settings: Mapping[str, Any], *, resume: bool) -> Path:
+    """`runs/D4-8_epochs-10`, after the given settings. `resume` falls back on the latest."""
+    world = GameConfig(**game).world.replace("(", "").replace(",", "-").removesuffix(")")
+    rest = {k: v for k, v in {**game, **settings}.items() if k not in ("attributes", "values")}
+    name = "_".join([world, *(f"{k.replace('_', '-')}-{v}" for k, v in sorted(rest.items()))])
+    if len(name) > _LONGEST_NAME:
+        name = f"{world[:20]}_{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+    if resume and not ((game or settings) and (_HOME / name).is_dir()):
+        written = [path for file in (CONFIG, METRICS) for path in _HOME.glob(f"*/seed-*/{file}")]
+        if written:
+            return max(written, key=lambda path: path.stat().st_mtime_ns).parents[1]
+    return _HOME / name
 
 
 def _template(path: Path) -> dict[str, Any]:
     config = read_config(path / CONFIG if path.is_dir() else path)
-    if unknown := [key for key in config if key not in _CONFIG_KEYS]:
-        raise InputError(f"{path} has {unknown[0]!r} at its top: put it in 'game' or 'training'.")
+    known = ("game", "training", "seed", *(_RECORDED if is_whole(config) else _RECORDED[:1]))
+    if unknown := [key for key in config if key not in known]:
+        raise InputError(
+            f"{path} has {unknown[0]!r} at its top, where only 'game', 'training' and 'seed' go."
+        )
     if config.get("own"):
-        own = ", ".join(config["own"])
+        own = ", ".join(map(repr, config["own"]))
         raise InputError(f"{path} is of a run with its own {own}: train it from Python.")
+    if is_whole(config):
+        chosen = config["training"]["data_seed"]
+        if config.get("data_seed") not in (None, config.get("seed") if chosen is None else chosen):
+            raise InputError(
+                f"The data_seed at the top of {path} no longer follows from the rest: "
+                "remove it, and set one in 'training' if it is to differ from the seed."
+            )
     return config

@@ -1,0 +1,61 @@
+"""Names for the parts of a run that are the user's own, which its files cannot hold."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import MISSING, fields, is_dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from hrg_env import Dataset
+
+
+def describe(part: Any) -> str:
+    """A name that is the same in the next process.
+
+    It has the arguments of a `partial` and the fields of a dataclass, so that a resumed run sees
+    them change, and runs that differ in them are not averaged.
+    """
+    if isinstance(part, np.generic):
+        part = part.item()
+    if isinstance(part, int | float | str | None):
+        return repr(part)
+    if isinstance(part, Dataset):
+        return f"Dataset {_digest(part)}"
+    if isinstance(part, list | tuple):
+        return f"[{', '.join(map(describe, part))}]"
+    if isinstance(part, dict):
+        return _call("dict", (), part)
+    if isinstance(part, partial):
+        return _call(describe(part.func), part.args, part.keywords)
+    if is_dataclass(part) and not isinstance(part, type):
+        return _call(type(part).__name__, (), _chosen_fields(part))
+    return str(getattr(part, "__name__", type(part).__name__))
+
+
+def _call(name: str, args: tuple[Any, ...], keywords: Mapping[Any, Any]) -> str:
+    named = sorted(f"{key}={describe(value)}" for key, value in keywords.items())
+    return f"{name}({', '.join([*map(describe, args), *named])})"
+
+
+def _chosen_fields(part: Any) -> dict[str, Any]:
+    """Without defaults, so that a new field renames nothing, and without hidden state."""
+    return {
+        field.name: getattr(part, field.name)
+        for field in fields(part)
+        if field.init
+        and field.repr
+        and (
+            field.default is MISSING
+            or describe(field.default) != describe(getattr(part, field.name))
+        )
+    }
+
+
+def _digest(data: Dataset) -> str:
+    digest = hashlib.sha256()
+    for rounds in data.splits.values():
+        for array in (rounds.objects, rounds.relevance, rounds.candidates):
+            digest.update(np.ascontiguousarray(array))
+    return digest.hexdigest()[:16]
