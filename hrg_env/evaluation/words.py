@@ -62,6 +62,9 @@ def encode_messages(
         for spelling, word in words.items():
             if word == -1:
                 raise refuse(spelling, "-1 may be padding: if so, name it with --end-symbol.")
+        if not fixed_length and all(isinstance(word, int) for word in words.values()):
+            end_symbol = str(END)
+    if end_symbol is None:
         numbers = _numbers(set(words.values()), 0 if fixed_length else 1)
     else:
         end = _words([end_symbol], case, lambda _, cause: InputError(cause), 1)[end_symbol]

@@ -9,8 +9,8 @@ from hrg_training.report.conditions import (
     CONTROLS,
     Condition,
     grouped,
+    leading,
     sweeps,
-    without_controls,
     without_twins,
 )
 from hrg_training.report.drawing import COLOURS
@@ -19,12 +19,13 @@ from hrg_training.report.page import Block, Chart, Section
 from hrg_training.report.plots import Line, Row
 
 _ENTROPY = ("effectiveness", "consistency", "nmi")
+_SAMPLED = "Measured as in the paper, on sampled symbols."
 _STRUCTURE = ("topsim", "topsim_concrete", "posdis", "bosdis")
 
 
 def chart_sections(conditions: list[Condition]) -> list[Section]:
     """All sections that have charts."""
-    tested = without_controls(conditions)
+    tested = leading(conditions)
     main = without_twins(tested)
     return [
         _learning(main, [condition for condition in conditions if condition not in main]),
@@ -41,7 +42,7 @@ def chart_sections(conditions: list[Condition]) -> list[Section]:
             "Concepts and messages",
             [
                 "Figure 4. Effectiveness is 1 if no message has two meanings, consistency is 1 if "
-                "no concept has two messages, and NMI lies between them.",
+                f"no concept has two messages, and NMI lies between them. {_SAMPLED}",
                 *_charts(_scores("Entropy scores", _ENTROPY, main)),
                 "Figure 5. The same scores within each level.",
                 *_charts(figure for name in _ENTROPY for figure in _by_level(name, main)),
@@ -51,7 +52,7 @@ def chart_sections(conditions: list[Condition]) -> list[Section]:
             "Abstraction",
             [
                 "Figure 6. Implicit abstraction: abstract concepts get shorter messages, or repeat "
-                "the symbols of their values.",
+                f"the symbols of their values. {_SAMPLED}",
                 *_charts(_by_level("message_length", main) + _by_level("symbol_redundancy", main)),
                 "Figure 7. Explicit abstraction: an operator is frequent on the left and fades to "
                 "the right. The cells are mean occurrences per message, and each run ranks its "
@@ -63,7 +64,8 @@ def chart_sections(conditions: list[Condition]) -> list[Section]:
             "Compositionality",
             [
                 "Figure 11. Topsim is high if similar concepts get similar messages, posdis if "
-                "each position speaks of one attribute, and bosdis if each symbol does.",
+                "each position speaks of one attribute, and bosdis if each symbol does. "
+                + _SAMPLED,
                 *_charts(_scores("Compositionality", _STRUCTURE, main)),
             ],
         ),
@@ -90,20 +92,31 @@ def _learning(main: list[Condition], others: list[Condition]) -> Section:
 
 def _controls(conditions: list[Condition]) -> Section:
     blocks: list[Block] = []
-    for sweep in sweeps(conditions):
-        name, trained = sweep[0].label_without("holdout", *CONTROLS), without_twins(sweep)
-        samplings = grouped(trained, lambda c: (c.game.distractor_sampling, c.holdout))
-        if any(len(group) > 1 for group in samplings):
-            blocks.append(f"Figure 8. Compositionality by the size of the vocabulary, in {name}.")
+    for group in sweeps(conditions):
+        name, sweep = group[0].label_without("holdout", *CONTROLS), list(map(_as_control, group))
+        trained, suffix = without_twins(sweep), f": controls of {name}"
+        samplings = [Condition(c.runs, c.parts | {"vocabulary": ""}) for c in trained]
+        if len({c.label for c in samplings}) < len(samplings):
+            blocks.append(f"Figure 8. Compositionality by vocabulary, in {name}. {_SAMPLED}")
             blocks += _charts(_by_vocabulary(score, name, samplings) for score in _STRUCTURE)
         blocks.append(f"Figure 9. Accuracy by distractor sampling and vocabulary, in {name}.")
-        blocks += _charts(_accuracies(sweep, f": controls of {name}"))
+        blocks += _charts(_accuracies(sweep, suffix))
         if len({condition.game.distractor_sampling for condition in trained}) > 1:
-            blocks.append(f"Figure 10. Entropy scores by level and distractor sampling, in {name}.")
-            for score in _ENTROPY[:2]:
-                blocks += _charts(_by_level(score, trained, f": controls of {name}"))
+            blocks.append(
+                f"Figure 10. Entropy scores by level and distractor sampling in {name}, with a "
+                f"line for each vocabulary. {_SAMPLED}"
+            )
+            blocks += _charts(f for s in _ENTROPY[:2] for f in _by_level(s, samplings, suffix))
     missing = "Figures 8 to 10 need runs that differ in --vocab-factor or --distractor-sampling."
     return Section("Vocabulary and distractors", blocks or [missing])
+
+
+def _as_control(condition: Condition) -> Condition:
+    """Under a label that spells out the sampling and the vocabulary, and leaves out the rest."""
+    game, parts = condition.game, condition.parts
+    vocabulary = parts.get("vocab_size", f"vocab factor {game.vocab_factor}")
+    named = {"sampling": game.distractor_sampling, "vocabulary": vocabulary}
+    return Condition(condition.runs, named | {"holdout": parts.get("holdout", "")})
 
 
 def _accuracies(conditions: list[Condition], suffix: str = "") -> list[Figure]:
@@ -144,23 +157,22 @@ def _by_level(name: str, conditions: list[Condition], suffix: str = "") -> list[
         levels = zip(*condition.results("language_paper", "by_level", name), strict=True)
         values = dict(enumerate(levels, 1))
         drawn.append(Line(condition.label, values, condition.published_series(name)))
-    parts = [drawn[start : start + len(COLOURS)] for start in range(0, len(drawn), len(COLOURS))]
-    title = f"{SCORES[name]} by level{suffix}" + (" ({})" if len(parts) > 1 else "")
+    labels, size = list(dict.fromkeys(line.label for line in drawn)), len(COLOURS)
+    parts = grouped(drawn, lambda line: labels.index(line.label) // size)
     return [
-        plots.lines(title.replace("{}", str(i)), plots.LEVEL, p) for i, p in enumerate(parts, 1)
+        plots.lines(f"{SCORES[name]} by level{suffix}" + f" ({i})" * (i > 1), plots.LEVEL, part)
+        for i, part in enumerate(parts, 1)
     ]
 
 
-def _by_vocabulary(name: str, sweep: str, samplings: list[list[Condition]]) -> Figure:
+def _by_vocabulary(name: str, sweep: str, samplings: list[Condition]) -> Figure:
     drawn = [
         Line(
-            ", ".join(
-                filter(None, [group[0].game.distractor_sampling, group[0].parts.get("holdout")])
-            ),
+            group[0].label,
             {c.game.num_symbols: c.results("language_paper", name) for c in group},
             {c.game.num_symbols: theirs for c in group if (theirs := c.published(name))},
         )
-        for group in samplings
+        for group in grouped(samplings, lambda condition: condition.label)
     ]
     return plots.lines(f"{SCORES[name]} by vocabulary: {sweep}", "Symbols, with the end", drawn)
 

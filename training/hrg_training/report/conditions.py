@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeVar
 
 from hrg_env import GameConfig, InputError
@@ -11,6 +12,7 @@ from hrg_training.summary import published_beside
 
 Item = TypeVar("Item")
 
+_FEW = 8
 CONTROLS = ("distractor_sampling", "vocab_factor", "vocab_size")
 
 # The settings that a label names unless they have the usual value, and how it names them.
@@ -45,7 +47,7 @@ class Condition:
         return self.label_without()
 
     def label_without(self, *settings: str) -> str:
-        return ", ".join(part for name, part in self.parts.items() if name not in settings)
+        return ", ".join(part for name, part in self.parts.items() if part and name not in settings)
 
     def results(self, *keys: str) -> list[Any]:
         """Each run's `results[key][key]...`."""
@@ -56,7 +58,11 @@ class Condition:
 
     def published(self, name: str) -> Spread | None:
         """The published figure for a split or a language score, if there is one."""
-        return published_beside(self.runs[0]).get("train_accuracy" if name == "train" else name)
+        return self._published.get("train_accuracy" if name == "train" else name)
+
+    @cached_property
+    def _published(self) -> dict[str, Spread]:
+        return published_beside(self.runs[0])
 
     def published_series(self, name: str) -> dict[int, Spread]:
         """The published figures by epoch or level, which come from the `objects` holdout."""
@@ -77,10 +83,10 @@ def conditions_of(runs: Run | Iterable[Run]) -> list[Condition]:
     # Presets vary other settings with the world, so those are named only where nothing else helps.
     for name in dict.fromkeys(name for run in runs for name in run.condition):
         for alike in grouped(conditions, lambda condition: condition.label):
-            values = [repr(condition.runs[0].condition.get(name)) for condition in alike]
+            values = [str(condition.runs[0].condition.get(name)) for condition in alike]
             if len(set(values)) > 1:
                 for condition, value in zip(alike, values, strict=True):
-                    condition.parts[name] = f"{name} {value}".replace("'", "")
+                    condition.parts[name] = f"{name} {value}"
     return conditions
 
 
@@ -90,14 +96,10 @@ def sweeps(conditions: list[Condition]) -> list[list[Condition]]:
     return [group for group in alike if len({c.label_without("holdout") for c in group}) > 1]
 
 
-def without_controls(conditions: list[Condition]) -> list[Condition]:
-    """All but those that vary the vocabulary or the sampling of another in the list."""
-    labels = {condition.label for condition in conditions}
-    return [
-        c
-        for c in conditions
-        if (plain := c.label_without(*CONTROLS)) == c.label or plain not in labels
-    ]
+def leading(conditions: list[Condition]) -> list[Condition]:
+    """All of a few; of many, those that do not just vary another's vocabulary or sampling."""
+    labels = {c.label for c in conditions} if len(conditions) > _FEW else set()
+    return [c for c in conditions if c.label_without(*CONTROLS) not in labels - {c.label}]
 
 
 def without_twins(conditions: list[Condition]) -> list[Condition]:

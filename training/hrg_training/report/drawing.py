@@ -27,6 +27,8 @@ def legend(figure: Figure) -> Figure:
     handles, labels = figure.axes[0].get_legend_handles_labels()
     entries = {wrapped(label, 52): handle for label, handle in zip(labels, handles, strict=True)}
     columns = max(1, min(len(entries), 58 // (max(map(len, entries), default=0) + 6)))
+    if sum(len(label) + 6 for label in entries) <= 58:
+        columns = max(1, len(entries))
     lines = -(-sum(label.count("\n") + 1 for label in entries) // columns)
     figure.set_figheight(figure.get_figheight() + 0.2 * lines)
     figure.legend(

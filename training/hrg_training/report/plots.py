@@ -1,6 +1,7 @@
 """The kinds of chart. Each shows runs of one condition together, and never averages across two."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,8 +61,10 @@ def dots(title: str, rows: Sequence[Row]) -> Figure:
             axes.errorbar(
                 mean, y + 0.2, xerr=deviation, fmt="D", ms=4, color=GREY, label="Published"
             )
+    left = min(-0.03, axes.get_xlim()[0])
+    axes.hlines(np.arange(1, len(rows)) - 0.5, -1, 2, color="#d0d7de", lw=0.6)
     axes.set_yticks(range(len(rows)), labels, size=9)
-    axes.set(xlim=(min(-0.03, axes.get_xlim()[0]), 1.03), ylim=(len(rows) - 0.5, -0.5))
+    axes.set(xlim=(left, 1.03), ylim=(len(rows) - 0.5, -0.5))
     axes.grid(visible=False, axis="y")
     return legend(figure)
 
@@ -69,7 +72,9 @@ def dots(title: str, rows: Sequence[Row]) -> Figure:
 def lines(title: str, x: str, drawn: Sequence[Line]) -> Figure:
     """A line of means for each condition, with bars of one deviation."""
     figure, axes = panel(title, x, height=2.8)
-    for line, colour in zip(drawn, COLOURS, strict=False):
+    colours = dict(zip(dict.fromkeys(line.label for line in drawn), cycle(COLOURS)))
+    for line in drawn:
+        colour = colours[line.label]
         means, deviations = np.array([spread(values) for values in line.values.values()]).T
         axes.errorbar(
             list(line.values), means, deviations, fmt="o-", ms=4, color=colour, label=line.label
@@ -115,18 +120,11 @@ def language_curves(condition: Condition) -> list[Figure]:
     return [legend(scores), legend(length)]
 
 
-def ranked_occurrences(condition: Condition) -> NDArray[np.float64]:
-    """[ranks, n] means over the runs, each of which ranks its symbols at its lowest level."""
-    ranked = []
-    for table in map(_numbers, condition.results("language_paper", "symbol_occurrences")):
-        lowest = np.isnan(table[0]).argmin()
-        ranked.append(table[np.argsort(-table[:, lowest], kind="stable")[:_RANKS]])
-    return np.asarray(np.mean(ranked, axis=0))
-
-
 def occurrences(condition: Condition) -> Figure:
-    """The symbols that are most frequent for abstract concepts, by level."""
-    table = ranked_occurrences(condition)
+    """The symbols that are most frequent at the lowest level, by level; runs are joined by rank."""
+    tables = _numbers(condition.results("language_paper", "symbol_occurrences"))
+    orders = [np.argsort(-t[:, np.isnan(t[0]).argmin()], kind="stable")[:_RANKS] for t in tables]
+    table = np.mean([t[order] for t, order in zip(tables, orders, strict=True)], axis=0)
     figure, axes = panel(f"Symbol occurrences: {condition.label}", LEVEL, "Symbol's rank")
     ranks, levels = (np.arange(1, size + 1) for size in table.shape)
     top = max(np.nanmax(table), 1e-9)
@@ -140,6 +138,8 @@ def occurrences(condition: Condition) -> Figure:
             place: dict[str, Any] = {"ha": "center", "va": "center", "in_layout": False}
             axes.text(level + 1, rank + 1, f"{value:.2f}", color=colour, size=9, **place)
     axes.set(yticks=ranks, ylim=(len(ranks) + 0.5, 0.5), xticks=levels[:: len(levels) // 12 + 1])
+    if len(tables) == 1:
+        axes.set(ylabel="Symbol", yticklabels=orders[0] + (not condition.game.fixed_length))
     axes.grid(visible=False)
     return figure
 

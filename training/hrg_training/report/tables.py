@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hrg_training.folder import write_atomically
-from hrg_training.report.conditions import Condition
+from hrg_training.report.conditions import Condition, leading
 from hrg_training.report.names import SCORES, split_name
 from hrg_training.report.page import Block, Section, Table
 from hrg_training.runs import Run
@@ -37,8 +37,11 @@ def summary(conditions: list[Condition]) -> Section:
             "A masked sender is never shown irrelevant values. It is handed the abstraction that "
             "the paper's sender has to learn, so it is a different agent."
         )
-    tables = _scores(conditions[0]) if len(conditions) == 1 else _overview(conditions)
-    return Section("Summary", [*blocks, *tables])
+    main = leading(conditions)
+    blocks += _scores(conditions[0]) if len(conditions) == 1 else _overview(main)
+    if others := [condition for condition in conditions if condition not in main]:
+        blocks.append(Section("Other vocabularies and distractors", _overview(others), folded=True))
+    return Section("Summary", blocks)
 
 
 def details(conditions: list[Condition]) -> Section:

@@ -1,0 +1,102 @@
+"""`hrg analyze`."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from hrg_env.evaluation import analyze, read_language
+from hrg_training.cli import main
+
+EMERGED = Path(__file__).parents[1] / "evaluation" / "data" / "language_d3_4.csv"
+
+
+@pytest.fixture
+def hrg(capsys):
+    def run(*arguments, code=0):
+        assert main(["analyze", *map(str, arguments)]) == code
+        printed = capsys.readouterr()
+        return json.loads(printed.out) if "--json" in arguments else printed.out + printed.err
+
+    return run
+
+
+@pytest.mark.parametrize("convention", ["default", "paper"])
+def test_json_is_the_analysis_alone(hrg, convention):
+    language = read_language(EMERGED)
+    expected = analyze(language.concepts, language.messages, convention).to_dict()
+    assert hrg(EMERGED, "--json", "--convention", convention) == expected
+
+
+def test_flags_reach_the_analysis(hrg):
+    language = read_language(EMERGED, attributes=["attribute_1", "attribute_3"])
+    options = {"message_distance": "hamming", "correlation": "pearson", "max_rows": 50}
+    options |= {"seed": 3, "shuffles": 2, "vocab_size": 20}
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    found = hrg(EMERGED, "--json", "--fixed-length", *flags, "--attributes", *language.attributes)
+    assert (
+        found
+        == analyze(language.concepts, language.messages, fixed_length=True, **options).to_dict()
+    )
+
+
+def test_a_run_gives_its_stored_language(hrg, trained):
+    stored = json.loads((trained / "seed-0" / "results.json").read_text())
+    assert hrg(trained / "seed-0", "--json") == stored["language"]
+
+
+def test_causal_checks_ask_the_runs_receiver(hrg, trained):
+    stored = json.loads((trained / "seed-0" / "results.json").read_text())
+    effects = hrg(trained / "seed-0", "--json", "--causal")["causal"]["effects"]
+    assert {effect["action"] for effect in effects} == {"permute", "delete", "replace"}
+    assert {effect["before"] for effect in effects} == {stored["accuracy"]["validation"]}
+    assert "with shuffled messages" in " ".join(hrg(trained / "seed-0", "--causal").split())
+
+
+def test_tables_show_scores_chance_and_samples(hrg):
+    text = " ".join(hrg(EMERGED, "--shuffles", 3).split())
+    language = read_language(EMERGED)
+    chance = analyze(language.concepts, language.messages, shuffles=3).shuffled["nmi"]
+    assert f"NMI 0.858 {chance.mean:.3f} ± {chance.deviation:.3f} 0.907 0.911 0.939" in text
+    assert "Mantel test: topsim 0.304" in text
+    assert "sample of 50 rounds" in hrg(EMERGED, "--max-rows", 50)
+
+
+def test_names_stay_text_and_undefined_scores_say_why(hrg, tmp_path):
+    file = tmp_path / "words.csv"
+    file.write_text("[b]old,message\n<script>,[red]\n\x1b[2J,:smile:\n")
+    text = " ".join(hrg(file, "--dictionary").split())
+    assert "[red] [b]old = <script>" in text
+    assert r":smile: [b]old = \x1b[2J" in text
+    assert "Posdis nan" in text
+    assert "Undefined, as there is only one attribute" in text
+    assert "--characters" in text
+    found = hrg(file, "--dictionary", "--json")["dictionary"]
+    assert found["names"]["symbols"][str(found["meanings"][0]["symbol"])] == ":smile:"
+
+
+def test_the_corpus_never_replaces_the_input(hrg, tmp_path):
+    file, corpus = tmp_path / "language.jsonl", tmp_path / "out" / "corpus.jsonl"
+    file.write_text(text := '{"a": 1, "message": [2, 0, 1]}\n')
+    hrg(file, "--json", "--xferbench", corpus)
+    assert corpus.read_text() == "[2]\n"
+    assert "not the input" in hrg(file, "--xferbench", file, code=2)
+    assert file.read_text() == text
+
+
+def test_bad_input_gets_one_sentence(hrg, trained):
+    assert "does not exist" in hrg(trained / "absent.csv", code=2)
+    assert "holds 2 runs" in hrg(trained, code=2)
+    assert "needs a receiver" in hrg(EMERGED, "--causal", code=2)
+    assert "--characters applies to files" in hrg(trained / "seed-0", "--characters", code=2)
+
+
+def test_analysing_loads_neither_torch_nor_matplotlib(trained):
+    script = (
+        "import sys; from hrg_training.cli import main; assert main(sys.argv[1:]) == 0; "
+        "assert not {'torch', 'matplotlib'} & set(sys.modules)"
+    )
+    command = [sys.executable, "-c", script, "analyze", trained / "seed-0", "--dictionary"]
+    subprocess.run(command, check=True, capture_output=True)
