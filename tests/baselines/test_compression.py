@@ -61,6 +61,7 @@ def test_named_compressors_find_a_repeat(name):
 def test_patterns_give_what_compressing_every_pair_gives(monkeypatch, length, positions):
     monkeypatch.setattr(distance, "_BLOCK", 200)
     monkeypatch.setattr(distance, "_SLOT_BITS", 5)  # so that patterns fight for slots
+    monkeypatch.setattr(distance, "_MOST_PATTERNS", 500)
     game = GameConfig(vocab_size=5, max_length=length)
     tokens = tokenize(game, np.random.default_rng(0).integers(5, size=(70, length)), positions)
     xs, ys = tokens[:30], tokens[30:]
@@ -118,7 +119,7 @@ def test_positions_tell_orders_apart():
     assert untagged.weights([[1, 2, 3]]).tolist() == [[0.5, 0.5, 0]]
 
 
-def test_bad_settings_are_named(monkeypatch):
+def test_bad_settings_are_named():
     heard = Overheard(GAME, [[1, 2, 3], [1, 1, 1]], [[0], [1]])
     for cause, attempt in {
         "neighbours": lambda: CompressionReceiver(heard, neighbours=0),
@@ -129,6 +130,3 @@ def test_bad_settings_are_named(monkeypatch):
     }.items():
         with pytest.raises(InputError, match=cause):
             attempt()
-    monkeypatch.setattr(distance, "MAX_PATTERNS", 1)
-    with pytest.raises(InputError, match="overhear fewer"):
-        CompressionReceiver(heard).weights([[1, 2, 3]])

@@ -28,8 +28,8 @@ COMPRESSORS: dict[str, Compressor] = {
     "bz2": bz2.compress,
     "lzma": lzma.compress,
 }
-MAX_PATTERNS = 5_000_000
 
+_MOST_PATTERNS = 5_000_000  # remembered at a time; only long messages have so many
 _BLOCK = 1 << 18  # pairs at a time
 _SLOT_BITS = 18
 _BYTES = 128  # gzip's fixed code spends the same on each of these, and more on some higher ones
@@ -101,11 +101,8 @@ class CompressionDistance:
         return distances
 
     def _learn(self, key: int, x: Ints, y: Ints) -> None:
-        if len(self._known) >= MAX_PATTERNS:
-            raise InputError(
-                f"These messages pair up in more than {MAX_PATTERNS:,} patterns, the limit for "
-                "compression: overhear fewer rounds."
-            )
+        if len(self._known) >= _MOST_PATTERNS:
+            self._known.clear()
         self._known[key] = self(x[x != UNSPOKEN].tolist(), y[y != UNSPOKEN].tolist())
 
     def _size(self, symbols: Sequence[int]) -> int:

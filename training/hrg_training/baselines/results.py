@@ -1,0 +1,108 @@
+"""What a comparison found, and its file in the run's folder."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+from hrg_training.runs import Run
+
+if TYPE_CHECKING:
+    from hrg_training.report import Section
+
+BASELINES = "baselines.json"
+OWN, DEAF = "run's own", "deaf"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Row:
+    """One receiver's scores, each by split as in `results.json`.
+
+    Attributes:
+        overheard: the rounds that it learned from; None for the run's own and the deaf one.
+        tuned: whether its settings were chosen by cross-validation on those rounds.
+        trials: the settings that were tried for it.
+        settings: the chosen ones; empty for the defaults.
+    """
+
+    receiver: str
+    overheard: int | None = None
+    tuned: bool = False
+    trials: int = 0
+    settings: dict[str, Any]
+    accuracy: dict[str, float]
+    shuffled_accuracy: dict[str, float]
+    accuracy_by_level: dict[str, list[float | None]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Point:
+    """A symbol on a map, with its strongest meaning in the dictionary if it has one."""
+
+    symbol: int
+    x: float
+    y: float
+    attribute: int | None
+    value: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SymbolMap:
+    """One method's symbol vectors in two dimensions, and their `Agreement` in all dimensions."""
+
+    method: str
+    attribute_agreement: float | None
+    value_agreement: float | None
+    points: list[Point]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Comparison:
+    """Receivers on one run's language.
+
+    Attributes:
+        run_id: tells this run from one that later takes its folder.
+        seed: the comparison's own, which chose the overheard rounds and the first weights.
+        trials: the budget of each receiver at each number of rounds.
+    """
+
+    world: str
+    holdout: str
+    run_seed: int
+    run_id: str
+    seed: int
+    trials: int
+    rows: list[Row]
+    symbol_maps: list[SymbolMap]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Ready for JSON."""
+        return asdict(self)
+
+    def section(self) -> Section:
+        """The tables, learning curves and symbol maps, for `write_report(..., sections=[...])`."""
+        from hrg_training.baselines.page import section
+
+        return section(self)
+
+    def __repr__(self) -> str:
+        names = ", ".join(dict.fromkeys(row.receiver for row in self.rows))
+        return f"<Receivers on {self.world}: {names}>"
+
+
+def from_dict(stored: dict[str, Any]) -> Comparison:
+    """The way back from `Comparison.to_dict`."""
+    rows = [Row(**row) for row in stored["rows"]]
+    maps = [
+        SymbolMap(**{**each, "points": [Point(**point) for point in each["points"]]})
+        for each in stored["symbol_maps"]
+    ]
+    return Comparison(**{**stored, "rows": rows, "symbol_maps": maps})
+
+
+def run_id(run: Run) -> str:
+    """A digest of the run's language and accuracies."""
+    said = [run.messages.tolist(), run.results["accuracy"]]
+    return hashlib.sha256(json.dumps(said, sort_keys=True).encode()).hexdigest()[:16]

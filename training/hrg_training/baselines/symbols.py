@@ -1,0 +1,52 @@
+"""Maps of a language's symbols, placed by their neighbours and scored against the dictionary."""
+
+import warnings
+
+import numpy as np
+
+from hrg_agents.baselines import SymbolVectors, dictionary_agreement, embed_symbols
+from hrg_agents.baselines.overheard import Matrix
+from hrg_agents.baselines.settings import METHODS
+from hrg_agents.baselines.similarity import strongest_meanings
+from hrg_env import InputError, Rounds
+from hrg_env.evaluation import dictionary
+from hrg_env.evaluation.score import to_json
+from hrg_env.game.rounds import Ints
+from hrg_training.baselines.results import Point, SymbolMap
+
+
+def symbol_maps(rounds: Rounds, messages: Ints, seed: int) -> list[SymbolMap]:
+    """A map for each method with its defaults; none if the `messages` [N, L] cannot be embedded."""
+    game, maps = rounds.config, []
+    try:
+        entries = dictionary(rounds.concepts, messages, fixed_length=game.fixed_length)
+        embedded = {method: embed_symbols(game, messages, method, seed=seed) for method in METHODS}
+    except InputError as error:
+        warnings.warn(f"There is no map of the symbols. {error}", stacklevel=2)
+        return []
+    for method, vectors in embedded.items():
+        meanings, points = strongest_meanings(vectors, entries), []
+        for row, (x, y) in enumerate(plane(vectors).round(4).tolist()):
+            meaning = meanings.get(row)
+            attribute, value = (meaning.attribute, meaning.value) if meaning else (None, None)
+            symbol = int(vectors.symbols[row])
+            points.append(Point(symbol=symbol, x=x, y=y, attribute=attribute, value=value))
+        agreement = dictionary_agreement(vectors, entries)
+        maps.append(
+            SymbolMap(
+                method=method,
+                attribute_agreement=to_json(agreement.attribute),
+                value_agreement=to_json(agreement.value),
+                points=points,
+            )
+        )
+    return maps
+
+
+def plane(vectors: SymbolVectors) -> Matrix:
+    """[T, 2] the first two principal components of the vectors' directions."""
+    cosines = vectors.similarity
+    centred = cosines - cosines.mean(axis=0) - cosines.mean(axis=1)[:, None] + cosines.mean()
+    values, axes = np.linalg.eigh(centred)
+    components = np.pad((axes * np.sqrt(values.clip(0)))[:, ::-1], [(0, 0), (0, 1)])
+    return components[:, :2]

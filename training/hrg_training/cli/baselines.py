@@ -1,0 +1,52 @@
+"""`hrg baselines`."""
+
+import json
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from hrg_training.folder import RunFolder
+from hrg_training.runs import load_run
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("run", type=Path, metavar="RUN", help="a run's folder; it gets baselines.json")
+    add("--json", action="store_true", help="print the results as JSON")
+    add(
+        "--receivers",
+        nargs="+",
+        metavar="NAME",
+        help="of lookup, compression, ppmi, svd, sgns, glove and neural (all), or module:name",
+    )
+    add("--sizes", type=int, nargs="+", metavar="N", help="rounds to overhear (64, 256, ..., all)")
+    add("--trials", type=int, metavar="N", help="settings that each receiver may try (12)")
+    add("--seed", type=int, default=0, metavar="N", help="for overheard rounds and weights (0)")
+
+
+def run(args: Namespace) -> None:
+    trained = load_run(args.run)
+    # The matrices are small, and threads that wait for a busy core are slower than one.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+    from hrg_training.baselines import compare_receivers, tables
+    from hrg_training.baselines.results import BASELINES
+    from hrg_training.report.terminal import show
+
+    comparison = compare_receivers(
+        trained, args.receivers, sizes=args.sizes, trials=args.trials, seed=args.seed
+    )
+    folder = RunFolder(trained.folder or args.run)
+    try:
+        folder.write_json(BASELINES, comparison.to_dict())
+        note = f"Saved in {folder.path / BASELINES}. hrg report now draws the curves and maps."
+    except OSError as error:  # someone else's run, say: the results are still worth showing
+        note = f"The results could not be saved for hrg report: {error}"
+    if args.json:
+        print(json.dumps(comparison.to_dict(), indent=1))
+    else:
+        show(tables.by_size(comparison, split, tuned=True) for split in tables.splits(comparison))
+        show([tables.agreement(comparison)] if comparison.symbol_maps else [])
+        show([tables.overview(comparison)])
+    print(note, file=sys.stderr)
