@@ -1,0 +1,44 @@
+import pytest
+
+from hrg_agents import Sender
+from hrg_env import GameConfig, InputError, evaluate, make_dataset
+from hrg_training.benchmark import Task, neural
+from hrg_training.benchmark.lookup import find_algorithms
+from hrg_training.presets import resolve
+
+DATA = make_dataset(GameConfig(attributes=2))
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "method"),
+    [
+        ("gumbel", "gradients", {"algorithm": "gumbel"}),
+        ("reinforce", "labels", {"algorithm": "reinforce"}),
+        ("reinforce-reward", "reward", {"algorithm": "reinforce", "reward_only": True}),
+    ],
+)
+def test_the_trainer_plays_what_the_task_counts(name, given, method, monkeypatch):
+    played, runs, start, train = [], [], Sender.start, neural.train
+
+    def counting_start(self, view):
+        played.append(len(view.object) * self.training)
+        return start(self, view)
+
+    monkeypatch.setattr(Sender, "start", counting_start)
+    monkeypatch.setattr(neural, "train", lambda *a, **k: runs.append(train(*a, **k)) or runs[0])
+    [algorithm] = find_algorithms([name])
+    preset = resolve(DATA.config, method)
+    task = Task(DATA.train, 10 * preset.batch_size + 1, labels=given != "reward")
+    pair = algorithm.train(task, 0, learning_rate_factor=2, entropy_factor=4)
+    assert sum(played) == task.rounds_played == task.budget - 1
+    settings = runs[0].settings
+    assert (algorithm.given, settings.algorithm) == (given, method["algorithm"])
+    assert settings.reward_only == (given == "reward")
+    assert settings.learning_rate == 2 * preset.learning_rate
+    assert settings.entropy_bonus == 4 * preset.entropy_bonus > 0
+    assert len(evaluate(*pair, DATA.test).hits) == len(DATA.test)
+
+
+def test_an_unknown_name_lists_the_built_in_ones():
+    with pytest.raises(InputError, match=r"gumbel, reinforce, reinforce-reward, .*ppmi"):
+        find_algorithms(["gumble"])

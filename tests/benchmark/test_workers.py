@@ -1,0 +1,52 @@
+import os
+import subprocess
+import sys
+import threading
+import time
+from contextlib import closing
+
+import pytest
+
+from hrg_env import InputError
+from hrg_training import backends
+from hrg_training.backends import Backend, Failure, map_tasks
+
+
+def test_a_task_past_its_limit_fails_and_the_next_one_runs():
+    outcomes = list(map_tasks(time.sleep, [600, 0], Backend(workers=1, time_limit=1)))
+    assert outcomes == [(0, Failure("It ran past the time limit of 1 s.")), (1, None)]
+
+
+def test_results_come_as_they_end_and_closing_ends_the_workers():
+    def nap(seconds):
+        time.sleep(seconds)
+        return os.getpid()
+
+    with closing(map_tasks(nap, [600, 0], Backend(workers=2))) as outcomes:
+        index, pid = next(outcomes)
+    assert index == 1
+    with pytest.raises(ProcessLookupError):
+        os.kill(pid, 0)
+
+
+def test_a_worker_does_not_outlive_a_killed_parent():
+    code = (
+        "import time; from hrg_training.backends import *\n"
+        "list(map_tasks(lambda _: (print('busy'), time.sleep(600)), [0], Backend()))"
+    )
+    with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.PIPE) as parent:
+        assert parent.stderr.readline() == b"busy\n"
+        parent.kill()
+        parent.communicate(timeout=60)  # the pipe stays open while the worker lives
+
+
+def test_what_cannot_be_sent_is_refused():
+    with pytest.raises(InputError, match="cannot be sent to a worker"):
+        list(map_tasks(str, [threading.Lock()], Backend()))
+
+
+@pytest.mark.parametrize("name", ["ray", "slurm"])
+def test_a_missing_extra_gives_the_install_command(name, monkeypatch):
+    monkeypatch.setattr(backends, "find_spec", lambda library: None)
+    with pytest.raises(InputError, match=rf"pip install 'hrg-env\[{name}\]'"):
+        list(map_tasks(str, [0], Backend(name=name)))
