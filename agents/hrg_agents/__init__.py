@@ -1,6 +1,7 @@
 """Agents that learn: networks, objectives, and the pieces that objectives are made of."""
 
 from hrg_agents.batch import Batch, SenderView
+from hrg_agents.feedforward import FeedforwardReceiver, FeedforwardSender
 from hrg_agents.networks import Receiver, Sender
 from hrg_agents.objectives import GumbelSoftmax, Objective, Reinforce, Step, policy_gradient
 from hrg_agents.policies import ReceiverPolicy, SenderPolicy
@@ -8,6 +9,8 @@ from hrg_agents.record import Record, categorical, greedy, gumbel_noise, play, r
 
 __all__ = [
     "Batch",
+    "FeedforwardReceiver",
+    "FeedforwardSender",
     "GumbelSoftmax",
     "Objective",
     "Receiver",

@@ -2,9 +2,11 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import linear
 
 from hrg_agents.batch import SenderView
 from hrg_env import GameConfig
+from hrg_env.errors import check_choice
 
 
 class Whole(nn.Module):
@@ -36,15 +38,36 @@ class Mask(nn.Module):
 
 
 class Gate(Mask):
-    """A learned mask. At first it knows neither which bit belongs to which attribute, nor
-    whether 1 means relevant."""
+    """A learned mask, which can close fully.
+
+    It starts half open whatever the relevance, so it knows neither which bit belongs to which
+    attribute, nor whether 1 means relevant.
+    """
 
     def __init__(self, config: GameConfig) -> None:
         super().__init__(config)
-        self.gate = nn.Linear(config.attributes, config.attributes)
+        self.weight = nn.Parameter(torch.zeros(config.attributes, config.attributes))
+        self.bias = nn.Parameter(torch.zeros(config.attributes))
 
     def openings(self, relevance: Tensor) -> Tensor:
-        return torch.sigmoid(4 * self.gate(2 * relevance - 1))
+        return (0.5 + self.drive(relevance)).clamp(0, 1)
+
+    def drive(self, relevance: Tensor) -> Tensor:
+        """[B, n] a dense map of the relevance, coded as -1 and 1."""
+        return 2 * linear(2 * relevance - 1, self.weight, self.bias)
 
 
-ATTENTION = {"none": Whole, "gate": Gate, "mask": Mask}
+class Softmax(Gate):
+    """Learned attention, for which the attributes compete. It starts out even."""
+
+    def openings(self, relevance: Tensor) -> Tensor:
+        return relevance.shape[-1] * self.drive(relevance).softmax(-1)
+
+
+_KINDS = {"none": Whole, "gate": Gate, "softmax": Softmax, "mask": Mask}
+
+
+def make_attention(kind: str, config: GameConfig) -> nn.Module:
+    check_choice("attention", kind, _KINDS)
+    attention: nn.Module = _KINDS[kind](config)
+    return attention

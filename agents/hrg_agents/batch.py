@@ -39,7 +39,7 @@ class DeviceRounds:
     """Rounds held on a device as small integers. Indexing gives a one-hot `Batch`."""
 
     def __init__(self, rounds: Rounds, device: torch.device | str) -> None:
-        self.config = rounds.config
+        self.config, self.device = rounds.config, torch.device(device)
         self._objects, self._relevance, self._candidates, self._targets = (
             torch.as_tensor(np.ascontiguousarray(array), device=device)
             for array in (rounds.objects, rounds.relevance, rounds.candidates, rounds.targets)

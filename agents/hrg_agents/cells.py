@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
+from hrg_agents.shared_linear import SharedLinear
 from hrg_env.errors import check_choice
 
 _CELLS = {"gru": nn.GRUCell, "lstm": nn.LSTMCell, "rnn": nn.RNNCell}
@@ -25,17 +26,27 @@ def fold(cell: nn.RNNCellBase, embeddings: Tensor) -> Tensor:
     return linear(embeddings, cell.weight_ih)
 
 
+def carry(cell: nn.RNNCellBase, uses: int, rows: int) -> SharedLinear:
+    """The product with the state, for one pass over a batch of messages."""
+    return SharedLinear(cell.weight_hh, cell.bias_hh, uses, rows)
+
+
 def advance(
-    cell: nn.RNNCellBase, inputs: Tensor, hidden: Tensor | None, memory: Tensor | None
+    cell: nn.RNNCellBase,
+    product: SharedLinear,
+    inputs: Tensor,
+    hidden: Tensor | None,
+    memory: Tensor | None,
 ) -> tuple[Tensor, Tensor | None]:
     """One step from `inputs` [B, G], the input's product with its bias. `None` is a zero state."""
-    carried = cell.bias_hh if hidden is None else linear(hidden, cell.weight_hh, cell.bias_hh)
+    carried = cell.bias_hh if hidden is None else product(hidden)
     if isinstance(cell, nn.GRUCell):
         sizes = [2 * cell.hidden_size, cell.hidden_size]
-        (gates_in, new_in), (gates, new) = inputs.split(sizes, -1), carried.split(sizes, -1)
+        gates_in, new_in = inputs.split_with_sizes(sizes, -1)
+        gates, new = carried.split_with_sizes(sizes, -1)
         reset, keep = (gates_in + gates).sigmoid().chunk(2, -1)
         new = torch.addcmul(new_in, reset, new).tanh()
-        return torch.addcmul(new, keep, -new if hidden is None else hidden - new), None
+        return new - keep * new if hidden is None else torch.lerp(new, hidden, keep), None
     if isinstance(cell, nn.LSTMCell):
         write, keep, new, read = (inputs + carried).chunk(4, -1)
         written = write.sigmoid() * new.tanh()

@@ -6,16 +6,17 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
-from hrg_agents.attention import ATTENTION
+from hrg_agents.attention import make_attention
 from hrg_agents.batch import SenderView
-from hrg_agents.cells import advance, fold, make_cell
+from hrg_agents.cells import advance, carry, fold, make_cell
+from hrg_agents.shared_linear import SharedLinear
 from hrg_env import GameConfig
-from hrg_env.errors import check_choice
 
 
 class _State(NamedTuple):
     hidden: Tensor  # [B, H]
     memory: Tensor | None  # [B, H], for an LSTM
+    product: SharedLinear
     table: Tensor  # [V, G] each symbol's input to the gates
     first: Tensor | None  # [G] the input before any symbol; None once it is used
 
@@ -28,8 +29,9 @@ class Sender(nn.Module):
     Args:
         layer_norm: normalise the state before the logits.
         attention: how the object's values reach the state. `"none"`: all of them. `"gate"`: each
-            through a gate that learns, from the relevance, when to close. `"mask"`: only the
-            relevant ones, which hands the sender the abstraction that it is meant to learn.
+            through a gate that learns, from the relevance, when to close. `"softmax"`: weighted
+            by learned attention. `"mask"`: only the relevant ones, which hands the sender the
+            abstraction that it is meant to learn.
     """
 
     def __init__(
@@ -43,9 +45,8 @@ class Sender(nn.Module):
         attention: str = "none",
     ) -> None:
         super().__init__()
-        check_choice("attention", attention, ATTENTION)
         self.config = config
-        self.attention = ATTENTION[attention](config)
+        self.attention = make_attention(attention, config)
         self.objects = nn.Linear(config.num_features, hidden_size)
         self.relevance = nn.Linear(config.attributes, hidden_size)
         self.combine = nn.Linear(2 * hidden_size, hidden_size)
@@ -60,16 +61,18 @@ class Sender(nn.Module):
         parts = [self.objects(self.attention(view)), self.relevance(1 - view.relevance)]
         hidden = self.combine(torch.cat(parts, -1).relu()).tanh()
         embeddings = torch.cat([self.first[None], self.embedding.weight.T + self.embedding.bias])
-        first, table = (fold(self.cell, embeddings) + self.cell.bias_ih).split(
-            [1, len(embeddings) - 1]
-        )
-        return _State(hidden, None, table, first)
+        inputs = fold(self.cell, embeddings) + self.cell.bias_ih
+        first, table = inputs.split_with_sizes([1, len(inputs) - 1])
+        product = carry(self.cell, self.config.num_positions, len(hidden))
+        return _State(hidden, None, product, table, first)
 
     def step(self, state: _State, previous: Tensor) -> tuple[Tensor, _State]:
         """The next symbol's logits [B, V], after the `previous` symbol [B, V] (zeros at first)."""
         inputs = previous @ state.table if state.first is None else state.first
-        hidden, memory = advance(self.cell, inputs, state.hidden, state.memory)
-        return self.logits(self.norm(hidden)), _State(hidden, memory, state.table, None)
+        hidden, memory = advance(self.cell, state.product, inputs, state.hidden, state.memory)
+        return self.logits(self.norm(hidden)), _State(
+            hidden, memory, state.product, state.table, None
+        )
 
 
 class Receiver(nn.Module):
@@ -102,8 +105,10 @@ class Receiver(nn.Module):
         """Scores [B, T, C] of `candidates` [B, C, F] after each prefix of `message` [B, T, V]."""
         table = fold(self.cell, self.embedding.weight.T)
         bias = linear(self.embedding.bias, self.cell.weight_ih, self.cell.bias_ih)
+        product = carry(self.cell, message.shape[1] - 1, len(message))
         hidden, memory, states = None, None, []
         for inputs in linear(message.transpose(0, 1), table.T, bias).unbind():
-            hidden, memory = advance(self.cell, inputs, hidden, memory)
+            hidden, memory = advance(self.cell, product, inputs, hidden, memory)
             states.append(hidden)
-        return torch.stack(states, 1) @ self.candidates(candidates).tanh().transpose(1, 2)
+        embedded: Tensor = self.candidates(candidates).tanh()
+        return torch.stack(states, 1) @ embedded.mT

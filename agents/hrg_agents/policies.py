@@ -30,9 +30,8 @@ class _NetworkPolicy:
 
     def __call__(self, observations: Floats, rng: Generator) -> Ints:
         logits = self._evaluate(observations).numpy()
-        actions: Ints = (logits + rng.gumbel(size=logits.shape) if self.sample else logits).argmax(
-            1
-        )
+        noise = rng.gumbel(size=logits.shape) if self.sample else 0
+        actions: Ints = (logits + noise).argmax(1)
         return actions
 
     def probabilities(self, observations: Floats) -> Floats:

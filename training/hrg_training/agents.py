@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from hrg_agents import GumbelSoftmax, Objective, Receiver, Reinforce, Sender
+from hrg_agents.feedforward import FeedforwardReceiver, FeedforwardSender
 from hrg_agents.policies import FrozenReceiver, FrozenSender, ReceiverPolicy, SenderPolicy
 from hrg_env import GameConfig, InputError, Policy
 from hrg_env.game.config import check_same_world
@@ -42,8 +43,15 @@ def build(
 
 
 def _built_in(role: str, game: GameConfig, settings: TrainConfig) -> nn.Module:
-    network = Sender if role == "sender" else Receiver
+    network = built_in_network(role, settings)
     return network(game, **{name: getattr(settings, name) for name in settings_of(network)})
+
+
+def built_in_network(role: str, settings: TrainConfig) -> type[nn.Module]:
+    """The class of the network that the settings ask for."""
+    if settings.cell == "none":
+        return FeedforwardSender if role == "sender" else FeedforwardReceiver
+    return Sender if role == "sender" else Receiver
 
 
 def settings_of(part: type) -> set[str]:

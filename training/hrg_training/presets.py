@@ -1,5 +1,6 @@
 """From the settings that a user gives to all of them. A preset never changes the game."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import fields
 from difflib import get_close_matches
@@ -8,9 +9,14 @@ from typing import Any
 from hrg_env import GameConfig, InputError
 from hrg_training.settings import TrainConfig
 
-_ONLY_FOR = {
-    "gumbel": ("temperature", "temperature_decay", "min_temperature", "straight_through"),
-    "reinforce": ("reward_only",),
+# Settings that have an effect only where another has one of these values.
+_NEEDS = {
+    **dict.fromkeys(
+        ("temperature", "temperature_decay", "min_temperature", "straight_through"),
+        ("algorithm", ("gumbel",)),
+    ),
+    "reward_only": ("algorithm", ("reinforce",)),
+    **dict.fromkeys(("embedding_size", "input_gain"), ("cell", ("gru", "lstm", "rnn"))),
 }
 
 
@@ -18,23 +24,20 @@ def resolve(
     game: GameConfig, given: Mapping[str, Any], stored: Mapping[str, Any] | None = None
 ) -> TrainConfig:
     """The `given` settings, over `stored` ones, over the preset's."""
-    chosen = {
-        "preset": "fast",
-        **_budgeted(stored or {}),
-    }
-    chosen.update(_budgeted(given))
+    stored = stored or {}
+    chosen = {"preset": "fast", **_budgeted(stored), **_budgeted(given)}
     check_names(chosen, TrainConfig)
     if chosen.get("holdout", "objects") is None:
         chosen["holdout"] = "none"
     settings = TrainConfig(**chosen)
-    for algorithm, names in _ONLY_FOR.items():
-        for name in names:
-            if name in given and settings.algorithm != algorithm:
-                if given[name] != (stored or {}).get(name, object()):
-                    raise InputError(f"{name} applies to the algorithm {algorithm!r} only.")
-    if settings.preset == "paper":
-        return settings
-    return TrainConfig(**{**_budgeted(_fast(game, settings)), **chosen})
+    if settings.preset == "fast":
+        fast = _fast(game, settings, recurrent=chosen.get("cell", "none") != "none")
+        settings = TrainConfig(**{**_budgeted(fast), **chosen})
+    for name, (other, values) in _NEEDS.items():
+        changed = name in given and given[name] != stored.get(name, object())
+        if changed and getattr(settings, other) not in values:
+            raise InputError(f"{name} applies only where {other} is {' or '.join(values)}.")
+    return settings
 
 
 def check_names(given: Mapping[str, Any], config: type[GameConfig | TrainConfig]) -> None:
@@ -55,17 +58,23 @@ def _budgeted(settings: Mapping[str, Any]) -> dict[str, Any]:
     return dict(settings)
 
 
-def _fast(game: GameConfig, settings: TrainConfig) -> dict[str, Any]:
-    return {
-        "steps": 2500,
+def _fast(game: GameConfig, settings: TrainConfig, *, recurrent: bool) -> dict[str, Any]:
+    """One rule for all worlds: the budget grows with the number of values to find words for."""
+    rule = {
+        "steps": 500 * math.ceil(math.sqrt(2 * game.num_features)),
         "batch_size": 128,
-        "learning_rate": 0.003,
+        "learning_rate": 0.01,
+        "weight_decay": 0.3,
         "anneal": True,
-        "hidden_size": 64,
-        "embedding_size": 32,
+        "cell": "none",
+        "hidden_size": 128,
         "layer_norm": True,
-        "input_gain": 10.0,
         "attention": "gate",
         "temperature_decay": None,
-        "entropy_bonus": 0.05,
+        "entropy_bonus": 0.1,
     }
+    if recurrent:
+        rule |= {"learning_rate": 0.003, "hidden_size": 64, "embedding_size": 32, "input_gain": 10}
+    if settings.algorithm == "reinforce":
+        rule |= {"entropy_bonus": 0.2}
+    return rule

@@ -14,7 +14,7 @@ from hrg_env import Policy, Rounds, evaluate
 from hrg_env.evaluation import analyze
 from hrg_env.game.rounds import Ints
 
-_BLOCK = 512  # rounds at a time
+_BLOCK = {"cpu": 512, "cuda": 16_384}  # rounds at a time
 LOGGED_SCORES = (
     "nmi",
     "effectiveness",
@@ -80,4 +80,5 @@ def language(rounds: Rounds, messages: Ints, *, as_paper: bool = False) -> dict[
 
 
 def _blocks(rounds: DeviceRounds) -> Iterator[Batch]:
-    return (rounds[start : start + _BLOCK] for start in range(0, len(rounds), _BLOCK))
+    size = _BLOCK[rounds.device.type]
+    return (rounds[start : start + size] for start in range(0, len(rounds), size))

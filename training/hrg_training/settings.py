@@ -21,7 +21,7 @@ _RANGES = {
     "embedding_size": (1, _MAX_WIDTH),
     "analyze_every": (1, None),
 }
-_POSITIVE = ("learning_rate", "temperature", "temperature_decay", "min_temperature")
+_POSITIVE = ("learning_rate", "temperature", "temperature_decay", "min_temperature", "input_gain")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,16 +38,19 @@ class TrainConfig:
     patience: int | None = setting(None, "stop after this many epochs without a better validation")
     batch_size: int = setting(32, "rounds in a step")
     learning_rate: float = setting(0.0005, "Adam's rate")
+    weight_decay: float = setting(0.0, "decoupled, as in AdamW")
     anneal: bool = setting(False, "warm the rate up, then let it and the entropy bonus fall to 0")
     freeze: Literal["none", "sender", "receiver"] = setting("none", "an agent that does not learn")
 
-    hidden_size: int = setting(256, "the width of the recurrent state")
-    embedding_size: int = setting(128, "the width of a symbol's embedding")
-    cell: Literal["gru", "lstm", "rnn"] = setting("gru", "the recurrent cell")
+    cell: Literal["gru", "lstm", "rnn", "none"] = setting(
+        "gru", "the recurrent cell, or none for feed-forward agents"
+    )
+    hidden_size: int = setting(256, "the width of the agents' hidden state")
+    embedding_size: int = setting(128, "recurrent: the width of a symbol's embedding")
+    input_gain: float = setting(1.0, "recurrent: scales the receiver's first symbol embeddings")
     layer_norm: bool = setting(False, "normalise the sender's state before its logits")
-    input_gain: float = setting(1.0, "scales the receiver's first symbol embeddings")
-    attention: Literal["none", "gate", "mask"] = setting(
-        "none", "how the sender ignores values: a learned gate, or a mask that gives it the answer"
+    attention: Literal["none", "gate", "softmax", "mask"] = setting(
+        "none", "how the sender ignores values: gate and softmax learn it, mask is told"
     )
 
     temperature: float = setting(1.5, "gumbel: the first temperature")

@@ -4,6 +4,7 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import torch
 from safetensors.torch import save
 from torch import Tensor, nn
 
-from hrg_agents import Batch, GumbelSoftmax, Step
+from hrg_agents import Batch, Step
 from hrg_agents.batch import DeviceRounds
 from hrg_agents.record import check_shape
 from hrg_env import InputError
@@ -50,8 +51,11 @@ class Trainer:
         self.weights = {k: v for k, v in self.agents.named_parameters() if v.requires_grad}
         if not self.weights:
             raise InputError("Neither agent has a weight that learns.")
-        self.optimizer = torch.optim.Adam(
-            self.weights.values(), job.settings.learning_rate, fused=True
+        self.optimizer = torch.optim.AdamW(
+            self.weights.values(),
+            job.settings.learning_rate,
+            weight_decay=job.settings.weight_decay,
+            fused=True,
         )
         self.generator = torch.Generator().manual_seed(stream(job.seed, "training"))
         self.epoch, self.steps, self.train_seconds, self.stopped = 0, 0, 0.0, False
@@ -116,7 +120,7 @@ class Trainer:
             self.agents[role].train()
         totals: dict[str, Any] = defaultdict(float)
         counts: dict[str, int] = defaultdict(int)
-        for rows in order.split(self.settings.batch_size):
+        for rows in torch.split(order, self.settings.batch_size):
             batch = self.rounds[rows]
             loss, logs = self._loss(
                 batch, Step(self.epoch, self.steps / self.total_steps, generator)
@@ -145,6 +149,7 @@ class Trainer:
                 + ". A lower learning_rate may help."
             )
         epoch = Epoch(
+            seed=self.job.seed,
             number=self.epoch,
             metrics={"epoch": self.epoch, "steps": self.steps},
             history=self.metrics,
@@ -175,8 +180,7 @@ class Trainer:
         job, train = self.job, self.data.train
         policies = as_policies(self.sender, self.receiver, job.game)
         generator = torch.Generator(self.device).manual_seed(stream(job.seed, "language"))
-        soft = isinstance(self.objective, GumbelSoftmax) and not self.objective.straight_through
-        temperature = self.metrics[-1]["temperature"] if soft else None
+        temperature = None if job.settings.straight_through else self.metrics[-1].get("temperature")
         with seeded(stream(job.seed, "scoring"), self.device):
             results, messages = scoring.accuracies(*policies, {**self.data.splits, **job.tests})
             sampled = scoring.sampled_messages(self.sender, self.rounds, temperature, generator)
@@ -231,8 +235,8 @@ class Trainer:
 
 def _total(name: str, value: Any, size: int) -> Any:
     """The sum over a batch's rounds of a value [B], or of a number that stands for their mean."""
-    if not isinstance(value, Tensor):
+    if isinstance(value, Real):
         return float(value) * size
-    if value.ndim == 0:
+    if isinstance(value, Tensor) and value.ndim == 0:
         return value.detach() * size
     return check_shape(f"The logged value {name!r}", value, (size,)).detach().sum()
