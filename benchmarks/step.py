@@ -46,7 +46,7 @@ def main(device="cpu"):
     plain = plain_epoch(trainers[0])
     versions = {"plain": (lambda: plain(order, generator), 1)}
     if device == "cuda":
-        from hrg_training.stack import Stack
+        from hrg_training.stacking.stack import Stack
 
         stack, epochs = Stack(trainers), dict.fromkeys(range(STACKED), (order, generator))
         versions["stacked"] = lambda: stack.train_epoch(epochs), STACKED

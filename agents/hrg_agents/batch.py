@@ -50,7 +50,9 @@ class DeviceRounds:
         return len(self._targets)
 
     def __getitem__(self, rows: Tensor | slice) -> Batch:
-        view = SenderView(self._one_hot(self._objects[rows]), self._relevance[rows].float())
+        view = SenderView(
+            self._one_hot(self._objects[rows]), self._relevance[rows].to(torch.get_default_dtype())
+        )
         candidates = self._one_hot(self._candidates[rows])
         return Batch(self.config, view, candidates, self._targets[rows].long())
 

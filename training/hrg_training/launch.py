@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib.util import find_spec
+from itertools import chain
 
 import joblib
 import torch
@@ -16,7 +17,10 @@ from hrg_env.errors import check_choice, check_integer
 from hrg_training.jobs import Job, claim
 from hrg_training.progress import progress_bars
 from hrg_training.runs import Run, load_run
+from hrg_training.stacking import stacks, train_stack
 from hrg_training.trainer import Trainer, Watcher
+
+Outcome = Run | FloatingPointError  # a run that diverges is reported once the others have finished
 
 
 def choose_device(device: str) -> str:
@@ -32,9 +36,7 @@ def launch(
 ) -> list[Run]:
     """Train the jobs, and open those that were already finished."""
     first = jobs[0]
-    threads = check_integer("threads", first.threads, 1, 1024)
-    cores = max(1, joblib.cpu_count() // threads) if first.device == "cpu" else 1
-    workers = cores if workers is None else check_integer("workers", workers, 1)
+    workers = worker_count(first, workers)
     if first.tensorboard and not find_spec("tensorboard"):
         raise InputError("TensorBoard is not installed: pip install tensorboard")
     if first.tensorboard and not first.folder:
@@ -43,16 +45,9 @@ def launch(
         Trainer(replace(first, folder=None))  # fails on bad data or networks before a file changes
     claim(jobs, resume=resume)
 
-    pending = {index: job for index, job in enumerate(jobs) if not job.finished}
-    labels = [f"{job.game.world} seed {job.seed}" for job in pending.values()]
-    with progress_bars(labels, show=progress) as gauges:
-        tasks = list(zip(pending.values(), gauges, strict=True))
-        if min(workers, len(tasks)) > 1:
-            pool = joblib.Parallel(min(workers, len(tasks)), batch_size=1, max_nbytes=None)
-            outcomes = pool(joblib.delayed(_train_in_worker)(*t, os.getpid()) for t in tasks)
-        else:
-            outcomes = [_train(*task) for task in tasks]
-    trained = dict(zip(pending, outcomes, strict=True))
+    pending = [index for index, job in enumerate(jobs) if not job.finished]
+    outcomes = _train_all([jobs[index] for index in pending], workers, progress)
+    trained = {pending[index]: outcome for index, outcome in outcomes.items()}
     runs = []
     for index, job in enumerate(jobs):
         run = load_run(job.folder.path) if job.folder and index not in trained else trained[index]
@@ -62,19 +57,47 @@ def launch(
     return runs
 
 
-def _train(job: Job, watcher: Watcher | None) -> Run | FloatingPointError:
-    """A run that diverges is reported once the others have finished."""
+def worker_count(job: Job, workers: int | None) -> int:
+    """The processes to train in: as many as given, or one per core, or one for a GPU."""
+    threads = check_integer("threads", job.threads, 1, 1024)
+    cores = max(1, joblib.cpu_count() // threads) if job.device == "cpu" else 1
+    return cores if workers is None else check_integer("workers", workers, 1)
+
+
+def groups_of(jobs: Sequence[Job]) -> list[list[int]]:
+    """The indices of the jobs that one process trains at once: stacks only pay on a GPU."""
+    on_gpu = any(job.device == "cuda" for job in jobs)
+    return stacks(jobs) if on_gpu else [[index] for index in range(len(jobs))]
+
+
+def train_group(jobs: Sequence[Job], watchers: Sequence[Watcher | None]) -> list[Outcome]:
+    """Train one of `groups_of`."""
     try:
-        with cpu_threads(job.threads):
-            return Trainer(job).run(watcher)
+        with cpu_threads(jobs[0].threads):
+            return train_stack(jobs, watchers) if jobs[1:] else [Trainer(jobs[0]).run(watchers[0])]
     except FloatingPointError as error:
-        return error
+        return [error]
 
 
-def _train_in_worker(job: Job, watcher: Watcher | None, parent: int) -> Run | FloatingPointError:
+def _train_all(jobs: Sequence[Job], workers: int, progress: bool) -> dict[int, Outcome]:
+    groups = groups_of(jobs)
+    labels = [f"{job.game.world} seed {job.seed}" for job in jobs]
+    with progress_bars(labels, show=progress) as gauges:
+        tasks = [([jobs[i] for i in group], [gauges[i] for i in group]) for group in groups]
+        if min(workers, len(tasks)) > 1:
+            pool = joblib.Parallel(min(workers, len(tasks)), batch_size=1, max_nbytes=None)
+            outcomes = pool(joblib.delayed(_train_in_worker)(*t, os.getpid()) for t in tasks)
+        else:
+            outcomes = [train_group(*task) for task in tasks]
+    return dict(zip(chain(*groups), chain(*outcomes), strict=True))
+
+
+def _train_in_worker(
+    jobs: Sequence[Job], watchers: Sequence[Watcher | None], parent: int
+) -> list[Outcome]:
     if os.getppid() == parent:
         threading.Thread(target=_exit_with, args=[parent], daemon=True).start()
-    return _train(job, watcher)
+    return train_group(jobs, watchers)
 
 
 def _exit_with(parent: int) -> None:

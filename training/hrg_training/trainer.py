@@ -62,7 +62,7 @@ class Trainer:
         self.metrics: list[dict[str, Any]] = []
         epoch_steps = math.ceil(len(self.rounds) / job.settings.batch_size)
         self.total_steps = job.settings.steps or epoch_steps * (job.settings.epochs or 0)
-        self._validation = DeviceRounds(self.data.validation, self.device)
+        self.validation = DeviceRounds(self.data.validation, self.device)
         self._board: Any = None
 
     @property
@@ -73,10 +73,10 @@ class Trainer:
         """Train to the end, from the folder's checkpoint if it has one."""
         self.open()
         while not self.done:
-            order, seed = self.begin_epoch()
-            with seeded(stream(seed, "global"), self.device):
+            order, generator = self.begin_epoch()
+            with seeded(stream(generator.initial_seed(), "global"), self.device):
                 start = time.perf_counter()
-                logs = self.train_epoch(order, torch.Generator(self.device).manual_seed(seed))
+                logs = self.train_epoch(order, generator)
                 self.end_epoch(logs, time.perf_counter() - start)
             self.save()
             if watcher:
@@ -101,12 +101,16 @@ class Trainer:
 
                 self._board = SummaryWriter(str(folder.path), purge_step=self.epoch + 1)
 
-    def begin_epoch(self) -> tuple[Tensor, int]:
-        """The order of the epoch's rounds, cut to the budget, and the seed of its noise."""
+    def begin_epoch(self) -> tuple[Tensor, torch.Generator]:
+        """The order of the epoch's rounds, cut to the budget, and the source of its noise."""
         order = torch.randperm(len(self.rounds), generator=self.generator)
         left = (self.total_steps - self.steps) * self.settings.batch_size
         seed = int(torch.randint(2**62, (), generator=self.generator))
-        return order[: min(left, len(order))].to(self.device), seed
+        order = order[: min(left, len(order))].to(self.device)
+        return order, torch.Generator(self.device).manual_seed(seed)
+
+    def step(self, generator: torch.Generator) -> Step:
+        return Step(self.epoch, self.steps / self.total_steps, generator)
 
     def learning_rate(self, steps: int) -> float:
         """The rate once this many steps are done."""
@@ -122,9 +126,7 @@ class Trainer:
         counts: dict[str, int] = defaultdict(int)
         for rows in torch.split(order, self.settings.batch_size):
             batch = self.rounds[rows]
-            loss, logs = self._loss(
-                batch, Step(self.epoch, self.steps / self.total_steps, generator)
-            )
+            loss, logs = self._loss(batch, self.step(generator))
             self.optimizer.param_groups[0]["lr"] = self.learning_rate(self.steps)
             self.optimizer.zero_grad()
             loss.mean().backward()  # type: ignore[no-untyped-call]
@@ -223,7 +225,7 @@ class Trainer:
     def _measure(self) -> dict[str, Any]:
         """The validation accuracy, and the language scores when they are due."""
         with seeded(stream(self.job.seed, "scoring"), self.device):
-            accuracy = scoring.greedy_accuracy(self.sender, self.receiver, self._validation)
+            accuracy = scoring.greedy_accuracy(self.sender, self.receiver, self.validation)
             scores = {"validation_accuracy": accuracy}
             if (every := self.settings.analyze_every) and self.epoch % every == 0:
                 sender, _ = as_policies(self.sender, self.receiver, self.job.game)

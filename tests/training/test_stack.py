@@ -1,0 +1,132 @@
+"""A run in a stack is the run that it would have been alone."""
+
+from dataclasses import replace
+
+import pytest
+import torch
+
+from hrg_agents import Sender
+from hrg_training import load_run
+from hrg_training.jobs import claim, plan
+from hrg_training.launch import groups_of
+from hrg_training.stacking import stacks, train_stack
+from hrg_training.stacking.stack import Stack, captured
+from hrg_training.trainer import Trainer
+
+PAPER = {"preset": "paper", "hidden_size": 12, "embedding_size": 6, "epochs": 2}
+FAST = {"hidden_size": 12, "batch_size": 32, "steps": 9}
+
+
+def job(seed, settings=PAPER, out=None, game=(), resume=False, **changes):
+    game = {"attributes": 2, "values": 4, **dict(game)}
+    return plan(game, {**settings, **changes}, [seed], out, resume=resume)[0]
+
+
+def unequal(settings, out=None):
+    """Runs of 6 and 8 batches an epoch, the last ones short; with `paper`, of 3 vocabularies."""
+    factors = (1, 4, 2) if settings is PAPER else (3, 3, 3)
+    holdouts = ("objects", "none", "abstractions")
+    return [
+        job(seed, settings, out, {"vocab_factor": factor}, holdout=holdout)
+        for seed, (factor, holdout) in enumerate(zip(factors, holdouts, strict=True))
+    ]
+
+
+@pytest.fixture
+def doubles():
+    """Adam turns a gradient's rounding error into a whole step, so compare in double precision."""
+    torch.set_default_dtype(torch.float64)
+    yield
+    torch.set_default_dtype(torch.float32)
+
+
+@pytest.mark.parametrize("settings", [PAPER, FAST], ids=["paper", "fast"])
+def test_gradients_and_updates_are_those_of_the_run_alone(settings, doubles):
+    jobs = unequal(settings)
+    assert stacks(jobs) == [[0, 1, 2]]
+    alone, stacked = ([Trainer(job) for job in jobs] for _ in range(2))
+    assert len({-(-len(trainer.rounds) // 32) for trainer in alone}) > 1
+    stack = Stack(stacked)
+    for _ in range(2):
+        logs = stack.train_epoch({run: t.begin_epoch() for run, t in enumerate(stacked)})
+        for run, (one, other) in enumerate(zip(alone, stacked, strict=True)):
+            assert logs[run] == pytest.approx(one.train_epoch(*one.begin_epoch()))
+            assert one.steps == other.steps
+            one.epoch = other.epoch = one.epoch + 1
+            for name, weight in one.weights.items():
+                theirs = other.weights[name]
+                torch.testing.assert_close(theirs, weight, atol=1e-8, rtol=1e-6)
+                # Adam's moments are running means of the gradients and of their squares.
+                states = other.optimizer.state[theirs], one.optimizer.state[weight]
+                torch.testing.assert_close(*states, atol=1e-10, rtol=1e-6, check_dtype=False)
+
+
+def test_a_stacked_run_has_an_ordinary_folder_and_resumes_either_way(tmp_path):
+    def trained(out, how, epochs, resume=False):
+        jobs = [job(seed, out=tmp_path / out, epochs=epochs, resume=resume) for seed in (0, 1)]
+        claim(jobs, resume=resume)
+        train_stack(jobs, [None] * 2) if how == "stack" else [Trainer(job).run() for job in jobs]
+        return jobs[1].folder.read_checkpoint()
+
+    whole = trained("whole", "stack", 2)
+    trained("parts", "stack", 1)
+    parts = trained("parts", "stack", 2, resume=True)
+    assert all(torch.equal(whole[k], parts[k]) for k in whole if k != "train_seconds")
+
+    trained("mixed", "stack", 1)
+    mixed = trained("mixed", "alone", 2, resume=True)
+    alone = trained("alone", "alone", 2)
+    assert {k: v.shape for k, v in whole.items()} == {k: v.shape for k, v in alone.items()}
+    torch.testing.assert_close(mixed["sender.logits.weight"], alone["sender.logits.weight"])
+    assert [line["epoch"] for line in load_run(tmp_path / "parts" / "seed-1").metrics] == [1, 2]
+
+
+def test_a_run_that_diverges_leaves_the_others_alone(monkeypatch):
+    def poisoned(trainer):
+        if trainer.job.seed == 0:
+            trainer.sender.first.data.fill_(torch.nan)
+
+    healthy = train_stack([job(0), job(1)], [None] * 2)[1]
+    monkeypatch.setattr(Trainer, "open", poisoned)
+    failure, run = train_stack([job(0), job(1)], [None] * 2)
+    assert isinstance(failure, FloatingPointError)
+    assert run.metrics == healthy.metrics
+
+
+def test_what_cannot_be_stacked_trains_alone():
+    jobs = [
+        job(0),
+        replace(job(1), own={"sender": Sender}),
+        job(2, algorithm="reinforce"),
+        job(3, learning_rate=0.1),
+        job(4, game={"values": 5}),
+        job(5, game={"distractor_sampling": "balanced", "vocab_factor": 1}),
+        job(6, FAST),
+        job(7, FAST, game={"vocab_factor": 1}),
+    ]
+    on_gpu = [replace(job, device="cuda") for job in jobs]
+    assert groups_of(on_gpu) == [[0, 5], [1], [2], [3], [4], [6], [7]]
+    assert groups_of(jobs) == [[index] for index in range(8)]
+
+
+def test_a_failed_graph_capture_falls_back_with_a_warning(monkeypatch):
+    def refuse():
+        raise RuntimeError("operation not permitted when stream is capturing")
+
+    monkeypatch.setattr(torch.cuda, "Stream", refuse)
+    calls = []
+    with pytest.warns(UserWarning, match="without a CUDA graph.*not permitted"):
+        step = captured(lambda: calls.append(1))
+    step()
+    assert calls == [1]
+
+
+def test_the_idle_steps_before_a_capture_change_nothing():
+    trainers = [Trainer(job) for job in unequal(FAST)]
+    before = [weight.clone() for trainer in trainers for weight in trainer.weights.values()]
+    Stack(trainers)._step()
+    after = [weight for trainer in trainers for weight in trainer.weights.values()]
+    assert all(map(torch.equal, before, after))
+    assert not any(
+        value.any() for s in trainers[0].optimizer.state.values() for value in s.values()
+    )

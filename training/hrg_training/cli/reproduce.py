@@ -1,0 +1,116 @@
+"""`hrg reproduce`."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+
+from hrg_training.backends import Backend, add_backend_arguments, given_backend
+from hrg_training.folder import write_atomically
+from hrg_training.jobs import Job, claim
+from hrg_training.reproduce.experiments import HOLDOUTS, WORLDS, Experiment, plan_experiments
+from hrg_training.runs import load_run
+
+AFTER_INTERRUPT = "The same command goes on from here."
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "parts",
+        nargs="*",
+        metavar="PART",
+        default=["main", "appendix-a"],
+        help="main: six worlds; appendix-a: vocabularies and samplings on D(4,8); appendix-b: the "
+        "grid search (main appendix-a, which are the paper's 130 runs)",
+    )
+    worlds = f"only these of {' '.join(WORLDS)}"
+    add("--worlds", nargs="+", choices=WORLDS, default=WORLDS, metavar="N,K", help=worlds)
+    add("--holdouts", nargs="+", choices=HOLDOUTS, default=HOLDOUTS, help="only these holdouts")
+    add("--seeds", type=int, nargs="+", metavar="N", help="a run for each (0 to 4; appendix-b: 0)")
+    add("--epochs", type=int, metavar="N", help="stop early; a later command may go on to more")
+    add("--preset", choices=("paper", "fast"), default="paper", help="the agents (paper)")
+    add("--out", type=Path, default="runs/reproduce", metavar="DIR", help="(runs/reproduce)")
+    add(
+        "--device",
+        choices=("auto", "cpu", "cuda"),
+        default="auto",
+        help="where to train (auto; on a cluster that is cpu)",
+    )
+    add("--estimate", action="store_true", help="only say how long it would take")
+    add_backend_arguments(parser)
+
+
+def run(args: Namespace) -> int:
+    from hrg_training.launch import choose_device, worker_count
+    from hrg_training.reproduce.running import run_jobs
+
+    backend = given_backend(args)
+    local = backend.name == "local"
+    planned = plan_experiments(
+        args.parts,
+        args.out.absolute(),
+        preset=args.preset,
+        worlds=args.worlds,
+        holdouts=args.holdouts,
+        seeds=args.seeds,
+        epochs=args.epochs,
+        device=choose_device(args.device) if local else args.device.replace("auto", "cpu"),
+    )
+    jobs = [job for _, job in planned]
+    if local:
+        backend = replace(backend, workers=worker_count(jobs[0], backend.workers))
+    pending = [job for job in jobs if _is_pending(job)]
+    print(_estimate(pending, len(jobs), backend), file=sys.stdout if args.estimate else sys.stderr)
+    if args.estimate:
+        return 0
+    claim(jobs, resume=True)
+    errors = run_jobs(pending, backend)
+    for index, error in errors.items():
+        folder = pending[index].folder
+        print(f"Failed: {folder and folder.path}: {error}", file=sys.stderr)
+    if errors:  # a table of the survivors would mislead
+        print(f"{len(errors)} runs failed. The same command tries them again.", file=sys.stderr)
+        return 1
+    _report(planned, args.out / args.preset)
+    return 0
+
+
+def _is_pending(job: Job) -> bool:
+    """Unfinished, or finished with fewer epochs than are asked for now."""
+    assert job.folder is not None
+    return not job.finished or job.folder.epochs_done() < (job.settings.epochs or 0)
+
+
+def _estimate(pending: list[Job], total: int, backend: Backend) -> str:
+    from hrg_training.launch import choose_device
+    from hrg_training.reproduce.estimate import seconds
+
+    count = f"{len(pending)} of {total} runs are left to train"
+    if not pending:
+        return f"{count}."
+    if pending[0].device == "cuda" and choose_device("auto") == "cpu":
+        return f"{count}; there is no GPU here to time them on."
+    workers = backend.workers or 1
+    time = timedelta(seconds=round(seconds(pending, workers)))
+    return f"{count}: about {time} on this machine's {pending[0].device}, {workers} at a time."
+
+
+def _report(planned: list[tuple[Experiment, Job]], folder: Path) -> None:
+    from hrg_training.benchmark.formats import markdown
+    from hrg_training.report import Table, write_report
+    from hrg_training.report.conditions import grouped
+    from hrg_training.report.terminal import show
+    from hrg_training.reproduce.tables import Result, comparison
+
+    results = [
+        Result(group[0][0], [load_run(job.folder.path) for _, job in group if job.folder])
+        for group in grouped(planned, lambda pair: pair[0].name)
+    ]
+    sections = comparison(results)
+    show(block for section in sections for block in section.blocks if isinstance(block, Table))
+    write_atomically(folder / "tables.md", markdown(sections).encode())
+    runs = [run for result in results for run in result.runs]
+    write_report(runs, folder / "report.html", title="The paper, run again", sections=sections)
+    print(f"Saved {folder / 'tables.md'} and {folder / 'report.html'}")

@@ -1,0 +1,56 @@
+"""How long jobs will take, from a few timed steps of the very groups that they train in."""
+
+import math
+import time
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from hrg_training import scoring
+from hrg_training.jobs import Job
+from hrg_training.launch import cpu_threads, groups_of
+from hrg_training.stacking.stack import Stack
+from hrg_training.trainer import Trainer
+
+_STEPS = 20
+
+
+def seconds(jobs: Sequence[Job], workers: int) -> float:
+    """The time that is left to train the jobs, on workers like this machine's."""
+    timed: dict[Hashable, tuple[float, int]] = {}
+    durations = [0.0]
+    for indices in groups_of(jobs):
+        group = [jobs[index] for index in indices]
+        game, settings = group[0].game, group[0].settings
+        size = game.value_counts, len(group), settings.batch_size, settings.hidden_size
+        if (key := (*size, settings.holdout)) not in timed:
+            with cpu_threads(group[0].threads):
+                timed[key] = _time_epoch(group)
+        epoch_seconds, epoch_steps = timed[key]
+        epochs = settings.epochs or (settings.steps or 0) / epoch_steps
+        done = min(job.folder.epochs_done() if job.folder else 0 for job in group)
+        durations.append(max(0, epochs - done) * epoch_seconds)
+    return max(sum(durations) / workers, *durations)
+
+
+def _time_epoch(group: Sequence[Job]) -> tuple[float, int]:
+    """The seconds and the steps of one epoch, with its validation."""
+    trainers = [Trainer(replace(job, folder=None)) for job in group]
+    first, size = trainers[0], group[0].settings.batch_size
+    order, generator = first.begin_epoch()
+    order = order[: _STEPS * size] % min(len(trainer.rounds) for trainer in trainers)
+    train: Callable[[], object] = partial(first.train_epoch, order, generator)
+    if trainers[1:]:
+        epochs = dict.fromkeys(range(len(group)), (order, generator))
+        train = partial(Stack(trainers).train_epoch, epochs)
+    train()  # the first steps are slow
+    step = _timed(train) / math.ceil(len(order) / size)
+    validate = partial(scoring.greedy_accuracy, first.sender, first.receiver, first.validation)
+    steps = math.ceil(max(len(trainer.rounds) for trainer in trainers) / size)
+    return steps * step + len(group) * _timed(validate), steps
+
+
+def _timed(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start

@@ -1,0 +1,121 @@
+"""The paper's experiments, as data."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from hrg_env import GameConfig, InputError
+from hrg_env.game.config import Sampling
+from hrg_training.jobs import Job, plan
+
+HOLDOUTS = ("objects", "abstractions")
+SAMPLINGS: tuple[Sampling, ...] = ("unbalanced", "balanced")
+WORLDS = {
+    "3,4": (3, 4),
+    "3,8": (3, 8),
+    "3,16": (3, 16),
+    "4,4": (4, 4),
+    "4,8": (4, 8),
+    "5,4": (5, 4),
+}
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """One game under one set of settings, and how often the paper ran it."""
+
+    world: str
+    sampling: Sampling = "unbalanced"
+    factor: int = 3
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    holdouts: Sequence[str] = HOLDOUTS
+    seeds: Sequence[int] = range(5)
+    epochs: int = 300
+
+    @property
+    def game(self) -> GameConfig:
+        attributes, values = WORLDS[self.world]
+        return GameConfig(
+            attributes=attributes,
+            values=values,
+            distractor_sampling=self.sampling,
+            vocab_factor=self.factor,
+        )
+
+    @property
+    def name(self) -> str:
+        """The name of its folders, such as `D4-8_balanced_f2`."""
+        settings = (f"{name}-{value}" for name, value in self.settings.items())
+        world = f"D{self.world.replace(',', '-')}"
+        return "_".join([world, self.sampling, f"f{self.factor}", *settings])
+
+    @property
+    def label(self) -> str:
+        usual = (self.sampling, self.factor) == ("unbalanced", 3)
+        rules = "" if usual else f" {self.sampling}, factor {self.factor}"
+        return self.game.world + rules
+
+
+PARTS = {
+    "main": [Experiment(world) for world in WORLDS],
+    "appendix-a": [
+        Experiment("4,8", sampling, factor) for sampling, factor in product(SAMPLINGS, (1, 2, 3, 4))
+    ],
+    "appendix-b": [
+        Experiment(
+            world,
+            settings={
+                "batch_size": batch_size,
+                "learning_rate": rate,
+                "hidden_size": hidden_size,
+                "embedding_size": hidden_size // 2,
+                "temperature_decay": decay,
+            },
+            holdouts=["objects"],
+            seeds=[0],
+            epochs=60,
+        )
+        for world, batch_size, rate, hidden_size, decay in product(
+            ("3,4", "5,4", "3,16"), (32, 64, 128), (0.0005, 0.001), (128, 256), (0.97, 0.99)
+        )
+    ],
+}
+
+
+def plan_experiments(
+    parts: Sequence[str],
+    out: Path,
+    *,
+    preset: str = "paper",
+    worlds: Collection[str] = WORLDS,
+    holdouts: Collection[str] = HOLDOUTS,
+    seeds: Sequence[int] | None = None,
+    epochs: int | None = None,
+    device: str = "cpu",
+) -> list[tuple[Experiment, Job]]:
+    """The chosen runs, in `out/<preset>/<experiment>_<holdout>/`. Nothing is written yet."""
+    if unknown := [part for part in parts if part not in PARTS]:
+        raise InputError(f"{unknown[0]!r} is no part of the paper: choose from {', '.join(PARTS)}.")
+    if preset != "paper" and "appendix-b" in parts:
+        raise InputError("appendix-b searches the settings of the preset 'paper', and no other's.")
+    chosen = {e.name: e for part in parts for e in PARTS[part] if e.world in worlds}
+    runs = []
+    for experiment in chosen.values():
+        settings = {"preset": preset, **experiment.settings}
+        if epochs is not None or preset == "paper":
+            settings["epochs"] = experiment.epochs if epochs is None else epochs
+        for holdout in filter(holdouts.__contains__, experiment.holdouts):
+            jobs = plan(
+                asdict(experiment.game),
+                {**settings, "holdout": holdout},
+                seeds or experiment.seeds,
+                out / preset / f"{experiment.name}_{holdout}",
+                resume=True,
+                device=device,
+            )
+            runs += [(experiment, job) for job in jobs]
+    if not runs:
+        raise InputError(f"{' and '.join(parts)} has no run in these worlds and holdouts.")
+    return runs
