@@ -71,7 +71,7 @@ class Analysis:
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON. `undefined` has the reasons for None, and `sampled` the sample sizes."""
         occurrences = self.symbol_occurrences.tolist()
-        result = {
+        result: dict[str, Any] = {
             "convention": self.convention,
             "rounds": self.rounds,
             **{name: to_json(getattr(self, name)) for name in SCORES},

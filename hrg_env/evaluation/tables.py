@@ -129,7 +129,7 @@ def _find_header(lines: Iterator[str], message: str) -> tuple[int, str, str]:
 
 def _json_records(file: Iterable[str], message: str) -> Iterator[Record]:
     """The first object's keys, then each object's cells. A list of values is several columns."""
-    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str)
     names: list[str] = []
     for line, text in enumerate(file, 1):
         if not text.strip():
@@ -162,10 +162,12 @@ def _fields(line: int, record: dict[str, Any], message: str) -> Iterator[tuple[s
                 raise InputError(f"line {line} has a symbol that is neither a number nor a word.")
             yield name, tuple(value)
         elif isinstance(value, list):
-            yield from ((f"{name}_{i}", _text(item)) for i, item in enumerate(value, 1))
+            yield from ((f"{name}_{i}", _text(line, item)) for i, item in enumerate(value, 1))
         else:
-            yield name, _text(value)
+            yield name, _text(line, value)
 
 
-def _text(value: object) -> str:
+def _text(line: int, value: object) -> str:
+    if isinstance(value, float):  # numbers were kept as text, so this is NaN or Infinity
+        raise InputError(f"line {line} has {value}: write null for an irrelevant attribute.")
     return value if isinstance(value, str) else "" if value is None else json.dumps(value)

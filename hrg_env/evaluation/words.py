@@ -107,14 +107,15 @@ def _words(
                 raise refuse(spelling, cause)
             words[spelling] = int(number)
             continue
-        earlier = first.setdefault(text.casefold(), text)
+        folded = (unicodedata.normalize("NFKC", text) if len(text) > short else text).casefold()
+        earlier = first.setdefault(folded, text)
         if earlier != text and case is None and len(text) > short:
             raise refuse(
                 spelling,
-                f"{text!r} and {earlier!r} differ only in case: say --case fold if they are the "
-                "same, or --case keep.",
+                f"{text!r} and {earlier!r} differ only in case or width: say --case fold if they "
+                "are the same, or --case keep.",
             )
-        words[spelling] = text.casefold() if case == "fold" else text
+        words[spelling] = folded if case == "fold" else text
     return words
 
 

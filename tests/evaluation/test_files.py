@@ -103,6 +103,7 @@ def test_options(read):
         (CLEAN + "1,2,3 -1\n", "line 5.*--end-symbol"),
         (CLEAN + "-1,2,3\n-2,2,3\n", "line 6.*-1 may be a value"),
         (CLEAN + "red,2,3\nRed,2,3\n", "line 6.*differ only in case"),
+        (CLEAN + "red,2,3\n\uff52ed,2,3\n", "line 6.*case or width"),
         (CLEAN + "Total,,\n", "line 5.*note under the table"),
         (CLEAN + "b,a,message\n1,2,3\n", "line 5 is a second header"),
         (CLEAN.replace("b,", "a,"), "2 columns are named 'a'"),
@@ -119,7 +120,11 @@ def test_what_is_ambiguous_is_refused_with_its_line(read, text, cause):
 
 @pytest.mark.parametrize(
     ("line", "cause"),
-    [("[1]", "line 2 is not a JSON object"), ('{"message": [1]}', "line 2.*key 'a'")],
+    [
+        ("[1]", "line 2 is not a JSON object"),
+        ('{"message": [1]}', "line 2.*key 'a'"),
+        ('{"a": NaN, "message": [1]}', "line 2 has nan"),
+    ],
 )
 def test_bad_json_lines_are_refused(read, line, cause):
     with pytest.raises(InputError, match=cause):

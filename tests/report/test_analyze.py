@@ -72,7 +72,8 @@ def test_names_stay_text_and_undefined_scores_say_why(hrg, tmp_path):
     assert r":smile: [b]old = \x1b[2J" in text
     assert "Posdis nan" in text
     assert "Undefined, as there is only one attribute" in text
-    assert "--characters" in text
+    assert "try --characters" in text
+    assert "'[b]old' never repeats a value" in text
     found = hrg(file, "--dictionary", "--json")["dictionary"]
     assert found["names"]["symbols"][str(found["meanings"][0]["symbol"])] == ":smile:"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from hrg_env import InputError
-from hrg_env.evaluation import analyze, dictionary, read_language, write_xferbench
+from hrg_env.evaluation import Language, analyze, dictionary, read_language, write_xferbench
 from hrg_env.evaluation.distances import ConceptDistance, MessageDistance
 from hrg_env.evaluation.rows import Convention
 from hrg_env.evaluation.topography import Correlation
@@ -78,8 +78,8 @@ def run(args: Namespace) -> None:
     result, blocks = analysis.to_dict(), [about, *terminal.score_blocks(analysis)]
     if trained:
         result = {"split": "train", "decoding": "greedy", **result}
-    elif analysis.message_length == 1 and not args.characters:
-        print("Each message is one symbol. If it is a word, try --characters.", file=sys.stderr)
+    else:
+        _hint(args, language, analysis.message_length)
     if args.dictionary:
         found = dictionary(*said, fixed_length=fixed)
         names = {name: getattr(language, name) for name in ("attributes", "values", "symbols")}
@@ -97,6 +97,16 @@ def run(args: Namespace) -> None:
         print(json.dumps(result, indent=1, allow_nan=False))
     else:
         terminal.show(blocks)
+
+
+def _hint(args: Namespace, language: Language, message_length: float) -> None:
+    """Point out the two ways in which a valid file is most often not read as it was meant."""
+    if message_length == 1 and not args.characters:
+        print("Each message is one symbol. If it is a word, try --characters.", file=sys.stderr)
+    for name, values in zip(language.attributes, language.values, strict=True):
+        if len(values) == len(language.concepts) > 1 and not args.attributes:
+            hint = "if it is no attribute, name the others with --attributes."
+            print(f"The column {name!r} never repeats a value: {hint}", file=sys.stderr)
 
 
 def _given(args: Namespace, *names: str) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from os import PathLike
 from typing import TYPE_CHECKING
 
@@ -30,7 +31,7 @@ def write_report(
     conditions, parts = conditions_of(runs), list(sections)
     if conditions:
         parts += [summary(conditions), *_chart_sections(conditions)]
-        parts += [*language_sections(conditions), details(conditions)]
+        parts += [*language_sections(conditions), *_baselines(conditions), details(conditions)]
     if not parts:
         raise InputError("There are no runs or sections to report.")
     write_page(path, title or _title(conditions), parts)
@@ -39,7 +40,7 @@ def write_report(
 def figures(runs: Run | Iterable[Run]) -> dict[str, Figure]:
     """The charts of the runs' report, by title."""
     drawn = _figures(_chart_sections(conditions_of(runs)))
-    return {figure.get_label(): figure for figure in drawn}
+    return {str(figure.get_label()): figure for figure in drawn}
 
 
 def _chart_sections(conditions: list[Condition]) -> list[Section]:
@@ -48,6 +49,20 @@ def _chart_sections(conditions: list[Condition]) -> list[Section]:
     if not conditions:
         raise InputError("There are no runs to draw.")
     return chart_sections(conditions)
+
+
+def _baselines(conditions: list[Condition]) -> list[Section]:
+    """What `hrg baselines` stored beside the runs: open for one run, and folded for several."""
+    from hrg_training.baselines.page import stored_section  # which imports this package
+
+    found = [
+        Section(f"Baselines: {condition.label}, seed {run.seed}", section.blocks)
+        for condition in conditions
+        for run in condition.runs
+        if (section := stored_section(run))
+    ]
+    folded = [replace(section, folded=True) for section in found]
+    return [Section("Baselines", folded)] if len(found) > 1 else found
 
 
 def _figures(blocks: Sequence[Block]) -> Iterator[Figure]:
