@@ -23,7 +23,8 @@ def map_tasks(
     """Yield each task's index with `function(task)`, or with its failure, as it ends.
 
     The function, the tasks and the results travel by cloudpickle, so no disk need be shared. What
-    the function prints goes to standard error. Closing the iterator cancels what is left.
+    the function prints goes to standard error, or to the cluster's logs. Closing the iterator
+    cancels what is left.
     """
     library = _LIBRARIES.get(backend.name)
     if library and not find_spec(library):

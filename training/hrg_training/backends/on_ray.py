@@ -34,6 +34,11 @@ def run(
         raise InputError(f"Ray does not take these cluster options: {error}") from error
     running: dict[Any, int] = {}
     with _connected(backend):
+        for option, resource in {"num_cpus": "CPU", "num_gpus": "GPU"}.items():
+            # Ray would wait for ever; a cluster that we only join may yet grow.
+            asked, there = backend.options.get(option), ray.cluster_resources().get(resource, 0)
+            if backend.address is None and (asked or 0) > there:
+                raise InputError(f"Each job asks for {option}={asked}, but Ray has {there:g}.")
         try:
             while True:
                 for index, call in islice(waiting, (backend.workers or len(tasks)) - len(running)):
@@ -75,7 +80,7 @@ def _connected(backend: Backend) -> Iterator[None]:
                 stack.enter_context(loopback_only())
                 options = {"address": "local", "num_cpus": backend.workers, **NO_PROBES}
             ray.init(**options, logging_level=logging.ERROR, log_to_driver=False)
-    except (ConnectionError, ValueError) as error:
+    except Exception as error:  # a node that does not start raises just that
         where = f"at {backend.address}" if backend.address else "on this machine"
         raise InputError(f"Ray cannot be used {where}: {Failure.of(error).error}") from error
     try:
