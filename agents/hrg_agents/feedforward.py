@@ -58,6 +58,9 @@ class FeedforwardReceiver(nn.Module):
         self.shared = nn.Parameter(0.5 * torch.randn(size))
         self.by_position = nn.Parameter(0.1 * torch.randn(config.num_positions + 1, *size))
         self.values = nn.Linear(hidden_size, config.num_features)
+        # Large first scores punish every symbol, and a REINFORCE sender then falls silent.
+        for weight in self.values.parameters():
+            weight.data *= 0.1
 
     def forward(self, message: Tensor, candidates: Tensor) -> Tensor:
         """Scores [B, T, C] of `candidates` [B, C, F] after each prefix of `message` [B, T, V]."""

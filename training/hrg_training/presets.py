@@ -9,6 +9,27 @@ from typing import Any
 from hrg_env import GameConfig, InputError
 from hrg_training.settings import TrainConfig
 
+_FAST = {
+    "batch_size": 128,
+    "learning_rate": 0.01,
+    "weight_decay": 0.3,
+    "anneal": True,
+    "cell": "none",
+    "hidden_size": 128,
+    "layer_norm": True,
+    "attention": "gate",
+    "temperature_decay": None,
+    "entropy_bonus": 0.1,
+}
+_RECURRENT = {
+    "learning_rate": 0.005,
+    "weight_decay": 0.1,
+    "hidden_size": 64,
+    "embedding_size": 32,
+    "input_gain": 10,
+    "entropy_bonus": 0.05,
+}
+
 # Settings that have an effect only where another has one of these values.
 _NEEDS = {
     **dict.fromkeys(
@@ -60,21 +81,10 @@ def _budgeted(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 def _fast(game: GameConfig, settings: TrainConfig, *, recurrent: bool) -> dict[str, Any]:
     """One rule for all worlds: the budget grows with the number of values to find words for."""
-    rule = {
-        "steps": 500 * math.ceil(math.sqrt(2 * game.num_features)),
-        "batch_size": 128,
-        "learning_rate": 0.01,
-        "weight_decay": 0.3,
-        "anneal": True,
-        "cell": "none",
-        "hidden_size": 128,
-        "layer_norm": True,
-        "attention": "gate",
-        "temperature_decay": None,
-        "entropy_bonus": 0.1,
-    }
-    if recurrent:
-        rule |= {"learning_rate": 0.003, "hidden_size": 64, "embedding_size": 32, "input_gain": 10}
-    if settings.algorithm == "reinforce":
-        rule |= {"entropy_bonus": 0.2}
+    steps = 500 * math.ceil(math.sqrt(2 * game.num_features))
+    rule = {**_FAST, "steps": steps, **(_RECURRENT if recurrent else {})}
+    if settings.algorithm == "reinforce":  # its gradients are noisier
+        rule |= {"steps": 2 * steps, "entropy_bonus": 0.2}
+    if settings.reward_only:  # the receiver gets the bonus too, and a large one keeps it guessing
+        rule |= {"batch_size": 256, "entropy_bonus": 0.1}
     return rule
