@@ -22,7 +22,7 @@ from hrg_training.report import write_report
 
 GAME = GameConfig(attributes=2, values=4, distractor_sampling="symmetric")
 SENDER = ScriptedSender(GAME)
-TINY = {"steps": 2, "hidden_size": 8, "embedding_size": 8, "progress": False}
+TINY = {"steps": 2, "hidden_size": 8, "progress": False}
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +69,7 @@ def test_the_fresh_network_learns_without_the_distractors():
     assert played.shuffled_accuracy < 0.35
 
     def weights(task, seed, **settings):
-        return learn(task, seed, steps=2, **settings).network.candidates.weight
+        return learn(task, seed, steps=2, **settings).network.values.weight
 
     state, first = torch.get_rng_state(), weights(task, 0)
     assert torch.equal(first, weights(hidden, 0))
@@ -197,7 +197,7 @@ def test_the_command_prints_and_stores_and_the_report_shows_it(folder, capsys):
     assert re.search(rf"180 +ppmi +{accuracy}", capsys.readouterr().out)
 
     write_report(load_run(folder), page := folder / "report.html")
-    for part in ("Baselines: D(2,4), seed 0", "Novel objects, by level", "Symbol similarity"):
+    for part in ("Baselines: D(2,4)", "Novel objects, by level", "Symbol similarity"):
         assert part in page.read_text("utf-8")
 
 

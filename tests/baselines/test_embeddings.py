@@ -245,6 +245,8 @@ def test_agreement_by_hand():
     assert found == pytest.approx((3 / 9, 1, 4))
     assert math.isnan(dictionary_agreement(vectors, entries(*known[1:])).value)
     assert dictionary_agreement(vectors, entries()).symbols == 0
+    alike = SymbolVectors(np.arange(1, 6), None, np.ones((5, 2)))
+    assert dictionary_agreement(alike, entries(*known)) == (0.5, 0.5, 4)
 
 
 @pytest.mark.parametrize(("language", "positions"), [("implicit", False), ("explicit", True)])

@@ -30,7 +30,7 @@ def with_values(overheard: Overheard, settings: Settings) -> Cooccurrence:
     messages, rounds, values = overheard.tally
     tokens, index, keep = _vocabulary(overheard.config, messages, rounds, settings)
     _check_size(len(tokens), values.shape[1])
-    counts = bag(index, keep, len(tokens)).T @ values
+    counts = np.asarray(bag(index, keep, len(tokens)).T @ values)
     return Cooccurrence(tokens, counts + settings.pseudocount)
 
 

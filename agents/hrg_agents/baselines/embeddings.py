@@ -46,8 +46,7 @@ class EmbeddingReceiver(CountingReceiver):
 
     def _weights(self, messages: Ints) -> Matrix:
         index, known = locate(self._tokens, tokenize(self.config, messages, self._positions))
-        weights: Matrix = bag(index, known, len(self._tokens)) @ self._association
-        return weights
+        return np.asarray(bag(index, known, len(self._tokens)) @ self._association)
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,7 +31,7 @@ class Factors(NamedTuple):
 def expected_negatives(counts: Matrix, settings: Settings) -> Matrix:
     """[T, C] k times what each pair would count by chance, with the contexts smoothed."""
     contexts = counts.sum(axis=0) ** settings.context_smoothing
-    return settings.negatives * np.outer(counts.sum(axis=1), contexts / contexts.sum())
+    return np.outer(settings.negatives * counts.sum(axis=1), contexts / contexts.sum())
 
 
 def ppmi(counts: Matrix, settings: Settings, rng: Generator) -> Factors:

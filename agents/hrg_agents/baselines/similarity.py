@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
 
 from hrg_agents.baselines.embeddings import SymbolVectors
 from hrg_agents.baselines.overheard import Matrix
@@ -53,9 +52,9 @@ def strongest_meanings(vectors: SymbolVectors, dictionary: Dictionary) -> dict[i
 
 
 def _area(scores: Matrix, positive: Bools) -> float:
-    """The Mann-Whitney statistic, scaled to 1. Scores that differ by rounding errors are tied."""
-    hits, misses = int(positive.sum()), int((~positive).sum())
-    if not hits or not misses:
+    """The chance that a positive outscores a negative. A tie, rounding errors aside, is half."""
+    if positive.all() or not positive.any():
         return math.nan
-    ranks = rankdata(scores.round(9))
-    return float(ranks[positive].sum() - hits * (hits + 1) / 2) / (hits * misses)
+    others = np.sort(scores[~positive])
+    beaten = [others.searchsorted(scores[positive] + margin) for margin in (-1e-9, 1e-9)]
+    return float(np.mean(beaten)) / len(others)

@@ -31,10 +31,9 @@ _EMBEDDINGS: dict[Method, dict[str, Any]] = {
 }
 _COMPRESSION: dict[str, Any] = {"neighbours": [1, 2, 4, 8, 16, 64], "positions": [True, False]}
 _NEURAL: dict[str, Any] = {
-    "learning_rate": [0.003, 0.01, 0.02],
-    "weight_decay": [0, 0.1, 1],
-    "hidden_size": [32, 64],
-    "input_gain": [1, 3, 10],
+    "learning_rate": [0.003, 0.01, 0.02, 0.05],
+    "weight_decay": [0.1, 0.3, 1, 3],
+    "hidden_size": [64, 128, 256],
 }
 
 _shared_distance = cache(CompressionDistance)  # for every k, fold and number of rounds

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch.nn.functional import cross_entropy, one_hot
 
-from hrg_agents import Receiver, ReceiverPolicy
+from hrg_agents import FeedforwardReceiver, ReceiverPolicy
 from hrg_agents.record import listen
 from hrg_env.game.observations import encode_objects
 from hrg_training.agents import seeded, stream
@@ -20,20 +20,19 @@ def neural(
     task: OverheardTask,
     seed: int,
     *,
-    learning_rate: float = 0.01,
-    weight_decay: float = 0.1,
-    hidden_size: int = 64,
-    input_gain: float = 3.0,
+    learning_rate: float = 0.02,
+    weight_decay: float = 1,
+    hidden_size: int = 128,
     steps: int | None = None,
 ) -> ReceiverPolicy:
-    """Train the paper's receiver to tell each message's target from the others in its batch.
+    """Train a feed-forward receiver to tell each message's target from the others in its batch.
 
     The real distractors would show which attributes are relevant, so it does not get them.
     """
     game, size = task.config, min(_BATCH, len(task))
-    steps = steps or max(80, round(2.5 * math.sqrt(len(task))))
+    steps = steps or max(200, round(4 * math.sqrt(len(task))))
     with seeded(stream(seed, "receiver"), torch.device("cpu")):
-        network = Receiver(game, hidden_size=hidden_size, embedding_size=32, input_gain=input_gain)
+        network = FeedforwardReceiver(game, hidden_size=hidden_size)
     optimiser = torch.optim.AdamW(
         network.parameters(), betas=(0.9, 0.99), weight_decay=weight_decay, fused=True
     )

@@ -104,5 +104,5 @@ def from_dict(stored: dict[str, Any]) -> Comparison:
 
 def run_id(run: Run) -> str:
     """A digest of the run's language and accuracies."""
-    said = [run.messages.tolist(), run.results["accuracy"]]
-    return hashlib.sha256(json.dumps(said, sort_keys=True).encode()).hexdigest()[:16]
+    accuracies = json.dumps(run.results["accuracy"], sort_keys=True).encode()
+    return hashlib.sha256(run.messages.astype("<i8").tobytes() + accuracies).hexdigest()[:16]

@@ -52,7 +52,7 @@ def by_size(comparison: Comparison, split: str, *, tuned: bool) -> Table:
     """Accuracy overall and by level, against the rounds overheard."""
     shown, rows = levels(comparison, split), []
     for row in [*learners(comparison, tuned=tuned), *fixed(comparison)]:
-        scores = [row.accuracy[split], row.shuffled_accuracy[split]]
+        scores: list[float | None] = [row.accuracy[split], row.shuffled_accuracy[split]]
         scores += [row.accuracy_by_level[split][level - 1] for level in shown]
         size = f"{row.overheard:,}" if row.overheard else ""
         rows.append([size, row.receiver, *map(_number, scores)])
