@@ -52,6 +52,12 @@ def test_only_the_papers_measurement_stands_beside_the_published_one(made_up_run
     assert figure.axes[0].containers[0].lines[0].get_xdata() == [theirs.mean]
 
 
+def test_an_estimated_topsim_is_declared(made_up_run):
+    run = made_up_run()
+    run.results["language_paper"]["sampled"] = {"topsim": 30_000}
+    assert "estimated on at least 30,000 rounds" in summary(conditions_of(run)).blocks[1]
+
+
 def test_each_holdout_gets_its_own_published_figures(made_up_run):
     runs = [made_up_run(holdout=holdout) for holdout in ("objects", "abstractions", "none")]
     runs.append(made_up_run(GameConfig(distractors=3)))

@@ -114,7 +114,7 @@ def _controls(conditions: list[Condition]) -> Section:
 def _as_control(condition: Condition) -> Condition:
     """Under a label that spells out the sampling and the vocabulary, and leaves out the rest."""
     game, parts = condition.game, condition.parts
-    vocabulary = parts.get("vocab_size", f"vocab factor {game.vocab_factor}")
+    vocabulary = parts.get("vocab_size", f"factor {game.vocab_factor}")
     named = {"sampling": game.distractor_sampling, "vocabulary": vocabulary}
     return Condition(condition.runs, named | {"holdout": parts.get("holdout", "")})
 

@@ -76,10 +76,9 @@ def conditions_of(runs: Run | Iterable[Run]) -> list[Condition]:
         if not isinstance(run, Run):
             raise InputError(f"runs must be Runs, as from load_runs, not {type(run).__name__}.")
     groups = grouped(runs, lambda run: repr(sorted(run.condition.items())))
-    conditions = sorted(map(Condition, groups), key=_order)
-    presets = {run.settings.preset for run in runs}
-    for condition in conditions:
-        condition.parts = _notable(condition.runs[0], name_preset=len(presets) > 1)
+    mixed = len({run.settings.preset for run in runs}) > 1
+    conditions = [Condition(group, _notable(group[0], name_preset=mixed)) for group in groups]
+    conditions.sort(key=lambda condition: (*_order(condition), len(condition.parts)))
     # Presets vary other settings with the world, so those are named only where nothing else helps.
     for name in dict.fromkeys(name for run in runs for name in run.condition):
         for alike in grouped(conditions, lambda condition: condition.label):

@@ -20,6 +20,8 @@ Values = Sequence[float | None]  # one for each run
 
 LEVEL = "Relevant attributes (abstract to concrete)"
 _RANKS = 10
+_LEAST_RANGE = 0.2  # of an axis, so that a third decimal does not look like a trend
+_EPOCHS = (0, 1, 3, 10, 30, 100, 300)
 _LOGGED = ("nmi", "effectiveness", "consistency", "topsim", "posdis", "bosdis")
 
 
@@ -44,7 +46,7 @@ def dots(title: str, rows: Sequence[Row]) -> Figure:
     """A row for each figure, with a dot for each run."""
     labels = [wrapped(row.label, 22) for row in rows]
     lines = max(2, *(label.count("\n") + 1 for label in labels))
-    figure, axes = panel(title, height=0.75 + 0.19 * lines * len(rows))
+    figure, axes = panel(title, height=0.75 + 0.19 * lines * max(len(rows), 1.5))
     for y, row in enumerate(rows):
         values, ours = _numbers(row.values), y - 0.17 * bool(row.published)
         if np.isnan(values).all():
@@ -86,7 +88,8 @@ def lines(title: str, x: str, drawn: Sequence[Line]) -> Figure:
         axes.errorbar([], [], fmt="D--", ms=3, lw=1, color=GREY, mfc="white", label="Published")
     ticks = sorted({at for line in drawn for at in line.values})
     axes.set_xticks(ticks[:: len(ticks) // 12 + 1])
-    axes.ticklabel_format(axis="y", useOffset=False)
+    low, high = axes.get_ylim()
+    axes.set_ylim(min(low, high - _LEAST_RANGE), high)
     return legend(figure)
 
 
@@ -100,6 +103,10 @@ def learning_curve(condition: Condition) -> Figure:
         axes.plot(list(series), means, "--", color=GREY, label="Published validation")
         low, high = means - deviations, (means + deviations).clip(max=1)
         axes.fill_between(list(series), low, high, color=GREY, alpha=0.15, lw=0)
+        if max(condition.results("epochs")) < max(series) / 3:  # ours would be a sliver
+            axes.set_xscale("symlog", linthresh=1, linscale=0.3)
+            axes.set_xticks(_EPOCHS, list(map(str, _EPOCHS)))
+            axes.set_xlabel("Epoch (logarithmic)")
     shuffled = spread(condition.results("shuffled_accuracy", "validation")).mean
     axes.axhline(shuffled, ls=":", color=COLOURS[5], label="Shuffled, at the end")
     axes.set(ylim=(0, 1.02), xlim=(0, None))

@@ -21,7 +21,8 @@ def summary(conditions: list[Condition]) -> Section:
     """The main figures of each condition, beside the published ones."""
     runs = [run for condition in conditions for run in condition.runs]
     presets = " and ".join(sorted({run.settings.preset for run in runs}))
-    text = f"Trained with the {presets} preset{'s' * (' ' in presets)}. "
+    text = f"Trained with the {presets} preset{'s' * (' ' in presets)}"
+    text += "; fast plays the paper's game with other agents. " if "fast" in presets else ". "
     if len(runs) > len(conditions):
         text += (
             "Runs are averaged only where all settings but the seeds agree; ± and error bars are "
@@ -36,6 +37,12 @@ def summary(conditions: list[Condition]) -> Section:
         blocks.append(
             "A masked sender is never shown irrelevant values. It is handed the abstraction that "
             "the paper's sender has to learn, so it is a different agent."
+        )
+    languages = [run.results[block] for run in runs for block in ("language", "language_paper")]
+    if sizes := [size for language in languages for size in language["sampled"].values()]:
+        blocks.append(
+            "Some languages have too many distinct rows for an exact topsim: theirs is estimated "
+            f"on at least {min(sizes):,} rounds."
         )
     main = leading(conditions)
     blocks += _scores(conditions[0]) if len(conditions) == 1 else _overview(main)
