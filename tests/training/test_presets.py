@@ -1,0 +1,61 @@
+import pytest
+
+from hrg_env import GameConfig, InputError
+from hrg_training import train
+from hrg_training.presets import resolve
+
+GAME = GameConfig()
+
+
+def test_the_paper_preset_is_the_papers():
+    paper = resolve(GAME, {"preset": "paper"})
+    assert (paper.epochs, paper.batch_size, paper.learning_rate) == (300, 32, 0.0005)
+    assert (paper.cell, paper.hidden_size, paper.embedding_size) == ("gru", 256, 128)
+    assert (paper.temperature, paper.temperature_decay, paper.min_temperature) == (1.5, 0.99, 0.5)
+    assert (paper.attention, paper.input_gain) == ("none", 1)
+    extras = "anneal layer_norm straight_through entropy_bonus length_cost weight_decay"
+    assert not any(getattr(paper, name) for name in extras.split())
+
+
+def test_fast_is_unmasked_and_its_budget_grows_with_the_world():
+    games = GAME, GameConfig(values=(3, 5, 12)), GameConfig(attributes=4, values=8)
+    settings = [resolve(game, {}) for game in games]
+    assert settings[0].steps < settings[1].steps < settings[2].steps
+    assert {setting.attention for setting in settings} == {"gate"}
+
+
+def test_given_settings_win_over_stored_ones_and_those_over_the_preset():
+    settings = resolve(GAME, {"epochs": 3}, {"steps": 7, "hidden_size": 5})
+    assert (settings.epochs, settings.steps, settings.hidden_size) == (3, None, 5)
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"reward_only": True}, "algorithm is reinforce"),
+        ({"algorithm": "reinforce", "temperature": 1}, "algorithm is gumbel"),
+        ({"embedding_size": 8}, "cell is gru"),
+        ({"learnig_rate": 1}, "did you mean learning_rate"),
+        ({"cell": "gru", "input_gain": 0}, "input_gain"),
+    ],
+)
+def test_a_setting_that_would_do_nothing_is_refused(given, cause):
+    with pytest.raises(InputError, match=cause):
+        resolve(GAME, given)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"cell": "gru"},
+        {"algorithm": "reinforce"},
+        {"algorithm": "reinforce", "reward_only": True},
+    ],
+    ids=["gumbel", "recurrent", "reinforce", "reward only"],
+)
+def test_fast_agents_learn_to_communicate(settings):
+    game = GameConfig(attributes=2, distractor_sampling="symmetric", samples_per_level=100)
+    results = train(game, steps=300, progress=False, **settings).results
+    assert results["accuracy"]["validation"] > 0.85
+    assert results["shuffled_accuracy"]["validation"] < 0.25
