@@ -163,9 +163,11 @@ def _operators(rows: Rows, marks_irrelevance: set[int]) -> list[Operator]:
     occurrences = usage.symbol_occurrences(rows)
     operators = []
     for code, correlation in zip(bag.symbols.tolist(), correlations.tolist(), strict=True):
-        symbol = code - rows.shift
-        least = _OPERATOR_CORRELATION / (2 if symbol in marks_irrelevance else 1)
-        if code and correlation >= least:
-            by_level = tuple(occurrences[code - 1].tolist())
-            operators.append(Operator(symbol, min(correlation, 1.0), by_level))
+        if not code or correlation < _OPERATOR_CORRELATION / 2:
+            continue
+        # Operators that share the work correlate weakly each, so other evidence may make up for it.
+        symbol, by_level = code - rows.shift, occurrences[code - 1]
+        fades = by_level[rows.levels.max() - 1] <= np.nanmax(by_level) / 10
+        if correlation >= _OPERATOR_CORRELATION or fades or symbol in marks_irrelevance:
+            operators.append(Operator(symbol, min(correlation, 1.0), tuple(by_level.tolist())))
     return sorted(operators, key=lambda operator: -operator.correlation)

@@ -62,6 +62,14 @@ def test_the_dictionary_reads_the_explicit_language_by_position():
     assert found.operators[0].occurrences == (2, 1, 0)
 
 
+def test_operators_that_share_the_work_are_all_found():
+    concepts, messages = spoken("explicit")
+    synonyms = np.random.default_rng(0).integers(ANY, ANY + 16, messages.shape)
+    found = dictionary(concepts, np.where(messages == ANY, synonyms, messages))
+    assert {operator.symbol for operator in found.operators} == set(range(ANY, ANY + 16))
+    assert found.operators[0].correlation < 0.3
+
+
 def test_a_random_language_has_no_meanings():
     messages = evaluate(RandomSender(GAME), scripted_pair(GAME)[1], ROUNDS).messages
     found = dictionary(ROUNDS.concepts, messages)
