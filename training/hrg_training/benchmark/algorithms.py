@@ -60,9 +60,11 @@ class Algorithm:
 
     def fingerprint(self) -> str:
         """Changes with the declarations and with `train`'s own source, but not with its helpers."""
-        train, bound = self.train, []
+        train = self.train
+        bound: list[Any] = []
         while isinstance(train, partial):
-            train, bound = train.func, [*bound, train.args, train.keywords]
+            bound += [train.args, train.keywords]
+            train = train.func
         try:
             source = inspect.getsource(train if inspect.isroutine(train) else type(train))
         except (OSError, TypeError):  # typed at a prompt

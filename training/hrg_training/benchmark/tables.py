@@ -34,9 +34,7 @@ def overview(summary: Summary) -> list[Section]:
         tables = [_accuracies(summary, ranking), _language_and_cost(ranking)]
         if ranking.comparisons:
             rows = [[first, second, interval(p)] for first, second, p in ranking.comparisons]
-            caption = (
-                "How often a run of the first beats one of the second, tuned where they can be."
-            )
+            caption = "How often a fit of the first beats one of the second, after any tuning."
             tables.append(Table(["First", "Second", "Probability (95%)"], rows, caption, labels=2))
         sections.append(Section(_title(ranking), tables))
     if failures := summary.to_dict()["failures"]:

@@ -77,7 +77,7 @@ def two_folds(
     if holdout == "abstractions":
         ignored = np.where(rounds.relevance, -1, rounds.objects)
         halves = np.array_split(rng.permutation(np.unique(ignored[ignored >= 0])), 2)
-        scored = [np.isin(ignored, half).any(axis=1) for half in halves]
+        scored = [np.isin(ignored, half).max(axis=1) for half in halves]
     else:
         first = np.zeros(len(rounds), bool)
         if holdout == "concepts":
