@@ -1,10 +1,10 @@
 import pytest
 
-from hrg_agents import Sender
 from hrg_env import GameConfig, InputError, evaluate, make_dataset
 from hrg_training.benchmark import Task, neural
 from hrg_training.benchmark.lookup import find_algorithms
 from hrg_training.presets import resolve
+from hrg_training.trainer import Trainer
 
 DATA = make_dataset(GameConfig(attributes=2))
 
@@ -18,13 +18,13 @@ DATA = make_dataset(GameConfig(attributes=2))
     ],
 )
 def test_the_trainer_plays_what_the_task_counts(name, given, method, monkeypatch):
-    played, runs, start, train = [], [], Sender.start, neural.train
+    played, runs, loss, train = [], [], Trainer._loss, neural.train
 
-    def counting_start(self, view):
-        played.append(len(view.object) * self.training)
-        return start(self, view)
+    def counting_loss(self, batch, step):
+        played.append(len(batch))
+        return loss(self, batch, step)
 
-    monkeypatch.setattr(Sender, "start", counting_start)
+    monkeypatch.setattr(Trainer, "_loss", counting_loss)
     monkeypatch.setattr(neural, "train", lambda *a, **k: runs.append(train(*a, **k)) or runs[0])
     [algorithm] = find_algorithms([name])
     preset = resolve(DATA.config, method)
