@@ -6,7 +6,13 @@ import numpy as np
 import pytest
 import torch
 
-from hrg_agents.baselines import EmbeddingReceiver, LookupReceiver, Overheard, SymbolVectors
+from hrg_agents.baselines import (
+    CompressionReceiver,
+    EmbeddingReceiver,
+    LookupReceiver,
+    Overheard,
+    SymbolVectors,
+)
 from hrg_env import GameConfig, InputError, evaluate, make_dataset
 from hrg_env.policies import RandomReceiver, ScriptedSender
 from hrg_training import load_run, train
@@ -58,6 +64,17 @@ def test_every_trial_of_a_counting_receiver_runs_and_the_best_understands(name):
     assert len(trials) == (1 if name == "lookup" else 12)
     played = [evaluate(SENDER, algorithm.train(task, 0, **trial), rounds) for trial in trials]
     assert max(each.accuracy for each in played) > 0.95
+
+
+def test_compression_is_tuned_by_a_share_of_the_rounds_so_that_a_folds_choice_carries_over():
+    task = OverheardTask.of(SENDER, make_dataset(GAME).train)
+    once, twice = (
+        ALGORITHMS["compression"].train(task[rows], 0, share=0.2).weights(task.messages)
+        for rows in (np.arange(50), np.arange(100) // 2)
+    )
+    heard = Overheard(GAME, task.messages[:50], task.target_objects[:50])
+    assert once == pytest.approx(CompressionReceiver(heard, neighbours=10).weights(task.messages))
+    assert once == pytest.approx(twice)
 
 
 def test_the_fresh_network_learns_without_the_distractors():

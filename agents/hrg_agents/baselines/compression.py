@@ -11,6 +11,8 @@ from hrg_env.errors import check_choice, check_integer
 from hrg_env.evaluation.counting import count
 from hrg_env.game.rounds import Ints
 
+_MOST_ANSWERS = 100_000  # remembered at a time, so that a long exploration keeps memory flat
+
 
 class CompressionReceiver(CountingReceiver):
     """The k overheard rounds with the nearest messages vote for the values of their targets.
@@ -45,6 +47,8 @@ class CompressionReceiver(CountingReceiver):
         self._answers: dict[bytes, Matrix] = {}
 
     def _weights(self, messages: Ints) -> Matrix:
+        if len(self._answers) > _MOST_ANSWERS:
+            self._answers.clear()
         keys = [message.tobytes() for message in messages]
         if new := [row for row, key in enumerate(keys) if key not in self._answers]:
             tokens = tokenize(self.config, messages[new], self._positions)

@@ -60,7 +60,7 @@ class Settings:
         for name in ("positions", "add_contexts"):
             check_choice(name, getattr(self, name), (False, True))
         for name in ("window", "min_count", "dimensions", "iterations"):
-            check_integer(name, getattr(self, name), 1)
+            check_integer(name, getattr(self, name), 1, 10**9)
         check_choice("dynamic_window", self.dynamic_window, get_args(DynamicWindow))
         if self.subsampling is not None:
             check_number("subsampling", self.subsampling, positive=True)

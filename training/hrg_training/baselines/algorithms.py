@@ -29,7 +29,10 @@ _EMBEDDINGS: dict[Method, dict[str, Any]] = {
     "sgns": {**_PMI, **_FITTED, "negatives": [1, 5, 15]},
     "glove": {**_COUNTING, **_FITTED},
 }
-_COMPRESSION: dict[str, Any] = {"neighbours": [1, 2, 4, 8, 16, 64], "positions": [True, False]}
+_COMPRESSION: dict[str, Any] = {
+    "share": [0, 0.002, 0.005, 0.02, 0.06, 0.2],
+    "positions": [True, False],
+}
 _NEURAL: dict[str, Any] = {
     "learning_rate": [0.003, 0.01, 0.02, 0.05],
     "weight_decay": [0.1, 0.3, 1, 3],
@@ -44,8 +47,10 @@ def lookup(task: OverheardTask, seed: int) -> Policy:
 
 
 def compression(
-    task: OverheardTask, seed: int, *, neighbours: int = 2, positions: bool = True
+    task: OverheardTask, seed: int, *, share: float = 0, positions: bool = True
 ) -> Policy:
+    """k is this `share` of the rounds, and at least 2: a k that suits a fold is too low for all."""
+    neighbours = max(2, round(share * len(task)))
     return CompressionReceiver(
         _overheard(task), neighbours=neighbours, positions=positions, distance=_shared_distance()
     )
