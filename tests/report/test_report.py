@@ -70,6 +70,12 @@ def test_each_holdout_gets_its_own_published_figures(made_up_run):
     }
 
 
+def test_a_test_on_concepts_is_not_taken_for_one_on_objects(made_up_run):
+    runs = [made_up_run(), made_up_run(GameConfig(attributes=4), holdout="concepts")]
+    assert [c.label for c in conditions_of(runs)] == ["D(3,4)", "D(4,4), concepts held out"]
+    assert summary(conditions_of(runs[1])).blocks[1].rows[2][0] == "Novel concepts"
+
+
 def test_the_figures_hold_the_runs_numbers(made_up_run):
     runs = [made_up_run(seed=0, epochs=4), made_up_run(seed=1, accuracy=0.5, epochs=2)]
     found = figures(runs)

@@ -24,7 +24,6 @@ _NOTABLE: dict[str, tuple[object, str]] = {
     "algorithm": ("gumbel", "{}"),
     "freeze": ("none", "frozen {}"),
 }
-_HOLDOUTS = {"abstractions": "abstractions held out", "none": "no holdout"}
 
 
 @dataclass(eq=False)
@@ -130,8 +129,8 @@ def _notable(run: Run, name_preset: bool) -> dict[str, str]:
         parts["attention"] = "masked sender"
     for name in run.config["own"]:
         parts[f"own_{name}"] = f"own {name.replace('_', ' ')}"
-    if run.settings.holdout in _HOLDOUTS and "data" not in run.config["own"]:
-        parts["holdout"] = _HOLDOUTS[run.settings.holdout]
+    if (holdout := run.settings.holdout) != "objects" and "data" not in run.config["own"]:
+        parts["holdout"] = "no holdout" if holdout == "none" else f"{holdout} held out"
     return parts
 
 

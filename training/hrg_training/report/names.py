@@ -15,5 +15,5 @@ SCORES = {
 
 def split_name(split: str, holdout: str) -> str:
     """`Training`, `Novel objects` and so on; a user's own test keeps its name."""
-    test = f"Novel {holdout}" if holdout in ("objects", "abstractions") else "Test"
+    test = "Test" if holdout == "none" else f"Novel {holdout}"
     return {"train": "Training", "validation": "Validation", "test": test}.get(split, split)

@@ -129,7 +129,7 @@ def _overview(conditions: list[Condition]) -> list[Table]:
         if c.published("nmi"):
             language.append(["↳ published", *(show(c.published(name)) for name in _PUBLISHED)])
     beside = ["Shuffled", "Published"]
-    test = " The test is on novel objects, unless the condition names another holdout."
+    test = " The test is on novel objects, unless the condition names a holdout or own data."
     return [
         _table(
             ["Condition", "Runs", "Validation", *beside, "Test", *beside],
