@@ -11,11 +11,10 @@ from torch import nn
 import hrg_env
 from hrg_env.policies import DeafReceiver, RandomSender
 
-# Balanced rounds are slow to score, and on symmetric ones every good guess is about as good.
-ROUNDS = {"unbalanced": 20_000, "balanced": 5_000, "symmetric": 100_000}
+SAMPLINGS = "unbalanced", "balanced", "symmetric"
 WORLDS = (3, 4), (3, 8), (3, 16), (4, 4), (4, 8), (5, 4)
 TRAINED_WORLDS = (3, 4), (4, 8)
-STEPS, BATCH, WIDTH = 2_000, 128, 32
+ROUNDS, STEPS, BATCH, WIDTH = 20_000, 2_000, 128, 32
 
 
 class SetNetwork(nn.Module):
@@ -50,17 +49,17 @@ def trained_network(config, rng):
 
 torch.manual_seed(0)
 print(f"{'':<20}{'deaf':>6}{'network':>9}  network - deaf")
-for sampling, size in ROUNDS.items():
+for sampling in SAMPLINGS:
     for n, k in WORLDS:
         config = hrg_env.GameConfig(attributes=n, values=k, distractor_sampling=sampling)
         test_rng, train_rng = np.random.default_rng(0).spawn(2)
-        rounds = hrg_env.deal(config, size, test_rng)
+        rounds = hrg_env.deal(config, ROUNDS, test_rng)
         deaf = hrg_env.evaluate(RandomSender(config), DeafReceiver(config), rounds).hits
         line = f"{sampling:<11}{config.world:<9}{deaf.mean():>6.3f}"
         if (n, k) in TRAINED_WORLDS:
             network = trained_network(config, train_rng).requires_grad_(False)
-            scores = torch.cat([network(rounds[i : i + BATCH]) for i in range(0, size, BATCH)])
+            scores = torch.cat([network(rounds[i : i + BATCH]) for i in range(0, ROUNDS, BATCH)])
             hits = scores.argmax(1).numpy() == rounds.targets
             gain = hits.astype(float) - deaf
-            line += f"{hits.mean():>9.3f}  {gain.mean():+.3f} +- {gain.std() / size**0.5:.3f}"
+            line += f"{hits.mean():>9.3f}  {gain.mean():+.3f} +- {gain.std() / ROUNDS**0.5:.3f}"
         print(line, flush=True)

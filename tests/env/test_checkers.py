@@ -36,7 +36,7 @@ def test_pettingzoos_api_test(game):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         zoo.api_test(hrg_env.env(**game), num_cycles=50)
-    assert {str(warning.message) for warning in caught} == SPACES_DIFFER
+    assert {str(warning.message) for warning in caught} <= SPACES_DIFFER  # 1.25 gives two
 
 
 @games

@@ -1,0 +1,139 @@
+"""The examples and the wrappers, with the real libraries.
+
+Pins collide, so each library gets a virtual environment of its own in pytest's cache. It lies on
+top of the one that runs the tests, and holds only what that lacks. `--cache-clear` starts anew.
+"""
+
+import os
+import re
+import subprocess
+import sysconfig
+import venv
+from importlib.metadata import version
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.external
+
+ROOT = Path(__file__).parents[2]
+REQUIREMENTS = {
+    "stable-baselines3": ["stable-baselines3>=2.9"],
+    "torchrl": ["torchrl>=0.15"],
+    "rllib": ["ray[rllib]>=2.61"],
+    "supersuit": ["supersuit>=3.11"],
+    "oldest": ["pettingzoo==1.25.0", "gymnasium==1.0.0"],
+}
+# Ray gives up on a slow start, which idle workers make slower on a busy machine.
+LEAN_RAY = {"RAY_enable_worker_prestart": "0", "RAY_prestart_worker_first_driver": "0"}
+
+
+@pytest.fixture
+def python(cache, tmp_path):
+    """`python(library, *arguments)` runs Python with that library, and returns what it printed."""
+
+    def call(command, **options):
+        done = subprocess.run(command, capture_output=True, text=True, timeout=1800, **options)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def run(library, *arguments):
+        folder = cache.mkdir(library)
+        paths = sysconfig.get_paths("venv", {"base": folder, "platbase": folder})
+        executable = Path(paths["scripts"], "python")
+        if not (folder / "pyvenv.cfg").exists():
+            venv.create(folder, symlinks=os.name != "nt")
+        below = f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})"
+        Path(paths["purelib"], "project.pth").write_text(below, encoding="utf-8")
+        torch = f"torch=={version('torch')}"  # never fetch another one
+        call([executable, "-m", "pip", "install", torch, *REQUIREMENTS[library]])
+        variables = os.environ | LEAN_RAY | {"HOME": str(tmp_path)}  # Ray leaves files there
+        return call([executable, *arguments], cwd=tmp_path, env=variables)
+
+    return run
+
+
+@pytest.mark.parametrize("library", ["stable-baselines3", "torchrl", "rllib"])
+def test_the_example_learns_to_communicate(python, library):
+    printed = python(library, ROOT / "examples" / f"{library.replace('-', '_')}_ppo.py")
+    print(printed)
+    figures = re.search(r"accuracy (\S+), with shuffled messages (\S+)", printed)
+    accuracy, shuffled = map(float, figures.groups())
+    assert accuracy >= 0.9
+    assert accuracy - shuffled >= 0.6
+
+
+CHECKS = {
+    "stable-baselines3": """
+import warnings
+from stable_baselines3 import PPO
+from stable_baselines3.common.env_checker import check_env
+import hrg_env
+
+warnings.simplefilter("error")
+for view in (hrg_env.sender_env, hrg_env.receiver_env):
+    check_env(view())
+    model = PPO("MlpPolicy", view(), n_steps=64, seed=0, device="cpu").learn(64)
+    assert list(model.ep_success_buffer) == [info["r"] for info in model.ep_info_buffer] != []
+""",
+    "torchrl": """
+from torchrl.envs import PettingZooWrapper, check_env_specs
+import hrg_env
+
+forms = {hrg_env.parallel_env: ("sender", "receiver"), hrg_env.env: ("sender_0", "receiver_0")}
+for form, (sender, receiver) in forms.items():
+    game = form(distractors=1)
+    env = PettingZooWrapper(game, use_mask=form is hrg_env.env, return_state=True, seed=0)
+    check_env_specs(env)
+    rewards = []
+    for _ in range(20):
+        steps = env.rollout(10)
+        rewards.append(steps[receiver, "action"][-1].item() == game.round.targets[0])
+        assert len(steps) == len(game.message) + 1
+        assert steps["next", sender, "reward"].sum() == rewards[-1]
+        assert steps["next", receiver, "reward"].sum() == rewards[-1]
+    assert set(rewards) == {False, True}
+""",
+    "rllib": """
+import ray
+from ray.rllib.algorithms.ppo import PPOConfig
+from ray.rllib.env.wrappers.pettingzoo_env import ParallelPettingZooEnv
+import hrg_env
+from hrg_training.backends.on_ray import NO_PROBES, loopback_only
+
+with loopback_only():
+    ray.init("local", num_cpus=1, log_to_driver=False, **NO_PROBES)
+ray.tune.register_env("hrg", lambda _: ParallelPettingZooEnv(hrg_env.parallel_env(distractors=1)))
+config = PPOConfig().environment("hrg").env_runners(num_env_runners=0).debugging(seed=0)
+config.multi_agent(policies={"sender_0", "receiver_0"}, policy_mapping_fn=lambda a, *_, **__: a)
+config.training(train_batch_size_per_learner=400, num_epochs=1)
+returns = config.build_algo().train()["env_runners"]["agent_episode_returns_mean"]
+assert 0.3 < returns["sender_0"] == returns["receiver_0"] < 0.7, returns
+""",
+    "supersuit": """
+import numpy as np
+import supersuit
+import hrg_env
+
+env = supersuit.pad_action_space_v0(supersuit.pad_observations_v0(hrg_env.parallel_env()))
+envs = supersuit.concat_vec_envs_v1(supersuit.pettingzoo_env_to_vec_env_v1(env), 4)
+
+def streams():
+    first = envs.reset(seed=3)[0].copy()
+    return np.hstack([first, *(envs.step(np.zeros(8, int))[0].copy() for _ in range(8))])
+
+assert len(np.unique(streams(), axis=0)) == 8
+assert np.array_equal(streams(), streams())
+""",
+}
+
+
+@pytest.mark.parametrize("library", CHECKS)
+def test_the_librarys_wrappers_take_the_game(python, library):
+    python(library, "-c", CHECKS[library])
+
+
+def test_the_oldest_pettingzoo_and_gymnasium_pass_the_games_tests(python):
+    versions = "import gymnasium, pettingzoo; print(pettingzoo.__version__, gymnasium.__version__)"
+    assert python("oldest", "-c", versions).split() == ["1.25.0", "1.0.0"]
+    python("oldest", "-m", "pytest", "-p", "no:cacheprovider", ROOT / "tests" / "env")
