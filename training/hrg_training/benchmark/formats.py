@@ -1,10 +1,6 @@
-"""A summary as Markdown, LaTeX, CSV, marl-eval's JSON and a page. Names stay text in each."""
+"""A benchmark's files: its tables in each format, its scores, marl-eval's JSON and a page."""
 
-import csv
-import io
 import json
-import re
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,18 +10,8 @@ from hrg_training.benchmark.results import REFERENCE
 from hrg_training.benchmark.summary import Ranking, Summary
 from hrg_training.benchmark.tables import by_task, overview, variant
 from hrg_training.folder import write_atomically
-from hrg_training.report import Chart, Section, Table, write_report
-
-_LATEX = {
-    **{character: "\\" + character for character in "&%$#_{}"},
-    **{character: "{" + character + "}" for character in "[]*`"},  # after \\, or in a ligature
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "|": r"\textbar{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-}
+from hrg_training.report import Chart, Section, write_report
+from hrg_training.report.text import csv_text, latex, markdown
 
 
 def write_files(summary: Summary, folder: Path) -> None:
@@ -51,58 +37,17 @@ def write_files(summary: Summary, folder: Path) -> None:
     write_report([], folder / "report.html", title=f"Benchmark: {summary.suite}", sections=sections)
 
 
-def markdown(sections: Sequence[Section]) -> str:
-    def escaped(text: object) -> str:
-        return re.sub(r"([\\`*_\[\]<>|&~$#])", r"\\\1", str(text))
-
-    lines = []
-    for section in sections:
-        lines += [f"### {section.title}", ""]
-        for table in tables_in(section):
-            rule = ["---" if i < table.labels else "---:" for i in range(len(table.header))]
-            rows = [table.header, rule, *table.rows]
-            lines += [escaped(table.caption), ""]
-            lines += [*(f"| {' | '.join(map(escaped, row))} |" for row in rows), ""]
-    return "\n".join(lines)
-
-
-def latex(sections: Sequence[Section]) -> str:
-    def escaped(text: object) -> str:
-        return re.sub("-(?=-)", "-{}", str(text).translate(str.maketrans(_LATEX)))
-
-    lines = ["% Needs the packages booktabs and adjustbox."]
-    for section in sections:
-        for table in tables_in(section):
-            header, *rows = (
-                " & ".join(map(escaped, r)) + r" \\" for r in [table.header, *table.rows]
-            )
-            columns = "l" * table.labels + "r" * (len(table.header) - table.labels)
-            lines += [
-                *("", r"\begin{table}", r"\centering"),
-                rf"\caption{{{section.title}. {escaped(table.caption)}}}",
-                *(r"\begin{adjustbox}{max width=\linewidth}", rf"\begin{{tabular}}{{{columns}}}"),
-                *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
-                *(r"\end{tabular}", r"\end{adjustbox}", r"\end{table}"),
-            ]
-    return "\n".join([*lines, ""])
-
-
 def scores_csv(summary: Summary) -> str:
-    """A line for each final fit. Text that a spreadsheet would run gets a `'` before it."""
-
-    def inert(cell: Any) -> Any:
-        formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-        return f"'{cell}" if formula else cell
-
-    writer = csv.writer(buffer := io.StringIO())
-    writer.writerow(["algorithm", "given", "tuned", "task", "seed", "settings", *SCORES, "error"])
+    """A line for each final fit."""
+    header = ["algorithm", "given", "tuned", "task", "seed", "settings", *SCORES, "error"]
+    lines = []
     for row in (row for ranking in summary.rankings for row in ranking.rows):
         for runs in row.runs:
             for seed, fit in zip(summary.suite.seeds, runs.fits, strict=True):
                 cells = [row.entry.name, row.entry.given, row.tuned, runs.task.name, seed]
                 cells += [json.dumps(runs.settings), *(fit and fit.scores.get(s) for s in SCORES)]
-                writer.writerow(map(inert, [*cells, fit.error if fit else "not run"]))
-    return buffer.getvalue()
+                lines.append([*cells, fit.error if fit else "not run"])
+    return csv_text([header, *lines])
 
 
 def marl_eval(summary: Summary, ranking: Ranking) -> dict[str, Any]:
@@ -123,10 +68,6 @@ def marl_eval(summary: Summary, ranking: Ranking) -> dict[str, Any]:
                 step = {"step_count": runs.task.budget, **metrics}
                 seeds[f"seed_{seed}"] = {"step_1": step, "absolute_metrics": metrics}
     return {"hrg": tasks}
-
-
-def tables_in(section: Section) -> Iterator[Table]:
-    return (block for block in section.blocks if isinstance(block, Table))
 
 
 def _chart(ranking: Ranking) -> Chart:

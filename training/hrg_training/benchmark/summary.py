@@ -146,8 +146,8 @@ class Summary:
         return {**suite, **tables, "failures": failures}
 
     def __str__(self) -> str:
-        from hrg_training.benchmark.formats import markdown
-        from hrg_training.benchmark.tables import overview
+        from hrg_training.benchmark.tables import overview  # which imports this module
+        from hrg_training.report.text import markdown
 
         return markdown(overview(self))
 

@@ -3,10 +3,13 @@
 import json
 from collections import Counter
 
+from hrg_training.benchmark.fits import LANGUAGE_SCORES
 from hrg_training.benchmark.results import REFERENCE
 from hrg_training.benchmark.statistics import Estimate
 from hrg_training.benchmark.summary import Ranking, Row, Summary
+from hrg_training.report.names import SCORES
 from hrg_training.report.page import Section, Table
+from hrg_training.report.text import printable
 
 _BESIDE = {
     "validation_accuracy": "Validation",
@@ -15,13 +18,7 @@ _BESIDE = {
     "concrete_accuracy": "Concrete",
     "paper_concrete_accuracy": "Paper concrete",
 }
-_LANGUAGE = {
-    "nmi": "NMI",
-    "topsim": "Topsim",
-    "posdis": "Posdis",
-    "bosdis": "Bosdis",
-    "message_length": "Length",
-}
+_LANGUAGE = {name: SCORES[name] for name in LANGUAGE_SCORES} | {"message_length": "Length"}
 _COSTS = {"rounds_played": "Rounds", "seconds": "Seconds"}
 _FORMATS = {"rounds_played": ",.0f", "seconds": ",.1f", "message_length": ".2f"}
 _MAX_ERROR = 200  # characters; results.jsonl has them all
@@ -128,5 +125,5 @@ def _figures(row: Row, scores: dict[str, str], instead: str = "") -> list[str]:
 
 
 def _short(error: str) -> str:
-    text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in error[: _MAX_ERROR + 1])
+    text = printable(error[: _MAX_ERROR + 1])
     return text if len(text) <= _MAX_ERROR else text[:_MAX_ERROR] + "..."

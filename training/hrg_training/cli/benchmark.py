@@ -36,6 +36,7 @@ def run(args: Namespace) -> int:
     from hrg_training.benchmark.results import load_results
     from hrg_training.benchmark.tables import overview
     from hrg_training.report.terminal import show
+    from hrg_training.report.text import tables_in
 
     if args.out is None:
         merged = load_results(args.merge[0]).suite if args.merge else "quick"
@@ -56,8 +57,6 @@ def run(args: Namespace) -> int:
     if args.json:
         print(json.dumps(summary.to_dict(), indent=1))
     else:
-        from hrg_training.benchmark.formats import tables_in
-
         for section in overview(summary):
             show([f"== {section.title} ==", *tables_in(section)])
     print(f"Saved in {args.out}: report.html has the scores by task.", file=sys.stderr)

@@ -98,10 +98,10 @@ def _estimate(pending: list[Job], total: int, backend: Backend) -> str:
 
 
 def _report(planned: list[tuple[Experiment, Job]], folder: Path) -> None:
-    from hrg_training.benchmark.formats import markdown
-    from hrg_training.report import Table, write_report
+    from hrg_training.report import write_report
     from hrg_training.report.conditions import grouped
     from hrg_training.report.terminal import show
+    from hrg_training.report.text import markdown, tables_in
     from hrg_training.reproduce.tables import Result, comparison
 
     results = [
@@ -109,7 +109,7 @@ def _report(planned: list[tuple[Experiment, Job]], folder: Path) -> None:
         for group in grouped(planned, lambda pair: pair[0].name)
     ]
     sections = comparison(results)
-    show(block for section in sections for block in section.blocks if isinstance(block, Table))
+    show(table for section in sections for table in tables_in(section))
     write_atomically(folder / "tables.md", markdown(sections).encode())
     runs = [run for result in results for run in result.runs]
     write_report(runs, folder / "report.html", title="The paper, run again", sections=sections)

@@ -11,6 +11,7 @@ SCORES = {
     "message_length": "Message length",
     "symbol_redundancy": "Symbol redundancy",
 }
+HEADLINE = ("nmi", "effectiveness", "consistency", "topsim", "posdis", "bosdis")
 
 
 def split_name(split: str, holdout: str) -> str:

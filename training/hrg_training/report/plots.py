@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from hrg_training.published import Spread
 from hrg_training.report.conditions import Condition
 from hrg_training.report.drawing import COLOURS, GREY, legend, panel, wrapped
-from hrg_training.report.names import SCORES
+from hrg_training.report.names import HEADLINE, SCORES
 from hrg_training.summary import spread
 
 Values = Sequence[float | None]  # one for each run
@@ -22,7 +22,6 @@ LEVEL = "Relevant attributes (abstract to concrete)"
 _RANKS = 10
 _LEAST_RANGE = 0.2  # of an axis, so that a third decimal does not look like a trend
 _EPOCHS = (0, 1, 3, 10, 30, 100, 300)
-_LOGGED = ("nmi", "effectiveness", "consistency", "topsim", "posdis", "bosdis")
 
 
 class Row(NamedTuple):
@@ -118,7 +117,7 @@ def language_curves(condition: Condition) -> list[Figure]:
     if not any("nmi" in line for line in condition.runs[0].metrics):
         return []
     scores, axes = panel(f"Language: {condition.label}", "Epoch", height=2.8)
-    for name, colour in zip(_LOGGED, COLOURS, strict=False):
+    for name, colour in zip(HEADLINE, COLOURS, strict=False):
         _curves(axes, condition, name, SCORES[name], colour, each_run=False)
     axes.set_ylim(min(-0.02, axes.get_ylim()[0]), 1.02)
     length, axes = panel(f"Message length: {condition.label}", "Epoch", "Symbols", height=2.8)

@@ -1,7 +1,5 @@
 """The report's tables of scores and settings, and the CSV file with a row for each run."""
 
-import csv
-import io
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,6 +7,7 @@ from hrg_training.folder import write_atomically
 from hrg_training.report.conditions import Condition, leading
 from hrg_training.report.names import SCORES, split_name
 from hrg_training.report.page import Block, Section, Table
+from hrg_training.report.text import csv_text
 from hrg_training.runs import Run
 from hrg_training.summary import show, spread
 
@@ -80,17 +79,9 @@ def write_csv(runs: Iterable[Run], path: Path) -> None:
             row |= {prefix + name: results[block][name] for name in SCORES}
         row |= {f"trained_{name}": results[name] for name in ("epochs", "steps")}
         row["train_seconds"] = results["train_seconds"]
-        rows.append({_inert(name): _inert(value) for name, value in row.items()})
-    writer = csv.DictWriter(text := io.StringIO(), list({name: 0 for row in rows for name in row}))
-    writer.writeheader()
-    writer.writerows(rows)
-    write_atomically(path, text.getvalue().encode())
-
-
-def _inert(value: object) -> object:
-    """Keeps a spreadsheet from running a name as a formula."""
-    formula = isinstance(value, str | Path) and str(value).startswith(("=", "+", "-", "@"))
-    return f"'{value}" if formula else value
+        rows.append(row)
+    header = dict.fromkeys(name for row in rows for name in row)
+    write_atomically(path, csv_text([header, *(map(row.get, header) for row in rows)]).encode())
 
 
 def _accuracy(condition: Condition, split: str) -> list[str]:

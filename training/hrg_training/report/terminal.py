@@ -12,6 +12,7 @@ from hrg_env.evaluation import Analysis, Score
 from hrg_training.report.conditions import grouped
 from hrg_training.report.names import SCORES
 from hrg_training.report.page import Table
+from hrg_training.report.text import printable
 
 
 def score_blocks(analysis: Analysis) -> list[str | Table]:
@@ -71,4 +72,4 @@ def _number(value: float) -> str:
 
 def _text(text: str) -> Text:
     """No markup, and control characters spelled out."""
-    return Text("".join(c if c.isprintable() else ascii(c)[1:-1] for c in text))
+    return Text(printable(text))

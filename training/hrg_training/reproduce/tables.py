@@ -8,12 +8,11 @@ from hrg_env import evaluate, make_dataset
 from hrg_env.game.config import Sampling
 from hrg_training.published import published, published_series
 from hrg_training.report import Section, Table
-from hrg_training.report.names import SCORES
+from hrg_training.report.names import HEADLINE, SCORES
 from hrg_training.reproduce.experiments import HOLDOUTS, PARTS, SAMPLINGS, Experiment
 from hrg_training.runs import Run
 from hrg_training.summary import show, spread
 
-_LANGUAGE = ("nmi", "effectiveness", "consistency", "topsim", "posdis", "bosdis")
 _EPOCHS = (10, 20, 30, 50, 100, 200, 300)
 _PUBLISHED = "Published figures are those of five runs of 300 epochs (Ohmer, Duda and Bruni 2022)."
 
@@ -95,10 +94,10 @@ def _language(results: Sequence[Result]) -> Table:
     for result in results:
         blocks = [run.results["language_paper"] for run in result.under("objects")]
         figures = published(result.experiment.game)
-        ours = (_cell(block[name] for block in blocks) for name in _LANGUAGE)
-        rows += _pair(result, ours, (show(figures[name]) for name in _LANGUAGE))
+        ours = (_cell(block[name] for block in blocks) for name in HEADLINE)
+        rows += _pair(result, ours, (show(figures[name]) for name in HEADLINE))
     caption = "Sampled symbols on the training rounds, in the paper's convention."
-    return Table(["Game", "Agents", *map(SCORES.__getitem__, _LANGUAGE)], rows, caption, labels=2)
+    return Table(["Game", "Agents", *map(SCORES.__getitem__, HEADLINE)], rows, caption, labels=2)
 
 
 def _lengths(results: Sequence[Result]) -> Table:
