@@ -7,7 +7,7 @@ from hrg_env import GameConfig
 from hrg_training.cli import main
 
 GAME = {"attributes": 2, "values": 3, "distractors": 3, "samples_per_level": 4}
-SMALL = {"preset": "paper", "hidden_size": 8, "embedding_size": 4, "device": "cpu"}
+SMALL = {"preset": "paper", "hidden_size": 8, "device": "cpu"}
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +23,7 @@ def train(game):
     def tiny(game=game, **options):
         small = {**SMALL, "progress": False} | ({} if "steps" in options else {"epochs": 3})
         if all({role, f"{role}_policy"} & set(options) for role in ("sender", "receiver")):
-            del small["hidden_size"], small["embedding_size"]
+            del small["hidden_size"]
         if "seeds" in options:
             return hrg_training.train_seeds(game, **small | {"workers": 1} | options)
         return hrg_training.train(game, **small | options)

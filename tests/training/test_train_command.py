@@ -1,11 +1,14 @@
 import json
+import re
 import statistics
 import sys
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
 import torch
 
+from hrg_env import GameConfig
 from hrg_training import load_run, load_runs
 
 
@@ -143,3 +146,11 @@ def test_divergence_ends_with_a_message(hrg_train, tiny_flags):
     code, _, error = hrg_train(*tiny_flags, "--learning-rate=1e38", "--out=a")
     assert code == 1
     assert "stopped being finite" in error.splitlines()[-1]
+
+
+def test_the_manual_names_every_training_flag(hrg_train):
+    manual = (Path(__file__).parents[2] / "docs/training.md").read_text("utf-8")
+    flags = set(re.findall(r"(?<![\w-])--(?!no-|help)([a-z-]+[a-z])\b", hrg_train("--help")[1]))
+    undocumented = {flag.replace("-", "_") for flag in flags if f"`--{flag}" not in manual}
+    assert len(flags) > 30
+    assert undocumented <= {field.name for field in fields(GameConfig)}

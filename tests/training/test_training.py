@@ -1,6 +1,7 @@
 """The loop: what it measures, and the faults that users of similar packages have reported."""
 
 import gc
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -27,14 +28,13 @@ def accuracy_in_the_environment(policies, rounds):
 @pytest.mark.parametrize(
     ("rules", "settings"),
     [
-        ({"vocab_size": 4, "max_length": 3}, {"length_cost": 0.02}),
-        ({"vocab_size": 4, "fixed_length": True}, {"algorithm": "reinforce", "cell": "lstm"}),
+        ({"max_length": 3}, {"length_cost": 0.1}),
+        ({"fixed_length": True}, {"cell": "gru", "learning_rate": 0.02}),
     ],
 )
-def test_a_pair_scores_the_same_in_the_environment(train, tmp_path, rules, settings):
-    game = GameConfig(attributes=2, values=3, distractor_sampling="symmetric", **rules)
-    train(game, steps=150, hidden_size=24, batch_size=105, learning_rate=0.02, layer_norm=True,
-          input_gain=10, out=tmp_path, **settings)  # fmt: skip
+def test_a_pair_scores_the_same_in_the_environment(train, game, tmp_path, rules, settings):
+    game = replace(game, distractor_sampling="symmetric", **rules)
+    train(game, preset="fast", steps=80, hidden_size=32, batch_size=21, out=tmp_path, **settings)
     run = load_run(tmp_path)
     accuracy = run.results["accuracy"]
     assert accuracy["train"] > run.results["shuffled_accuracy"]["train"] + 0.15  # they do talk
@@ -80,8 +80,12 @@ def test_memory_stays_flat(train, tmp_path):
             alive.append(sum(type(thing) is torch.Tensor for thing in gc.get_objects()))
 
     alive = []
-    run = train(epochs=30, callback=count_tensors, out=tmp_path)
-    assert alive[1] == alive[0]
+    gc.freeze()  # so that the counts pass over all that the libraries hold
+    try:
+        run = train(epochs=30, callback=count_tensors, out=tmp_path)
+    finally:
+        gc.unfreeze()
+    assert alive[1] == alive[0] > 0
     assert {type(value) for line in run.metrics for value in line.values()} == {int, float}
 
 

@@ -26,7 +26,7 @@ class Epoch:
     """
 
     number: int
-    seed: int = 0
+    seed: int
     metrics: dict[str, Any]
     history: list[dict[str, Any]]
     sender: nn.Module
