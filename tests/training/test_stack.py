@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import pytest
 import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves
 
 from hrg_agents import Sender
 from hrg_training import load_run
@@ -107,6 +109,55 @@ def test_what_cannot_be_stacked_trains_alone():
     on_gpu = [replace(job, device="cuda") for job in jobs]
     assert groups_of(on_gpu) == [[0, 5], [1], [2], [3], [4], [6], [7]]
     assert groups_of(jobs) == [[index] for index in range(8)]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        PAPER,
+        FAST,
+        {
+            **FAST,
+            "cell": "lstm",
+            "attention": "softmax",
+            "straight_through": True,
+            "length_cost": 1,
+        },
+    ],
+    ids=["paper", "fast", "options"],
+)
+def test_the_step_keeps_the_rules_of_a_cuda_graph(settings):
+    """The meta device stands in for a GPU. It has no values, so a step that reads one fails."""
+    calls = []
+
+    class Watch(TorchDispatchMode):
+        def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
+            result = operation(*args, **(kwargs or {}))
+            tensors = filter(torch.is_tensor, tree_leaves([args, kwargs, result]))
+            calls.append((operation, {tensor.device.type for tensor in tensors}))
+            return result
+
+    stack = Stack([Trainer(replace(job, device="meta")) for job in unequal(settings)])
+    with Watch():
+        stack._step()
+    assert len(calls) > 100
+    for operation, devices in calls:
+        assert devices == {"meta"}, operation  # no copy from the host
+        assert torch.Tag.nondeterministic_seeded not in operation.tags, operation
+
+
+@pytest.mark.filterwarnings("error:Training without a CUDA graph")
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("settings", [PAPER, FAST], ids=["paper", "fast"])
+def test_the_captured_step_is_the_plain_one(settings, doubles, monkeypatch):
+    def losses():
+        runs = train_stack([replace(job, device="cuda") for job in unequal(settings)], [None] * 3)
+        return [line["loss"] for run in runs for line in run.metrics]
+
+    monkeypatch.setattr(Trainer, "finish", lambda trainer: trainer)
+    graphed = losses()
+    monkeypatch.setattr("hrg_training.stacking.stack.captured", lambda step: step)
+    assert graphed == pytest.approx(losses())
 
 
 def test_a_failed_graph_capture_falls_back_with_a_warning(monkeypatch):

@@ -154,13 +154,13 @@ def captured(step: Callable[[], None]) -> Callable[[], None]:
     try:
         side = torch.cuda.Stream()  # type: ignore[no-untyped-call]
         side.wait_stream(torch.cuda.current_stream())
+        # A capture that fails does not restore the current stream, so this block must.
         with torch.cuda.stream(side):
-            for _ in range(3):  # libraries set themselves up in their first calls
+            for _ in range(3):  # libraries set themselves up in their first calls on a stream
                 step()
-        torch.cuda.current_stream().wait_stream(side)
-        graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graph):
-            step()
+            graph = torch.cuda.CUDAGraph()
+            with torch.cuda.graph(graph, stream=side):  # it first waits for the device
+                step()
     except RuntimeError as error:
         warnings.warn(f"Training without a CUDA graph, so more slowly: {error}", stacklevel=2)
         return step
