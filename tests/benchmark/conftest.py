@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from hrg_training.backends import Failure
+from hrg_training.backends.worker import Failure
 from hrg_training.benchmark import formats, runner
 
 

@@ -4,9 +4,9 @@ import pytest
 
 from hrg_env import InputError
 from hrg_env.policies import scripted_pair
-from hrg_training.benchmark import Algorithm, load_suite, run_benchmark, runner
+from hrg_training.benchmark import Algorithm, run_benchmark, runner
 from hrg_training.benchmark.fits import Job, fit
-from hrg_training.benchmark.suite import rounds_of
+from hrg_training.benchmark.suite import load_suite, rounds_of
 
 
 def rows_of(summary, table="pairs"):

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from hrg_env import InputError
-from hrg_training.benchmark import load_suite
-from hrg_training.benchmark.suite import checksum, rounds_of
+from hrg_training.benchmark.suite import checksum, load_suite, rounds_of
 
 
 @pytest.mark.parametrize(

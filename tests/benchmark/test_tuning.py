@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 
 from hrg_env import GameConfig, InputError, make_dataset
-from hrg_training.benchmark import Algorithm, best_trial, draw_trials, two_folds
+from hrg_training.benchmark import Algorithm
+from hrg_training.benchmark.algorithms import fingerprint
+from hrg_training.benchmark.tuning import best_trial, draw_trials, two_folds
 
 SPACE = {"a": [1, 2, 3], "b": ["x", "y", None]}
 
@@ -97,6 +99,6 @@ def test_a_bad_declaration_is_refused(fields, cause):
 def test_the_fingerprint_follows_code_and_declarations():
     changes = [{}, {"given": "labels"}, {"space": {"a": [2]}}, {"version": "2"}]
     changes += [{"train": t} for t in (partial(train, a=2), partial(train, a=3), lambda t, s: 0)]
-    prints = [Algorithm(**{"train": train, "name": "x", **c}).fingerprint() for c in changes]
+    prints = [fingerprint(Algorithm(**{"train": train, "name": "x", **c})) for c in changes]
     assert len(set(prints)) == len(changes)
-    assert Algorithm(train=train, name="y").fingerprint() == prints[0]
+    assert fingerprint(Algorithm(train=train, name="y")) == prints[0]

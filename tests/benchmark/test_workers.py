@@ -9,7 +9,9 @@ import pytest
 
 from hrg_env import InputError
 from hrg_training import backends
-from hrg_training.backends import Backend, Failure, map_tasks
+from hrg_training.backends import map_tasks
+from hrg_training.backends.settings import Backend
+from hrg_training.backends.worker import Failure
 
 
 def test_a_task_past_its_limit_fails_and_the_next_one_runs():
@@ -17,6 +19,7 @@ def test_a_task_past_its_limit_fails_and_the_next_one_runs():
     assert outcomes == [(0, Failure("It ran past the time limit of 1 s.")), (1, None)]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="signal 0 is Ctrl-C there")
 def test_results_come_as_they_end_and_closing_ends_the_workers():
     def nap(seconds):
         time.sleep(seconds)
@@ -35,7 +38,7 @@ def test_a_worker_does_not_outlive_a_killed_parent():
         "list(map_tasks(lambda _: (print('busy'), time.sleep(600)), [0], Backend()))"
     )
     with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.PIPE) as parent:
-        assert parent.stderr.readline() == b"busy\n"
+        assert parent.stderr.readline().strip() == b"busy"
         parent.kill()
         parent.communicate(timeout=60)  # the pipe stays open while the worker lives
 
@@ -45,8 +48,8 @@ def test_what_cannot_be_sent_is_refused():
         list(map_tasks(str, [threading.Lock()], Backend()))
 
 
-@pytest.mark.parametrize("name", ["ray", "slurm"])
-def test_a_missing_extra_gives_the_install_command(name, monkeypatch):
+@pytest.mark.parametrize(("name", "library"), [("ray", "ray"), ("slurm", "submitit")])
+def test_a_missing_extra_gives_the_install_command(name, library, monkeypatch):
     monkeypatch.setattr(backends, "find_spec", lambda library: None)
-    with pytest.raises(InputError, match=rf"pip install 'hrg-env\[{name}\]'"):
+    with pytest.raises(InputError, match=f"pip install {library}$"):
         list(map_tasks(str, [0], Backend(name=name)))

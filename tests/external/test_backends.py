@@ -10,7 +10,9 @@ from unittest.mock import patch
 import pytest
 
 from hrg_env import InputError
-from hrg_training.backends import Backend, Failure, map_tasks
+from hrg_training.backends import map_tasks
+from hrg_training.backends.settings import Backend
+from hrg_training.backends.worker import Failure
 from hrg_training.benchmark import run_benchmark
 from hrg_training.benchmark.lookup import find_algorithms
 

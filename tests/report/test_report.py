@@ -129,7 +129,7 @@ def test_the_dictionary_and_examples_say_what_symbol_5_means(made_up_run):
 def test_the_command_writes_the_page_and_a_row_for_each_run(trained, tmp_path):
     page, table = tmp_path / "new" / "page.html", tmp_path / "runs.csv"
     assert main(["report", str(trained), "--out", str(page), "--csv", str(table)]) == 0
-    assert 'alt="Language: D(2,3)"' in page.read_text()  # from analyze_every
+    assert 'alt="Language: D(2,3)"' in page.read_text("utf-8")  # from analyze_every
     rows = csv.DictReader(table.read_text().splitlines())
     for run, row in zip(load_runs([trained]), rows, strict=True):
         assert (row["seed"], row["attributes"]) == (str(run.seed), "2")

@@ -4,7 +4,8 @@ import pytest
 
 from hrg_env import InputError
 from hrg_training import load_run
-from hrg_training.backends import Backend, Failure
+from hrg_training.backends.settings import Backend
+from hrg_training.backends.worker import Failure
 from hrg_training.cli import main
 from hrg_training.jobs import claim, plan
 from hrg_training.launch import groups_of

@@ -6,10 +6,8 @@ from importlib.util import find_spec
 from typing import TypeVar
 
 from hrg_env import InputError
-from hrg_training.backends.settings import Backend, add_backend_arguments, given_backend
+from hrg_training.backends.settings import Backend
 from hrg_training.backends.worker import Failure
-
-__all__ = ["Backend", "Failure", "add_backend_arguments", "given_backend", "map_tasks"]
 
 Input = TypeVar("Input")
 Output = TypeVar("Output")
@@ -28,9 +26,7 @@ def map_tasks(
     """
     library = _LIBRARIES.get(backend.name)
     if library and not find_spec(library):
-        raise InputError(
-            f"The {backend.name} backend needs {library}: pip install 'hrg-env[{backend.name}]'"
-        )
+        raise InputError(f"The {backend.name} backend needs {library}: pip install {library}")
     if tasks:
         module = importlib.import_module(f"{__name__}.on_{backend.name}")
         yield from module.run(function, tasks, backend)

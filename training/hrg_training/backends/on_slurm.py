@@ -18,7 +18,7 @@ from hrg_training.backends.settings import Backend
 from hrg_training.backends.worker import Failure, Worker, pack, unpack
 
 _ARRAY = 1000  # jobs; Slurm's default MaxArraySize allows no more
-_DAY = 86_400
+_DAY = 1440  # minutes; many partitions allow just that
 _SPARE_MINUTES = 5  # so that our time limit, which names the cause, strikes before Slurm's
 
 
@@ -50,9 +50,10 @@ def run(
 
 
 def _executor(backend: Backend) -> Any:
+    limit = backend.time_limit
     parameters = {
         "name": "hrg",
-        "timeout_min": math.ceil((backend.time_limit or _DAY) / 60) + _SPARE_MINUTES,
+        "timeout_min": math.ceil(limit / 60) + _SPARE_MINUTES if limit else _DAY,
         **({"mem_gb": math.ceil(backend.memory_limit) + 1} if backend.memory_limit else {}),
         **({"slurm_array_parallelism": backend.workers} if backend.workers else {}),
     }

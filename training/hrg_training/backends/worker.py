@@ -142,12 +142,12 @@ def serve(memory_limit: float) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     if sys.platform != "win32":
-        import resource
-
         # A forked process that kept the pipe open would hide this one's death.
         os.register_at_fork(after_in_child=answers.close)
-        if memory_limit:
-            resource.setrlimit(resource.RLIMIT_DATA, (int(memory_limit * 1e9),) * 2)
+    if sys.platform == "linux" and memory_limit:  # macOS may refuse the call
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_DATA, (int(memory_limit * 1e9),) * 2)
     calls: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, calls), daemon=True).start()
     _send(answers, "ready")

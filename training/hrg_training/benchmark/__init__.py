@@ -1,11 +1,10 @@
 """Comparing communication algorithms on the same tasks, with equal tuning."""
 
-from hrg_training.backends import Backend
+from hrg_training.backends.settings import Backend
 from hrg_training.benchmark.algorithms import Algorithm, algorithm
 from hrg_training.benchmark.runner import run_benchmark
-from hrg_training.benchmark.suite import load_suite
 from hrg_training.benchmark.tasks import BudgetSpent, OverheardTask, Task
-from hrg_training.benchmark.tuning import best_trial, draw_trials, two_folds
+from hrg_training.benchmark.tuning import best_trial, two_folds
 
 __all__ = [
     "Algorithm",
@@ -15,8 +14,6 @@ __all__ = [
     "Task",
     "algorithm",
     "best_trial",
-    "draw_trials",
-    "load_suite",
     "run_benchmark",
     "two_folds",
 ]

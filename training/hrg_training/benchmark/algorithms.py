@@ -53,25 +53,7 @@ class Algorithm:
             ) from None
 
     def trials(self, count: int) -> list[Settings]:
-        """The settings to try, the defaults first: see `draw_trials`."""
-        parameters = inspect.signature(self.train).parameters
-        defaults = {name: parameter.default for name, parameter in parameters.items()}
-        return draw_trials(self.space, count, defaults)
-
-    def fingerprint(self) -> str:
-        """Changes with the declarations and with `train`'s own source, but not with its helpers."""
-        train = self.train
-        bound: list[Any] = []
-        while isinstance(train, partial):
-            bound += [train.args, train.keywords]
-            train = train.func
-        try:
-            source = inspect.getsource(train if inspect.isroutine(train) else type(train))
-        except (OSError, TypeError):  # typed at a prompt
-            source = ""
-        bound += [getattr(train, "__dict__", {}), getattr(train, "__defaults__", None)]
-        parts = [self.given, self.space, self.version, source, _plain(bound)]
-        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+        return trials_of(self, count)
 
 
 def algorithm(
@@ -101,6 +83,29 @@ def as_algorithm(source: Any, name: str | None = None) -> Algorithm:
     }
     name = getattr(source, "name", None) or name or getattr(source, "__name__", None)
     return Algorithm(train=source, name=name or type(source).__name__, **declared)
+
+
+def trials_of(algorithm: Algorithm, count: int) -> list[Settings]:
+    """The settings to try, the defaults first: see `draw_trials`."""
+    parameters = inspect.signature(algorithm.train).parameters
+    defaults = {name: parameter.default for name, parameter in parameters.items()}
+    return draw_trials(algorithm.space, count, defaults)
+
+
+def fingerprint(algorithm: Algorithm) -> str:
+    """Changes with the declarations and with `train`'s own source, but not with its helpers."""
+    train = algorithm.train
+    bound: list[Any] = []
+    while isinstance(train, partial):
+        bound += [train.args, train.keywords]
+        train = train.func
+    try:
+        source = inspect.getsource(train if inspect.isroutine(train) else type(train))
+    except (OSError, TypeError):  # typed at a prompt
+        source = ""
+    bound += [getattr(train, "__dict__", {}), getattr(train, "__defaults__", None)]
+    parts = [algorithm.given, algorithm.space, algorithm.version, source, _plain(bound)]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
 
 def check_name(what: str, name: object) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hrg_env import InputError
-from hrg_training.backends import Failure
+from hrg_training.backends.worker import Failure
 from hrg_training.benchmark.algorithms import Algorithm, as_algorithm
 
 # Each has a dict ALGORITHMS, and is imported only when needed.

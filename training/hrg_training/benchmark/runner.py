@@ -13,8 +13,10 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from hrg_env import InputError
-from hrg_training.backends import Backend, Failure, map_tasks
-from hrg_training.benchmark.algorithms import Algorithm
+from hrg_training.backends import map_tasks
+from hrg_training.backends.settings import Backend
+from hrg_training.backends.worker import Failure
+from hrg_training.benchmark.algorithms import Algorithm, fingerprint, trials_of
 from hrg_training.benchmark.fits import REFERENCES, Job, fit, score_reference, training_rounds
 from hrg_training.benchmark.lookup import find_algorithms
 from hrg_training.benchmark.results import (
@@ -48,7 +50,8 @@ def run_benchmark(
 
     Args:
         algorithms: functions, objects, built-in names, `module:name` or `file.py:name`.
-        suite: see `load_suite`. Unless given, that of `out` or `merge`, or else `"quick"`.
+        suite: `"quick"`, `"paper"`, a JSON file, or such a file's content. Unless given, that of
+            `out` or `merge`, or else `"quick"`.
         out: the folder for the results and the tables. Without it no file is written.
         merge: folders whose results to take over first.
         drop: the names of algorithms to take out of the results.
@@ -136,13 +139,13 @@ def _check(
         if not (tasks := results.suite.tasks_of(fixed)):
             kind = "with a fixed sender" if fixed else "in which both agents learn"
             raise InputError(f"{algorithm.name} needs tasks {kind}, and the suite has none.")
-        for task in tasks if len(algorithm.trials(results.suite.trials)) > 1 else ():
+        for task in tasks if len(trials_of(algorithm, results.suite.trials)) > 1 else ():
             two_folds(training_rounds(task, TUNING_SEED), task.holdout)
 
 
 def _entry(algorithm: Algorithm, suite: Suite) -> Entry:
-    trials = algorithm.trials(suite.trials)
-    return Entry(algorithm.name, algorithm.given, algorithm.fingerprint(), trials)
+    trials = trials_of(algorithm, suite.trials)
+    return Entry(algorithm.name, algorithm.given, fingerprint(algorithm), trials)
 
 
 def _score_references(results: Results, tables: set[bool]) -> None:

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from hrg_training.backends import add_backend_arguments, given_backend
+from hrg_training.backends.settings import add_backend_arguments, given_backend
 
 AFTER_INTERRUPT = "The same command goes on where this one stopped."
 
@@ -31,9 +31,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from hrg_training.benchmark import load_suite, run_benchmark
+    from hrg_training.benchmark import run_benchmark
     from hrg_training.benchmark.lookup import find_algorithms
     from hrg_training.benchmark.results import load_results
+    from hrg_training.benchmark.suite import load_suite
     from hrg_training.benchmark.tables import overview
     from hrg_training.report.terminal import show
     from hrg_training.report.text import tables_in

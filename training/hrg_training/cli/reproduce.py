@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
-from hrg_training.backends import Backend, add_backend_arguments, given_backend
+from hrg_training.backends.settings import Backend, add_backend_arguments, given_backend
 from hrg_training.folder import write_atomically
 from hrg_training.jobs import Job, claim
 from hrg_training.reproduce.experiments import HOLDOUTS, WORLDS, Experiment, plan_experiments

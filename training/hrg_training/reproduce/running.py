@@ -7,7 +7,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from hrg_training.backends import Backend, Failure, map_tasks
+from hrg_training.backends import map_tasks
+from hrg_training.backends.settings import Backend
+from hrg_training.backends.worker import Failure
 from hrg_training.folder import CHECKPOINT, CONFIG, LANGUAGE, METRICS, RESULTS, ROUNDS, RunFolder
 from hrg_training.jobs import Job
 from hrg_training.launch import groups_of, train_group
