@@ -1,6 +1,5 @@
 """What users may rely on. After an addition, `python tests/test_interface.py` lists it anew."""
 
-import dataclasses
 import importlib
 import inspect
 import subprocess
@@ -9,6 +8,9 @@ from argparse import SUPPRESS, ArgumentParser
 from functools import cached_property
 from pathlib import Path
 
+from hrg_env.evaluation.analysis import Chance
+from hrg_env.evaluation.meanings import Meaning, Operator
+from hrg_training.benchmark.summary import Summary
 from hrg_training.cli import COMMANDS
 
 LISTED = Path(__file__).with_name("interface.txt")
@@ -23,6 +25,12 @@ PACKAGES = [
     "hrg_training.benchmark",
     "hrg_training.report",
 ]
+# Users are handed these and make none, so their fields are public but not their constructors.
+HANDED_OUT = {
+    *("Played", "Analysis", "Chance", "Dictionary", "Meaning", "Operator", "Effect", "Language"),
+    *("Mantel", "Score", "Record", "Agreement", "SymbolVectors", "Epoch", "Run"),
+}
+OPAQUE = {"Comparison", "Summary"}  # the same, but read through their methods alone
 
 
 def ours(thing):
@@ -41,27 +49,32 @@ def signature(function):
 
 
 def members(cls):
-    fields = [f.name for f in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else []
     for base in filter(ours, cls.__mro__):
+        if cls.__name__ in HANDED_OUT:
+            yield from inspect.get_annotations(base)
         for name, member in vars(base).items():
-            if name.startswith("_") or name in fields:
-                continue
             if isinstance(member, property | cached_property):
                 yield name
-            elif inspect.isroutine(getattr(cls, name)):
-                yield name + signature(getattr(cls, name))
+            elif not name.startswith("_") and inspect.isroutine(method := getattr(cls, name)):
+                yield name + signature(method) if callable(method) else name
+
+
+def described(path, thing):
+    made = ours(thing) and callable(thing) and thing.__name__ not in HANDED_OUT | OPAQUE
+    made = made and not getattr(thing, "_is_protocol", False)
+    made = made and not (inspect.isclass(thing) and issubclass(thing, Exception))
+    yield path + signature(thing) if made else path
+    for member in sorted(set(members(thing))) if inspect.isclass(thing) else ():
+        if not member.startswith("_"):
+            yield f"{path}.{member}"
 
 
 def interface():
     for package in map(importlib.import_module, PACKAGES):
         for name in package.__all__:
-            thing, path = getattr(package, name), f"{package.__name__}.{name}"
-            plain = not ours(thing) or not callable(thing)
-            plain = plain or getattr(thing, "_is_protocol", False)
-            plain = plain or (inspect.isclass(thing) and issubclass(thing, Exception))
-            yield path if plain else path + signature(thing)
-            if inspect.isclass(thing):
-                yield from (f"{path}.{member}" for member in sorted(set(members(thing))))
+            yield from described(f"{package.__name__}.{name}", getattr(package, name))
+    for unexported in (Chance, Meaning, Operator, Summary):
+        yield from described(f"returned {unexported.__name__}", unexported)
     for command in COMMANDS:
         parser = ArgumentParser(add_help=False)
         importlib.import_module(f"hrg_training.cli.{command}").add_arguments(parser)

@@ -40,7 +40,7 @@ class Chance(NamedTuple):
     by_level: tuple[float, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Analysis:
     """The scores of a language. One that is undefined is `nan`, and has a `reason`.
 
