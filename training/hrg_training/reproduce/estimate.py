@@ -6,6 +6,8 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
 
+import torch
+
 from hrg_training import scoring
 from hrg_training.jobs import Job
 from hrg_training.launch import cpu_threads, groups_of
@@ -30,6 +32,7 @@ def seconds(jobs: Sequence[Job], workers: int) -> float:
         epochs = settings.epochs or (settings.steps or 0) / epoch_steps
         done = min(job.folder.epochs_done() if job.folder else 0 for job in group)
         durations.append(max(0, epochs - done) * epoch_seconds)
+    torch.cuda.empty_cache()  # the workers need that memory; without a GPU it does nothing
     return max(sum(durations) / workers, *durations)
 
 
