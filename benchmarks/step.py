@@ -1,12 +1,13 @@
 """The `paper` training step on D(4,8) against the plain PyTorch version, in one run.
 
-python benchmarks/step.py          # one CPU core
+python benchmarks/step.py          # one CPU core, with and without `compile`
 python benchmarks/step.py cuda     # also a stack of 40 runs, and the time for the whole paper
 """
 
 import statistics
 import sys
 import time
+from dataclasses import replace
 
 import torch
 from plain import PlainReceiver, PlainSender, plain_loss
@@ -51,7 +52,9 @@ def main(device="cpu"):
         stack, epochs = Stack(trainers), dict.fromkeys(range(STACKED), (order, generator))
         versions["stacked"] = lambda: stack.train_epoch(epochs), STACKED
     else:
+        compiled = Trainer(replace(jobs[0], settings=replace(jobs[0].settings, compile=True)))
         versions["ours"] = lambda: trainers[0].train_epoch(order, generator), 1
+        versions["compiled"] = lambda: compiled.train_epoch(order, generator), 1
 
     rates = {name: [] for name in versions}
     for _ in range(1 + REPEATS):  # in turns, so that a busy moment slows both
@@ -59,11 +62,12 @@ def main(device="cpu"):
             start = time.perf_counter()
             train()
             rates[name].append(runs * STEPS / (time.perf_counter() - start))
-    for name, (_, *timed) in rates.items():
+    for name, (first, *timed) in rates.items():
         ratios = [rate / other for rate, other in zip(timed, rates["plain"][1:], strict=True)]
         print(
-            f"{name:8}{statistics.median(timed):9,.0f} run-steps a second, "
-            f"{statistics.median(ratios):.2f} times plain ({min(ratios):.2f} to {max(ratios):.2f})"
+            f"{name:9}{statistics.median(timed):9,.0f} run-steps a second, "
+            f"{statistics.median(ratios):.2f} times plain ({min(ratios):.2f} to {max(ratios):.2f}); "
+            f"warm-up {versions[name][1] * STEPS / first:.0f} s"
         )
     if device == "cuda":
         from hrg_training.cli import main as hrg

@@ -1,7 +1,6 @@
 """A dense layer that is used at every position, with its weight's gradient made in one product.
 
-Autograd would write a full matrix of gradients for each position and add them up, which on a CPU
-is over half of the paper's training step.
+Autograd would write a full matrix of gradients for each position and add them up, which is slower.
 """
 
 from typing import Any
@@ -20,7 +19,7 @@ class SharedLinear:
         self._biases: tuple[Tensor, ...] = ()
         # `torch.func` swaps parameters for tensors of its own, and batches the products itself.
         learns = isinstance(weight, nn.Parameter) and weight.requires_grad
-        if learns and torch.is_grad_enabled() and uses > 1:
+        if learns and torch.is_grad_enabled() and uses > 1 and not torch.compiler.is_compiling():
             self._biases = _Collect.apply(weight, bias.expand(uses, rows, -1), self._inputs)  # type: ignore[no-untyped-call]
 
     def __call__(self, inputs: Tensor) -> Tensor:

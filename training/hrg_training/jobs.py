@@ -54,6 +54,8 @@ class Job:
                 raise InputError(f"Give either {role} or {role}_policy, not both.")
         if not self.learners:
             raise InputError("Both agents are frozen, so there is nothing to train.")
+        if self.settings.compile and (parts := set(self.own) - {"data"}):
+            raise InputError(f"compile is for the built-in parts, not for your own {min(parts)}.")
         gumbel = self.settings.algorithm == "gumbel" and "objective" not in self.own
         if gumbel and "receiver_policy" in self.own:
             raise InputError(

@@ -33,7 +33,7 @@ _RECURRENT = {
 # Settings that have an effect only where another has one of these values.
 _NEEDS = {
     **dict.fromkeys(
-        ("temperature", "temperature_decay", "min_temperature", "straight_through"),
+        ("temperature", "temperature_decay", "min_temperature", "straight_through", "compile"),
         ("algorithm", ("gumbel",)),
     ),
     "reward_only": ("algorithm", ("reinforce",)),

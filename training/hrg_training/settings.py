@@ -57,6 +57,7 @@ class TrainConfig:
     temperature_decay: float | None = setting(0.99, "gumbel: its factor after each epoch")
     min_temperature: float = setting(0.5, "gumbel: where it stops falling")
     straight_through: bool = setting(False, "gumbel: send one-hot symbols, with the soft gradient")
+    compile: bool = setting(False, "gumbel: use torch.compile, which takes minutes to start")
     reward_only: bool = setting(False, "reinforce: both agents learn from the 0/1 reward alone")
     entropy_bonus: float = setting(0.0, "the weight of the sender's entropy")
     length_cost: float = setting(0.0, "the cost of each symbol")

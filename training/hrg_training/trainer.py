@@ -12,7 +12,7 @@ import torch
 from safetensors.torch import save
 from torch import Tensor, nn
 
-from hrg_agents import Batch, Step
+from hrg_agents import Batch, GumbelSoftmax, Step
 from hrg_agents.batch import DeviceRounds
 from hrg_agents.record import check_shape
 from hrg_env import InputError
@@ -21,6 +21,7 @@ from hrg_env.play import speak, warn_of_different_splits
 from hrg_training import checkpoint, scoring
 from hrg_training.agents import ROLES, as_policies, build, built_in_objective, seeded, stream
 from hrg_training.callbacks import EarlyStopping, Epoch
+from hrg_training.compiling import compiled
 from hrg_training.folder import CHECKPOINT, RESULTS, ROUNDS
 from hrg_training.jobs import Job
 from hrg_training.runs import Run
@@ -39,6 +40,9 @@ class Trainer:
         self.data = job.dataset()
         self.rounds = DeviceRounds(self.data.train, self.device)
         self.objective = job.own.get("objective") or built_in_objective(job.settings)
+        self._play = self.objective
+        if job.settings.compile and isinstance(self.objective, GumbelSoftmax):
+            self._play = compiled(self.objective, job.settings)
         self.sender, self.receiver = (
             build(role, job.own, job.game, job.settings, job.seed) for role in ROLES
         )
@@ -209,7 +213,7 @@ class Trainer:
         )
 
     def _loss(self, batch: Batch, step: Step) -> tuple[Tensor, Mapping[str, Any]]:
-        outcome = self.objective(self.sender, self.receiver, batch, step)
+        outcome = self._play(self.sender, self.receiver, batch, step)
         if not (
             isinstance(outcome, tuple) and len(outcome) == 2 and isinstance(outcome[1], Mapping)
         ):

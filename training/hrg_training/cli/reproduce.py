@@ -38,6 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         default="auto",
         help="where to train (auto; on a cluster that is cpu)",
     )
+    add("--compile", action="store_true", help="use torch.compile, for long runs on a CPU")
     add("--estimate", action="store_true", help="only say how long it would take")
     add_backend_arguments(parser)
 
@@ -56,6 +57,7 @@ def run(args: Namespace) -> int:
         holdouts=args.holdouts,
         seeds=args.seeds,
         epochs=args.epochs,
+        compile=args.compile,
         device=choose_device(args.device) if local else args.device.replace("auto", "cpu"),
     )
     jobs = [job for _, job in planned]
@@ -94,7 +96,8 @@ def _estimate(pending: list[Job], total: int, backend: Backend) -> str:
         return f"{count}; there is no GPU here to time them on."
     workers = backend.workers or 1
     time = timedelta(seconds=round(seconds(pending, workers)))
-    return f"{count}: about {time} on this machine's {pending[0].device}, {workers} at a time."
+    about = "uncompiled, about" if pending[0].settings.compile else "about"
+    return f"{count}: {about} {time} on this machine's {pending[0].device}, {workers} at a time."
 
 
 def _report(planned: list[tuple[Experiment, Job]], folder: Path) -> None:

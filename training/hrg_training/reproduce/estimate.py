@@ -37,8 +37,9 @@ def seconds(jobs: Sequence[Job], workers: int) -> float:
 
 
 def _time_epoch(group: Sequence[Job]) -> tuple[float, int]:
-    """The seconds and the steps of one epoch, with its validation."""
-    trainers = [Trainer(replace(job, folder=None)) for job in group]
+    """The seconds and the steps of one epoch, with its validation. Compiling would take minutes."""
+    uncompiled = (replace(job, settings=replace(job.settings, compile=False)) for job in group)
+    trainers = [Trainer(replace(job, folder=None)) for job in uncompiled]
     first, size = trainers[0], group[0].settings.batch_size
     order, generator = first.begin_epoch()
     order = order[: _STEPS * size] % min(len(trainer.rounds) for trainer in trainers)

@@ -94,6 +94,7 @@ def plan_experiments(
     seeds: Sequence[int] | None = None,
     epochs: int | None = None,
     device: str = "cpu",
+    compile: bool = False,
 ) -> list[tuple[Experiment, Job]]:
     """The chosen runs, in `out/<preset>/<experiment>_<holdout>/`. Nothing is written yet."""
     if unknown := [part for part in parts if part not in PARTS]:
@@ -104,6 +105,8 @@ def plan_experiments(
     runs = []
     for experiment in chosen.values():
         settings = {"preset": preset, **experiment.settings}
+        if compile:  # otherwise a resumed run keeps its own
+            settings["compile"] = True
         if epochs is not None or preset == "paper":
             settings["epochs"] = experiment.epochs if epochs is None else epochs
         for holdout in filter(holdouts.__contains__, experiment.holdouts):
