@@ -66,8 +66,8 @@ def main(device="cpu"):
         ratios = [rate / other for rate, other in zip(timed, rates["plain"][1:], strict=True)]
         print(
             f"{name:9}{statistics.median(timed):9,.0f} run-steps a second, "
-            f"{statistics.median(ratios):.2f} times plain ({min(ratios):.2f} to {max(ratios):.2f}); "
-            f"warm-up {versions[name][1] * STEPS / first:.0f} s"
+            f"{statistics.median(ratios):.2f} times plain ({min(ratios):.2f} to {max(ratios):.2f})",
+            f"after a warm-up of {versions[name][1] * STEPS / first:.0f} s",
         )
     if device == "cuda":
         from hrg_training.cli import main as hrg

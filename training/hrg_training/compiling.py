@@ -37,5 +37,9 @@ def _loss(
 ) -> Callable[..., Outcome]:
     """Runs that agree in these share a graph. Torch keeps only a few, so older ones must go."""
     torch.compiler.reset()
-    options = {"compile_threads": 1}  # the other cores have runs of their own
-    return torch.compile(objective.loss, fullgraph=True, dynamic=False, options=options)
+    return torch.compile(
+        objective.loss,
+        fullgraph=True,
+        dynamic=False,
+        options={"compile_threads": 1},  # the other cores have runs of their own
+    )

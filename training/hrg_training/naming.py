@@ -57,5 +57,5 @@ def _digest(data: Dataset) -> str:
     digest = hashlib.sha256()
     for rounds in data.splits.values():
         for array in (rounds.objects, rounds.relevance, rounds.candidates):
-            digest.update(np.ascontiguousarray(array))
+            digest.update(array.tobytes())
     return digest.hexdigest()[:16]

@@ -31,7 +31,7 @@ class StackedAdam:
         moments = {part: self._named(moment) for part, moment in self._moments.items()}
         for run, (weights, optimizer) in enumerate(zip(runs, optimizers, strict=True)):
             for name, weight in weights.items():
-                own = (run, *map(slice, weight.shape))
+                own: tuple[int | slice, ...] = (run, *(slice(size) for size in weight.shape))
                 weight.data = stacked[name][own].copy_(weight.detach())
                 state = {part: moment[name][own] for part, moment in moments.items()}
                 state["step"] = self._steps[run]

@@ -121,7 +121,7 @@ class Stack:
                 for name, value in self._rounds(trainer, rows, generator).items():
                     padded = torch.zeros_like(chunk[name][:, run]).flatten(0, 1)
                     padded[: len(rows)] = value
-                    chunk[name][:, run] = padded.unflatten(0, (-1, size))
+                    chunk[name][:, run] = torch.unflatten(padded, 0, (-1, size))
                 schedule = []
                 for batch in torch.split(rows, size):
                     values = self._pair.objective.schedule(trainer.step(generator))
