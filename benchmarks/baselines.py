@@ -8,11 +8,10 @@ import time
 
 import numpy as np
 
-from hrg_agents.baselines import CompressionDistance
+from hrg_agents.baselines import CompressionDistance, overhear
 from hrg_env import GameConfig, evaluate, make_dataset
 from hrg_env.policies import ScriptedSender
 from hrg_training.baselines.algorithms import ALGORITHMS
-from hrg_training.benchmark import OverheardTask
 
 GAME = GameConfig(attributes=4, values=8, distractor_sampling="symmetric")
 
@@ -22,7 +21,7 @@ def scripted_languages() -> None:
     print("Novel objects, default settings\nlanguage  receiver      all  level 4  shuffled")
     for language in ("explicit", "holistic"):
         sender = ScriptedSender(GAME, language)
-        task = OverheardTask.of(sender, data.train)
+        task = overhear(sender, data.train)
         for name, algorithm in ALGORITHMS.items():
             played = evaluate(sender, algorithm.train(task, 0), data.test)
             print(
@@ -35,7 +34,7 @@ def compression_speed() -> None:
     concepts = np.unique(make_dataset(GAME).train.concepts, axis=0)
     messages = ScriptedSender(GAME, "holistic").messages(concepts)
     start = time.process_time()
-    pairs = sum(block.size for block in CompressionDistance().blocks(messages, messages))
+    pairs = sum(block.size for block in CompressionDistance()._blocks(messages, messages))
     by_pattern = time.process_time() - start
 
     texts = [bytes(8 * s + i for s in message for i in range(8)) for message in messages.tolist()]

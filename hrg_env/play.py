@@ -146,6 +146,10 @@ def check_policy(role: str, policy: object, config: GameConfig) -> None:
         raise InputError(
             f"The {role} must be a function policy(observations, rng), not {type(policy).__name__}."
         )
+    if isinstance(policy, type):
+        raise InputError(f"The {role} is the class {policy.__name__}: give an instance of it.")
+    if hasattr(policy, "state_dict") and hasattr(policy, "split"):  # as a run's networks have
+        raise InputError(f"The {role} is a network, not a policy: use run.policies().")
     if getattr(policy, "role", role) != role:
         raise InputError(f"The {role} was given a policy for the other agent: are they swapped?")
     if isinstance(theirs := getattr(policy, "config", None), GameConfig):

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from hrg_agents.batch import Batch
 from hrg_agents.record import categorical, check_shape, gumbel_noise, play, relaxed
-from hrg_env.errors import check_number
+from hrg_env.errors import InputError, check_number
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,11 @@ class GumbelSoftmax:
     def __post_init__(self) -> None:
         check_number("temperature", self.temperature, positive=True)
         check_number("min_temperature", self.min_temperature, positive=True)
+        check_number("length_cost", self.length_cost)
+        check_number("entropy_bonus", self.entropy_bonus)
+        decay = 1 if self.temperature_decay is None else self.temperature_decay
+        if check_number("temperature_decay", decay, positive=True) > 1:
+            raise InputError(f"temperature_decay must be at most 1, not {decay}.")
 
     def __call__(self, sender: nn.Module, receiver: nn.Module, batch: Batch, step: Step) -> Outcome:
         noise = gumbel_noise(batch, step.generator)
@@ -107,6 +112,10 @@ class Reinforce:
     length_cost: float = 0.0
     entropy_bonus: float = 0.1
     anneal: bool = True
+
+    def __post_init__(self) -> None:
+        check_number("length_cost", self.length_cost)
+        check_number("entropy_bonus", self.entropy_bonus)
 
     def __call__(self, sender: nn.Module, receiver: nn.Module, batch: Batch, step: Step) -> Outcome:
         record = play(sender, receiver, batch, categorical(gumbel_noise(batch, step.generator)))

@@ -47,6 +47,8 @@ def read_columns(path: Path, message: str, encoding: str) -> list[Column]:
     """All columns of a file whose header names the column `message`."""
     if (size := path.stat().st_size) > MAX_BYTES:
         raise InputError(f"it has {size / 1e6:,.0f} MB, and the limit is {MAX_BYTES // 10**6} MB.")
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise InputError("it is a workbook: save its sheet as CSV.")
     parse = _json_records if path.suffix.lower() in (".jsonl", ".ndjson", ".json") else _csv_records
     try:
         with path.open(encoding=encoding, newline="") as file:

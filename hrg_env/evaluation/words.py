@@ -23,6 +23,8 @@ MAX_VALUES = 10_000
 _IRRELEVANT = ("_", "*", "", -1)
 _NUMBER = re.compile(r"[+-]?(\d{1,30}([.,]\d{0,30})?|\.\d{1,30})([eE][+-]?\d{1,2})?")
 _LIST = re.compile(r"""(?:tensor|array)?\(?[\[(]([-+.,\de\s]*|['"].*['"],?|[^][]*,[^][]*)[])]\)?""")
+_TYPES = re.compile(r"np\.\w+\(([^()]*)\)|,\s*(?:dtype|device|grad_fn)=[^,()]+")
+_DECIMAL_COMMAS = re.compile(r"\d,\d+\s+\d+,\d")
 
 
 def encode_values(column: Column, case: Case | None) -> tuple[Ints, dict[int, str]]:
@@ -46,6 +48,9 @@ def encode_messages(
     column: Column, case: Case | None, characters: bool, end_symbol: str | None, fixed_length: bool
 ) -> tuple[Messages, dict[int, str]]:
     """The messages, padded with 0 where that is the end, and the names of their symbols."""
+    for cell in () if characters else column.cells:
+        if isinstance(cell, str) and _DECIMAL_COMMAS.search(cell):
+            raise column.refuse(cell, "its commas may be decimal: write the symbols as integers.")
     split = [_split(cell, characters) for cell in column.cells]
     lengths = np.fromiter(map(len, split), np.int64)
     if lengths.max() > MAX_WIDTH:
@@ -62,8 +67,15 @@ def encode_messages(
         for spelling, word in words.items():
             if word == -1:
                 raise refuse(spelling, "-1 may be padding: if so, name it with --end-symbol.")
-        if not fixed_length and all(isinstance(word, int) for word in words.values()):
+        named = [spelling for spelling, word in words.items() if isinstance(word, str)]
+        if not (fixed_length or named):
             end_symbol = str(END)
+        elif not fixed_length and END in words.values():
+            raise refuse(
+                named[0],
+                f"beside the word {named[0]!r}, 0 may end a message or be a symbol: remove the "
+                "word, or say --end-symbol 0 or --fixed-length.",
+            )
     if end_symbol is None:
         numbers = _numbers(set(words.values()), 0 if fixed_length else 1)
     else:
@@ -87,7 +99,8 @@ def _split(cell: Cell, characters: bool) -> tuple[str, ...]:
         return cell
     if characters:
         return tuple(unicodedata.normalize("NFC", cell.strip()))
-    if listed := _LIST.fullmatch(cell.strip()):  # as Python, NumPy or torch print a list
+    # As Python, NumPy or torch print a list.
+    if listed := _LIST.fullmatch(_TYPES.sub(r"\1", cell.strip())):
         return tuple(symbol.strip("'\"") for symbol in listed[1].replace(",", " ").split())
     return tuple(cell.replace(",", " ").split())
 

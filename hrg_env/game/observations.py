@@ -68,6 +68,16 @@ def split_observation(config: GameConfig, observation: Array) -> dict[str, Array
     raise InputError(f"An observation of width {given} is not from this {config.world} ({widths}).")
 
 
+def split_batch(config: GameConfig, observations: Floats) -> dict[str, Floats]:
+    """`split_observation` for a policy, which takes `observations` [B, d]."""
+    if observations.ndim != 2:
+        raise InputError(
+            f"A policy takes observations of shape (B, d), not {observations.shape}: for a "
+            "single one, pass observation[None]."
+        )
+    return split_observation(config, observations)
+
+
 def observe(
     rounds: Rounds, view: View, messages: Ints | None = None, speaking: Bools | bool = False
 ) -> Floats:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from hrg_env.errors import InputError
 from hrg_env.game.config import GameConfig, check_config
-from hrg_env.game.observations import decode_objects, split_observation
+from hrg_env.game.observations import decode_objects, split_batch
 from hrg_env.game.rounds import Bools, Floats, Ints
 from hrg_env.policies.chance import pick_best
 
@@ -54,7 +54,7 @@ class DeafReceiver:
 
     def __call__(self, observations: Floats, rng: Generator) -> Ints:
         config = self.config
-        candidates = decode_objects(config, split_observation(config, observations)["candidates"])
+        candidates = decode_objects(config, split_batch(config, observations)["candidates"])
         score = _SCORES[config.distractor_sampling]
         scores = np.zeros(candidates.shape[:2])
         block = max(1, _BLOCK // self._terms)

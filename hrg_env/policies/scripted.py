@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from hrg_env.errors import InputError, check_choice, check_integer
 from hrg_env.game.config import GameConfig, check_config
-from hrg_env.game.observations import decode_objects, split_observation
+from hrg_env.game.observations import decode_objects, split_batch
 from hrg_env.game.rounds import IRRELEVANT, Floats, Ints, as_array
 from hrg_env.policies.chance import pick_best
 from hrg_env.policies.languages import Explicit, Holistic, Implicit
@@ -42,6 +42,10 @@ class ScriptedSender:
         self._said = np.ones(config.attributes, bool)
         if unsaid is not None:
             self._said[check_integer("unsaid", unsaid, 0, config.attributes - 1)] = False
+        self._arguments = f"{language!r}, unsaid={unsaid}, seed={seed}"
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self._arguments})"  # runs store it: keep its form
 
     def messages(self, concepts: ArrayLike) -> Ints:
         """[N, L] the whole messages for `concepts` [N, n], padded with 0."""
@@ -58,7 +62,7 @@ class ScriptedSender:
         return self._language.say(np.where(self._said, array.astype(np.int64), IRRELEVANT))
 
     def __call__(self, observations: Floats, rng: Generator) -> Ints:
-        parts = split_observation(self.config, observations)
+        parts = split_batch(self.config, observations)
         objects = decode_objects(self.config, parts["object"])
         said = self._said & (parts["relevance"] > 0)
         messages = self._language.say(np.where(said, objects, IRRELEVANT))
@@ -81,9 +85,13 @@ class ScriptedReceiver:
     ) -> None:
         self.config = config
         self._language = _language(config, language, seed)
+        self._arguments = f"{language!r}, seed={seed}"
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self._arguments})"  # runs store it: keep its form
 
     def __call__(self, observations: Floats, rng: Generator) -> Ints:
-        parts = split_observation(self.config, observations)
+        parts = split_batch(self.config, observations)
         concepts = self._language.read(parts["message"].argmax(axis=2))
         candidates = decode_objects(self.config, parts["candidates"])
         return pick_best((candidates == concepts[:, None]).sum(axis=2), rng)

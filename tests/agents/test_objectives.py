@@ -167,3 +167,16 @@ def test_policy_gradient_by_hand():
 def test_rewards_of_another_shape_are_refused(shape):
     with pytest.raises(InputError, match=r"shape \(2,\), not"):
         policy_gradient(torch.zeros(2), torch.zeros(shape))
+
+
+@pytest.mark.parametrize(
+    ("objective", "name", "value"),
+    [
+        (GumbelSoftmax, "temperature_decay", 5),
+        (GumbelSoftmax, "length_cost", -1),
+        (Reinforce, "entropy_bonus", "x"),
+    ],
+)
+def test_an_impossible_setting_is_named(objective, name, value):
+    with pytest.raises(InputError, match=name):
+        objective(**{name: value})

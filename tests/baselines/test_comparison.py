@@ -12,6 +12,7 @@ from hrg_agents.baselines import (
     LookupReceiver,
     Overheard,
     SymbolVectors,
+    overhear,
 )
 from hrg_env import GameConfig, InputError, evaluate, make_dataset
 from hrg_env.policies import RandomReceiver, ScriptedSender
@@ -22,7 +23,8 @@ from hrg_training.baselines.charts import learning_curves
 from hrg_training.baselines.page import stored_section
 from hrg_training.baselines.results import from_dict
 from hrg_training.baselines.symbols import plane
-from hrg_training.benchmark import Algorithm, OverheardTask
+from hrg_training.benchmark import Algorithm
+from hrg_training.benchmark.algorithms import trials_of
 from hrg_training.cli import main
 from hrg_training.report import write_report
 
@@ -59,29 +61,31 @@ def receiver(train, name="mine", **space):
 @pytest.mark.parametrize("name", [name for name in ALGORITHMS if name != "neural"])
 def test_every_trial_of_a_counting_receiver_runs_and_the_best_understands(name):
     rounds = make_dataset(GAME).train
-    task, algorithm = OverheardTask.of(SENDER, rounds), ALGORITHMS[name]
-    trials = algorithm.trials(12)
+    task, algorithm = overhear(SENDER, rounds), ALGORITHMS[name]
+    trials = trials_of(algorithm, 12)
     assert len(trials) == (1 if name == "lookup" else 12)
     played = [evaluate(SENDER, algorithm.train(task, 0, **trial), rounds) for trial in trials]
     assert max(each.accuracy for each in played) > 0.95
 
 
 def test_compression_is_tuned_by_a_share_of_the_rounds_so_that_a_folds_choice_carries_over():
-    task = OverheardTask.of(SENDER, make_dataset(GAME).train)
-    once, twice = (
-        ALGORITHMS["compression"].train(task[rows], 0, share=0.2).weights(task.messages)
+    task = overhear(SENDER, make_dataset(GAME).train)
+    heard, doubled = (
+        Overheard(GAME, task.messages[rows], task.target_objects[rows])
         for rows in (np.arange(50), np.arange(100) // 2)
     )
-    heard = Overheard(GAME, task.messages[:50], task.target_objects[:50])
+    once, twice = (
+        ALGORITHMS["compression"].train(each, 0, share=0.2).weights(task.messages)
+        for each in (heard, doubled)
+    )
     assert once == pytest.approx(CompressionReceiver(heard, neighbours=10).weights(task.messages))
     assert once == pytest.approx(twice)
 
 
 def test_the_fresh_network_learns_without_the_distractors():
     data, learn = make_dataset(GAME), ALGORITHMS["neural"].train
-    task = OverheardTask.of(SENDER, data.train)
-    hidden = OverheardTask(GAME, task.messages, task.target_objects[:, None], 0 * task.targets)
-    played = evaluate(SENDER, learn(hidden, 0, hidden_size=32), data.validation)
+    task = overhear(SENDER, data.train)
+    played = evaluate(SENDER, learn(task, 0, hidden_size=32), data.validation)
     assert played.accuracy > 0.95
     assert played.shuffled_accuracy < 0.35
 
@@ -89,7 +93,7 @@ def test_the_fresh_network_learns_without_the_distractors():
         return learn(task, seed, steps=2, **settings).network.values.weight
 
     state, first = torch.get_rng_state(), weights(task, 0)
-    assert torch.equal(first, weights(hidden, 0))
+    assert torch.equal(first, weights(task, 0))
     assert not torch.equal(first, weights(task, 1))
     for name, values in ALGORITHMS["neural"].space.items():
         assert not torch.equal(first, weights(task, 0, **{name: values[0]})), name
@@ -118,8 +122,7 @@ def test_tuning_sees_only_what_was_overheard_and_keeps_the_best(run):
 
     def learn(task, seed, listens=False, spare=0):
         calls.append((task, listens))
-        heard = Overheard(task.config, task.messages, task.target_objects)
-        return LookupReceiver(heard) if listens else RandomReceiver(task.config)
+        return LookupReceiver(task) if listens else RandomReceiver(task.config)
 
     mine = receiver(learn, listens=[False, True], spare=range(9))
     *_, default, tuned = compare_receivers(run, [mine], sizes=[100], trials=4, progress=False).rows
@@ -127,13 +130,14 @@ def test_tuning_sees_only_what_was_overheard_and_keeps_the_best(run):
     assert tuned.accuracy["validation"] > default.accuracy["validation"] + 0.4
 
     def rounds(*tasks):
-        return sorted(candidates.tobytes() for task in tasks for candidates in task.candidates)
+        rows = np.vstack([np.hstack([task.messages, task.target_objects]) for task in tasks])
+        return sorted(map(tuple, rows.tolist()))
 
     first, *folds, last = (task for task, _ in calls)
     assert len(folds) == 4 * 2
     assert len(first) == 100
     assert rounds(first) == rounds(last) == rounds(*folds[:2]) == rounds(*folds[-2:])
-    assert set(rounds(first)) <= set(rounds(run.data.train))
+    assert set(rounds(first)) <= set(rounds(Overheard.of(run.data.train, run.messages)))
     # The folds share no object, and so no message that names both attributes.
     concrete = [{tuple(m) for m in task.messages if 5 not in m} for task in folds[:2]]
     assert all(concrete)
@@ -224,6 +228,7 @@ def test_a_stale_or_broken_file_is_left_out_of_the_report(folder, comparison):
         (json.dumps(comparison.to_dict()), "another run"),
         ("{", "cannot be read"),
         ("[]", "cannot be read"),
+        (json.dumps(comparison.to_dict() | {"format_version": 2}), "format version 2"),
     ):
         (folder / "baselines.json").write_text(content)
         with pytest.warns(UserWarning, match=cause):
@@ -236,3 +241,32 @@ def test_results_are_shown_where_they_cannot_be_stored(folder, capsys):
     out, err = capsys.readouterr()
     assert json.loads(out)["rows"][-1]["receiver"] == "lookup"
     assert "could not be saved" in err
+
+
+def test_a_trial_that_raises_is_passed_over(run):
+    def learn(task, seed, breaks=False):
+        return 1 / 0 if breaks else LookupReceiver(task)
+
+    with pytest.warns(UserWarning, match="mine failed with.*ZeroDivisionError"):
+        found = compare_receivers(run, [receiver(learn, breaks=[True])], sizes=[99], progress=False)
+    assert (found.rows[-1].trials, found.rows[-1].settings) == (2, {})
+
+
+def test_an_interrupted_comparison_goes_on_where_it_stopped(run, tmp_path):
+    sizes = []
+
+    def learn(task, seed):
+        sizes.append(len(task))
+        if sizes == [50, 100]:
+            raise KeyboardInterrupt
+        return LookupReceiver(task)
+
+    def compare(**options):
+        return compare_receivers(run, [receiver(learn)], sizes=[50, 100], progress=False, **options)
+
+    with pytest.raises(KeyboardInterrupt):
+        compare(checkpoint=tmp_path / "rows.json")
+    resumed = compare(checkpoint=tmp_path / "rows.json")
+    assert sizes == [50, 100, 100]
+    assert resumed.rows == compare().rows
+    assert not list(tmp_path.iterdir())

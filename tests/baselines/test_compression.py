@@ -66,7 +66,7 @@ def test_patterns_give_what_compressing_every_pair_gives(monkeypatch, length, po
     tokens = tokenize(game, np.random.default_rng(0).integers(5, size=(70, length)), positions)
     xs, ys = tokens[:30], tokens[30:]
     expected = [[naive_ncd(said(x), said(y)) for y in ys] for x in xs]
-    assert np.vstack(list(CompressionDistance().blocks(xs, ys))).tolist() == expected
+    assert np.vstack(list(CompressionDistance()._blocks(xs, ys))).tolist() == expected
 
 
 def test_nothing_is_compressed_twice_across_k_folds_and_sizes():

@@ -4,9 +4,10 @@ import pickle
 import numpy as np
 import pytest
 
+from hrg_agents.baselines import overhear
 from hrg_env import GameConfig, InputError, make_dataset
 from hrg_env.policies import scripted_pair
-from hrg_training.benchmark import BudgetSpent, OverheardTask, Task
+from hrg_training.benchmark import BudgetSpent, Task
 
 GAME = GameConfig(attributes=2)
 ROUNDS = make_dataset(GAME).train
@@ -78,8 +79,7 @@ def test_rounds_cannot_escape_the_count():
 
 
 def test_overheard_rounds_hold_the_message_and_the_target_but_no_concept():
-    heard = OverheardTask.of(SENDER, ROUNDS)
-    assert set(vars(heard)) == {"config", "messages", "candidates", "targets"}
+    heard = overhear(SENDER, ROUNDS)
+    assert set(vars(heard)) == {"config", "messages", "target_objects"}
     assert np.array_equal(heard.messages, np.where(ROUNDS.relevance, ROUNDS.objects + 1, 5))
     assert np.array_equal(heard.target_objects[ROUNDS.relevance], ROUNDS.objects[ROUNDS.relevance])
-    assert np.array_equal(heard[5:9].target_objects, heard.target_objects[5:9])

@@ -6,7 +6,7 @@ import pytest
 
 from hrg_env import GameConfig, InputError, make_dataset
 from hrg_training.benchmark import Algorithm
-from hrg_training.benchmark.algorithms import fingerprint
+from hrg_training.benchmark.algorithms import algorithm, as_algorithm, fingerprint
 from hrg_training.benchmark.tuning import best_trial, draw_trials, two_folds
 
 SPACE = {"a": [1, 2, 3], "b": ["x", "y", None]}
@@ -102,3 +102,18 @@ def test_the_fingerprint_follows_code_and_declarations():
     prints = [fingerprint(Algorithm(**{"train": train, "name": "x", **c})) for c in changes]
     assert len(set(prints)) == len(changes)
     assert fingerprint(Algorithm(train=train, name="y")) == prints[0]
+
+
+def test_the_fingerprint_follows_a_number_in_a_closure():
+    def made(rate):
+        return fingerprint(as_algorithm(lambda task, seed: rate))
+
+    assert made(1) == made(1) != made(2)
+
+
+def test_a_partial_keeps_the_declarations_and_is_not_tuned_in_what_it_fixes():
+    @algorithm(given="labels", space={"rate": [1, 2], "width": [3, 4]})
+    def mine(task, seed, rate=1, width=3): ...
+
+    wide = as_algorithm(partial(mine, width=9), "wide")
+    assert (wide.name, wide.given, wide.space) == ("wide", "labels", {"rate": [1, 2]})

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import hrg_env
 from hrg_env import GameConfig, InputError, Played, deal, evaluate, make_dataset, split_observation
 from hrg_env.policies import RandomReceiver, RandomSender, scripted_pair
 
@@ -83,3 +84,14 @@ def returning(actions):
 def test_a_mistake_is_named(arguments, cause):
     with pytest.raises(InputError, match=cause):
         evaluate(**{"sender": SENDER, "receiver": RECEIVER, "rounds": ROUNDS} | arguments)
+
+
+def test_a_class_or_a_lone_observation_is_named():
+    game = hrg_env.GameConfig()
+    sender, receiver = hrg_env.policies.scripted_pair(game)
+    with pytest.raises(InputError, match="class ScriptedSender: give an instance"):
+        evaluate(type(sender), receiver, hrg_env.make_dataset(game).test)
+    observation, _ = hrg_env.receiver_env(game).reset(seed=0)
+    for policy in (receiver, hrg_env.policies.DeafReceiver(game)):
+        with pytest.raises(InputError, match=r"observation\[None\]"):
+            policy(observation, np.random.default_rng(0))

@@ -41,6 +41,8 @@ def read(tmp_path):
         CLEAN.replace("\n2", "\na,b,message\n2"),
         "message,a,b\n1 0,0,_\n3 2,2,1\n2 0,_,1",
         ',a,b,message\n0,0,,"[1, 0]"\n1,2.0,1,[3 2]\n2,,1,"tensor([2, 0])"\n',
+        "a;b;message\n0;_;[np.int64(1), np.int64(0)]\n2;1;array([3, 2], dtype=int32)\n"
+        "_;1;tensor([2, 0], device='cuda:0', dtype=torch.int32)\n",
     ],
 )
 def test_other_spellings_give_the_clean_language(read, text):
@@ -61,7 +63,7 @@ def test_json_lines(read, records):
 
 
 def test_words_keep_their_names_and_none_is_a_value(read):
-    language = read("colour,message\nNone,ba ku\nNA,ku 0 ba\n_,\nred,ba\n")
+    language = read("colour,message\nNone,ba ku\nNA,ku 7 ba\n_,\nred,ba\n")
     assert [language.values[0].get(v) for v in language.concepts[:, 0]] == [
         "None",
         "NA",
@@ -69,7 +71,7 @@ def test_words_keep_their_names_and_none_is_a_value(read):
         "red",
     ]
     said = [[language.symbols[s] for s in message if s] for message in language.messages]
-    assert said == [["ba", "ku"], ["ku", "0", "ba"], [], ["ba"]]
+    assert said == [["ba", "ku"], ["ku", "7", "ba"], [], ["ba"]]
 
 
 def test_zero_ends_a_message_among_any_numbers(read):
@@ -101,6 +103,8 @@ def test_options(read):
         (CLEAN + "1.5,2,3\n", "line 5, column 'a': 1.5 is not a plain whole number"),
         (CLEAN + "1,2,3 0.5\n", "line 5, column 'message': 0.5"),
         (CLEAN + "1,2,3 -1\n", "line 5.*--end-symbol"),
+        (CLEAN + "1,2,NA\n", "line 5.*'NA', 0 may end a message"),
+        (CLEAN + '1,2,"1,0 0,0"\n', "line 5.*commas may be decimal"),
         (CLEAN + "-1,2,3\n-2,2,3\n", "line 6.*-1 may be a value"),
         (CLEAN + "red,2,3\nRed,2,3\n", "line 6.*differ only in case"),
         (CLEAN + "red,2,3\n\uff52ed,2,3\n", "line 6.*case or width"),
@@ -144,3 +148,8 @@ def test_a_file_past_the_limit_is_refused_unread(read, monkeypatch):
 def test_an_xferbench_corpus_has_an_array_on_each_line(tmp_path, fixed_length, lines):
     write_xferbench([[1, 2, 0], [0, 5], [3]], tmp_path / "corpus.jsonl", fixed_length=fixed_length)
     assert (tmp_path / "corpus.jsonl").read_text().splitlines() == lines
+
+
+def test_a_workbook_is_named_as_one(read):
+    with pytest.raises(InputError, match="workbook: save its sheet as CSV"):
+        read(b"PK\x03\x04\xff", "language.XLSX")

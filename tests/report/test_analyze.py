@@ -101,3 +101,13 @@ def test_analysing_loads_neither_torch_nor_matplotlib(trained):
     )
     command = [sys.executable, "-c", script, "analyze", trained / "seed-0", "--dictionary"]
     subprocess.run(command, check=True, capture_output=True)
+
+
+def test_a_file_that_may_be_misread_gets_a_hint(tmp_path, capsys):
+    (file := tmp_path / "a.csv").write_text("a,b,message\n1,any,0 1\n1,x,1 0\n2,x,0 2\n2,x,0 0\n")
+    assert main(["analyze", str(file), "--json"]) == 0
+    hints = capsys.readouterr().err
+    assert "In 2 messages, symbols follow a 0" in hints
+    assert "'any' is read as a value" in hints
+    assert main(["analyze", str(file), "--fixed-length"]) == 0
+    assert "follow a 0" not in capsys.readouterr().err

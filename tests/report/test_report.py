@@ -165,3 +165,15 @@ def test_bad_input_is_refused_and_nothing_is_lost(trained, tmp_path, capsys):
         with pytest.raises(InputError):
             write_report(runs, tmp_path / "page.html", sections=sections)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_seed_that_was_trained_twice_counts_once(made_up_run):
+    with pytest.warns(UserWarning, match="which repeats"):
+        (condition,) = conditions_of([made_up_run(seed=seed) for seed in (0, 1, 0)])
+    assert [run.seed for run in condition.runs] == [0, 1]
+
+
+@pytest.mark.parametrize("epochs", [12, 300])
+def test_a_short_paper_run_is_not_passed_off_as_a_replication(made_up_run, epochs):
+    found = summary(conditions_of(made_up_run(preset="paper", epochs=epochs))).blocks
+    assert any("the earliest after 12" in str(block) for block in found) == (epochs == 12)

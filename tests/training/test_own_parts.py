@@ -16,7 +16,7 @@ from torch import nn
 
 from hrg_agents import GumbelSoftmax, Receiver, Reinforce, Sender
 from hrg_env import Dataset, GameConfig, InputError, deal, evaluate, make_dataset
-from hrg_env.policies import scripted_pair
+from hrg_env.policies import ScriptedReceiver, ScriptedSender, scripted_pair
 from hrg_training import load_run
 from hrg_training.naming import describe
 
@@ -145,7 +145,7 @@ def test_an_agent_learns_the_language_of_a_policy(train, tmp_path, role, algorit
     policy = scripted_pair(game)[role == "receiver"]
     partner = {f"{role}_policy": policy}
     train(game, steps=100, hidden_size=24, batch_size=105, learning_rate=0.02, holdout=None,
-          algorithm=algorithm, out=tmp_path, **partner)  # fmt: skip
+          algorithm=algorithm, entropy_bonus=0.2, out=tmp_path, **partner)  # fmt: skip
     run = load_run(tmp_path, **partner)
     assert policy in run.policies()
     played = evaluate(*run.policies(), run.data.train)
@@ -276,3 +276,26 @@ def test_runs_that_differ_in_their_own_parts_are_of_different_conditions(train, 
         {"game": make_dataset(game, "concepts")},
     ]
     assert len({repr(train(epochs=1, **own).condition) for own in variants}) == len(variants)
+
+
+def test_runs_with_other_partners_or_other_teachers_are_other_conditions(train, game):
+    first, second = train(seeds=[0, 1], epochs=1, data_seed=0)
+    partners = [
+        *(ScriptedSender(game, "holistic", seed=seed) for seed in (0, 1)),
+        *(ScriptedSender(game, unsaid=unsaid) for unsaid in (None, 0)),
+        *(first.sender, second.sender, first.policies()[0], first.policies(sample=True)[0]),
+    ]
+    assert len(set(map(describe, partners))) == len(partners)
+    assert describe(partners[0]) == "ScriptedSender('holistic', unsaid=None, seed=0)"
+    assert describe(train(epochs=1).sender) == describe(first.sender)
+    assert describe(Sender(game)) == "Sender"
+
+
+def test_a_policy_pays_its_sender_one_or_nothing(train, game):
+    run = train(receiver_policy=ScriptedReceiver(game), algorithm="reinforce")
+    assert all(line["reward"] == line["train_accuracy"] > 0 for line in run.metrics)
+
+
+def test_a_network_in_the_place_of_a_policy_is_named(trained):
+    with pytest.raises(InputError, match=r"use run\.policies\(\)"):
+        evaluate(trained.sender, trained.receiver, trained.data.test)

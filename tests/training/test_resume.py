@@ -145,7 +145,9 @@ def test_stored_settings_outlive_the_preset(hrg_train, tiny_flags, contents, mon
     config = json.loads(path.read_text())
     assert config["training"].pop("length_cost") == 0
     path.write_text(json.dumps(config))
-    monkeypatch.setattr(presets, "_fast", lambda *_: {"length_cost": 0.5, "learning_rate": 0.5})
+    monkeypatch.setattr(
+        presets, "_fast", lambda *_, **__: {"length_cost": 0.5, "learning_rate": 0.5}
+    )
 
     for name in ("results.json", "checkpoint.safetensors"):
         path.with_name(name).unlink()

@@ -176,3 +176,9 @@ def test_tensorboard_shows_each_epoch_once_after_a_resume(train, tmp_path):
     assert [event.value for event in events] == pytest.approx([m["loss"] for m in run.metrics])
     train(out=tmp_path, overwrite=True)
     assert sorted(path.name for path in run.folder.iterdir()) == FILES
+
+
+def test_results_that_lack_a_block_are_refused(train, tmp_path):
+    (train(out=tmp_path, epochs=1).folder / "results.json").write_text("{}")
+    with pytest.raises(InputError, match=r"results\.json cannot be read: it has no 'accuracy'"):
+        load_run(tmp_path)

@@ -2,8 +2,9 @@
 
 import copy
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -59,8 +60,10 @@ def settings_of(part: type) -> set[str]:
     return set(inspect.signature(part).parameters) & set(TrainConfig.__dataclass_fields__)
 
 
-def built_in_objective(settings: TrainConfig) -> Objective:
+def built_in_objective(settings: TrainConfig, own: Collection[str] = ()) -> Objective:
     """The objective of the run's algorithm."""
+    if "receiver_policy" in own:  # it only picks, so there is no likelihood to reward
+        settings = replace(settings, reward_only=True)
     objective = GumbelSoftmax if settings.algorithm == "gumbel" else Reinforce
     return objective(**{name: getattr(settings, name) for name in settings_of(objective)})
 

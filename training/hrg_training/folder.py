@@ -23,6 +23,14 @@ CONFIG, ROUNDS, METRICS = "config.json", "rounds.npz", "metrics.jsonl"
 CHECKPOINT, LANGUAGE, RESULTS = "checkpoint.safetensors", "language.csv", "results.json"
 
 _ARRAYS = ("objects", "relevance", "candidates", "targets")
+_RESULTS = {
+    "accuracy",
+    "shuffled_accuracy",
+    "language",
+    "language_paper",
+    "epochs",
+    "train_seconds",
+}
 _UNREADABLE = (ValueError, TypeError, KeyError, EOFError, SafetensorError, zipfile.BadZipFile)
 
 
@@ -64,7 +72,10 @@ class RunFolder:
 
     def read_results(self) -> dict[str, Any]:
         with _reading(self.path / RESULTS) as path:
-            return dict(json.loads(path.read_bytes()))
+            results = dict(json.loads(path.read_bytes()))
+            if missing := _RESULTS - set(results):
+                raise InputError(f"it has no {min(missing)!r}.")
+            return results
 
     def write_data(self, data: Dataset) -> None:
         arrays = {

@@ -22,7 +22,7 @@ from hrg_training.folder import (
     stored_configs,
 )
 from hrg_training.naming import describe
-from hrg_training.presets import resolve
+from hrg_training.presets import budgeted, resolve
 from hrg_training.resuming import check_free, check_own, check_settings
 from hrg_training.settings import TrainConfig
 
@@ -140,9 +140,8 @@ def plan(
         folder = RunFolder.of(out, seed) if out else None
         job = Job(game=config, settings=training, seed=seed, folder=folder, **options)
         if folder and kept:
-            extensible = not training.depends_on_budget and "objective" not in job.own
             now = job.config()
-            check_settings(folder.path, kept, now, extensible=extensible)
+            check_settings(folder.path, kept, now, extensible=_is_extensible(job))
             if seed in stored:
                 check_own(folder.path, kept["own"], now["own"])
         if folder and seed not in stored and not overwrite:
@@ -163,6 +162,12 @@ def claim(jobs: Sequence[Job], *, resume: bool) -> None:
         else:
             continue
         job.folder.write_json(CONFIG, job.config())
+
+
+def _is_extensible(job: Job) -> bool:
+    """Whether a longer run would have trained in the same way so far."""
+    linear = job.settings.algorithm == "gumbel" and job.settings.temperature_decay is None
+    return not (linear or job.settings.anneal or "objective" in job.own)
 
 
 @cache
@@ -188,9 +193,10 @@ def _layered(
     """What was given, over the template, over what is stored, over the preset."""
     config = GameConfig(**{**stored.get("game", {}), **template.get("game", {}), **game})
     base = template.get("training", {})
+    if not is_whole(template):  # a file of some settings is checked as flags are
+        settings, base = {**budgeted(base), **budgeted(settings)}, {}
     if stored:
-        budget = dict.fromkeys(("epochs", "steps")) if {"epochs", "steps"} & set(base) else {}
-        base = {**stored["training"], **budget, **base}
+        base = {**stored["training"], **base}
     elif is_whole(template) and settings.get("preset", base["preset"]) != base["preset"]:
         raise InputError("A run's config.json holds every value, so no preset can go with it.")
     return config, resolve(config, settings, base)

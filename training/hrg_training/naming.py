@@ -1,14 +1,16 @@
 """Names for the parts of a run that are the user's own, which its files cannot hold."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, fields, is_dataclass
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from hrg_env import Dataset
+from hrg_env.policies import ScriptedReceiver, ScriptedSender
 
 
 def describe(part: Any) -> str:
@@ -19,10 +21,17 @@ def describe(part: Any) -> str:
     """
     if isinstance(part, np.generic):
         part = part.item()
-    if isinstance(part, int | float | str | None):
+    if isinstance(part, int | float | str | ScriptedSender | ScriptedReceiver | None):
         return repr(part)
     if isinstance(part, Dataset):
-        return f"Dataset {_digest(part)}"
+        arrays = ((r.objects, r.relevance, r.candidates) for r in part.splits.values())
+        return f"Dataset {_digest(chain(*arrays))}"
+    network = getattr(part, "network", part)
+    # Only a run's network has a split. Another's weights may be drawn anew in each process.
+    if hasattr(network, "state_dict") and getattr(network, "split", None):
+        weights = (weight.cpu().double().numpy() for weight in network.state_dict().values())
+        sampling = ", sampling" if getattr(part, "sample", False) is True else ""
+        return f"{type(part).__name__} {_digest(weights)}{sampling}"
     if isinstance(part, list | tuple):
         return f"[{', '.join(map(describe, part))}]"
     if isinstance(part, dict):
@@ -53,9 +62,8 @@ def _chosen_fields(part: Any) -> dict[str, Any]:
     }
 
 
-def _digest(data: Dataset) -> str:
+def _digest(arrays: Iterable[Any]) -> str:
     digest = hashlib.sha256()
-    for rounds in data.splits.values():
-        for array in (rounds.objects, rounds.relevance, rounds.candidates):
-            digest.update(array.tobytes())
+    for array in arrays:
+        digest.update(array.tobytes())
     return digest.hexdigest()[:16]

@@ -29,6 +29,7 @@ _RECURRENT = {
     "input_gain": 10,
     "entropy_bonus": 0.05,
 }
+_MEANT = {"lr": "learning_rate", "loss": "objective"}
 
 # Settings that have an effect only where another has one of these values.
 _NEEDS = {
@@ -46,16 +47,16 @@ def resolve(
 ) -> TrainConfig:
     """The `given` settings, over `stored` ones, over the preset's."""
     stored = stored or {}
-    chosen = {"preset": "fast", **_budgeted(stored), **_budgeted(given)}
+    chosen = {"preset": "fast", **budgeted(stored), **budgeted(given)}
     check_names(chosen, TrainConfig)
     if chosen.get("holdout", "objects") is None:
         chosen["holdout"] = "none"
     settings = TrainConfig(**chosen)
     if settings.preset == "fast":
         fast = _fast(game, settings, recurrent=chosen.get("cell", "none") != "none")
-        settings = TrainConfig(**{**_budgeted(fast), **chosen})
+        settings = TrainConfig(**{**budgeted(fast), **chosen})
     for name, (other, values) in _NEEDS.items():
-        changed = name in given and given[name] != stored.get(name, object())
+        changed = name in given and given[name] != stored.get(name, getattr(TrainConfig, name))
         if changed and getattr(settings, other) not in values:
             raise InputError(f"{name} applies only where {other} is {' or '.join(values)}.")
     return settings
@@ -66,13 +67,14 @@ def check_names(given: Mapping[str, Any], config: type[GameConfig | TrainConfig]
     names = [field.name for field in fields(config)]
     for name in given:
         if name not in names:
-            hint = "".join(f": did you mean {near}?" for near in get_close_matches(name, names, 1))
+            near = [_MEANT[name]] if name in _MEANT else get_close_matches(name, names, 1)
+            hint = "".join(f": did you mean {meant}?" for meant in near)
             if name in GameConfig.__dataclass_fields__:
                 hint = ": it belongs to the game."
             raise InputError(f"{name!r} is not a setting of {config.__name__}{hint or '.'}")
 
 
-def _budgeted(settings: Mapping[str, Any]) -> dict[str, Any]:
+def budgeted(settings: Mapping[str, Any]) -> dict[str, Any]:
     """A budget in one unit replaces one in the other."""
     if "epochs" in settings or "steps" in settings:
         return {"epochs": None, "steps": None, **settings}

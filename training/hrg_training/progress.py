@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -42,6 +43,11 @@ class _Bars(Progress):
         return super().get_renderables()
 
 
+def progress_console() -> Console:
+    """Standard error. A notebook gets moving bars only with ipywidgets, and otherwise text."""
+    return Console(stderr=True, force_jupyter=None if find_spec("ipywidgets") else False)
+
+
 @contextmanager
 def progress_bars(labels: Sequence[str], *, show: bool) -> Iterator[list[Gauge | None]]:
     """Show a bar for each label on standard error, and give the gauge that moves it."""
@@ -53,7 +59,7 @@ def progress_bars(labels: Sequence[str], *, show: bool) -> Iterator[list[Gauge |
         "{task.description}",
         *columns,
         "{task.fields[note]}",
-        console=Console(stderr=True),
+        console=progress_console(),
         refresh_per_second=2,
         redirect_stdout=False,
     )

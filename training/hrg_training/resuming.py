@@ -14,7 +14,7 @@ def check_free(folder: RunFolder) -> None:
     if folder.has(RESULTS) or folder.epochs_done():
         raise InputError(
             f"{folder.path} already holds a run: choose another folder (--out), "
-            "go on with it (--resume) or replace it (--overwrite)."
+            "go on with it (--resume, or resume=True) or replace it (--overwrite, overwrite=True)."
         )
     if folder.has(CONFIG):
         folder.read_config()

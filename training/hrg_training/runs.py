@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -124,7 +125,8 @@ def load_run(
     files = RunFolder(found[0])
     config = files.read_config()
     if not files.has(RESULTS):
-        raise InputError(f"The run in {files.path} is not finished: go on with --resume.")
+        command = shlex.join(["hrg", "train", "--resume", "--out", str(files.path.parent)])
+        raise InputError(f"The run in {files.path} is not finished: go on with {command}")
     own = {
         "sender": sender,
         "receiver": receiver,

@@ -81,10 +81,9 @@ class TrainConfig:
             object.__setattr__(self, name, value)
         if (self.epochs is None) == (self.steps is None):
             raise InputError("Give the budget in either epochs or steps.")
+        if self.algorithm == "reinforce" and self.batch_size == 1:
+            raise InputError(
+                "batch_size must be 2 or more: REINFORCE's baseline is a batch's mean."
+            )
         if (self.temperature_decay or 0) > 1:
             raise InputError(f"temperature_decay must be at most 1, not {self.temperature_decay}.")
-
-    @property
-    def depends_on_budget(self) -> bool:
-        """Whether a longer run would have trained differently from its first step on."""
-        return self.anneal or (self.algorithm == "gumbel" and self.temperature_decay is None)

@@ -7,17 +7,9 @@ from collections.abc import Iterable, Sequence
 from rich.table import Table
 from rich.text import Text
 
+from hrg_training.labels import HEADLINE, SCORES, split_name
 from hrg_training.published import Spread, published
 from hrg_training.runs import Run
-
-_LANGUAGE = {
-    "nmi": "NMI",
-    "effectiveness": "Effectiveness",
-    "consistency": "Consistency",
-    "topsim": "Topsim",
-    "posdis": "Posdis",
-    "bosdis": "Bosdis",
-}
 
 
 def spread(values: Iterable[float | None]) -> Spread:
@@ -64,18 +56,18 @@ def closing_table(runs: Sequence[Run]) -> Table:
         caption="Accuracies are greedy. Language scores follow the paper: sampled symbols on the "
         "training rounds.",
     )
-    test = "Test" if settings.holdout == "none" else f"Novel {settings.holdout}"
-    names = {"train": "Training", "validation": "Validation", "test": test}
     for split in first.results["accuracy"]:
         ours = (
             spread(r[block][split] for r in results) for block in ("accuracy", "shuffled_accuracy")
         )
-        beside = [show(theirs.get(split) if split in names else None)] if theirs else []
-        table.add_row(Text(names.get(split, repr(split))), *map(show, ours), *beside)
+        own = split not in first.data.splits
+        beside = [show(None if own else theirs.get(split))] if theirs else []
+        name = repr(split) if own else split_name(split, settings.holdout)
+        table.add_row(Text(name), *map(show, ours), *beside)
     table.add_section()
-    for score, name in _LANGUAGE.items():
+    for score in HEADLINE:
         value = show(spread(r["language_paper"][score] for r in results))
-        table.add_row(name, value, "", *([show(theirs.get(score))] if theirs else []))
+        table.add_row(SCORES[score], value, "", *([show(theirs.get(score))] if theirs else []))
     table.add_section()
     table.add_row("Training time", f"{statistics.fmean(r['train_seconds'] for r in results):.1f} s")
     return table

@@ -39,7 +39,7 @@ class Trainer:
         self.job, self.settings, self.device = job, job.settings, torch.device(job.device)
         self.data = job.dataset()
         self.rounds = DeviceRounds(self.data.train, self.device)
-        self.objective = job.own.get("objective") or built_in_objective(job.settings)
+        self.objective = job.own.get("objective") or built_in_objective(job.settings, job.own)
         self._play = self.objective
         if job.settings.compile and isinstance(self.objective, GumbelSoftmax):
             self._play = compiled(self.objective, job.settings)

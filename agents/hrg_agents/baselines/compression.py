@@ -42,7 +42,7 @@ class CompressionReceiver(CountingReceiver):
             )
         self._neighbours = min(check_integer("neighbours", neighbours, 1), len(overheard))
         self._positions, self._distance = bool(positions), distance or CompressionDistance()
-        messages, self._rounds, self._values = overheard.tally
+        messages, self._rounds, self._values = overheard._tally
         self._tokens = tokenize(self.config, messages, self._positions)
         self._answers: dict[bytes, Matrix] = {}
 
@@ -52,7 +52,7 @@ class CompressionReceiver(CountingReceiver):
         keys = [message.tobytes() for message in messages]
         if new := [row for row, key in enumerate(keys) if key not in self._answers]:
             tokens = tokenize(self.config, messages[new], self._positions)
-            votes = np.vstack([self._vote(d) for d in self._distance.blocks(tokens, self._tokens)])
+            votes = np.vstack([self._vote(d) for d in self._distance._blocks(tokens, self._tokens)])
             self._answers.update(zip((keys[row] for row in new), votes, strict=True))
         return np.array([self._answers[key] for key in keys])
 

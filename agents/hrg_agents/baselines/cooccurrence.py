@@ -27,7 +27,7 @@ class Cooccurrence(NamedTuple):
 
 def with_values(overheard: Overheard, settings: Settings) -> Cooccurrence:
     """Each token against the F values of the targets."""
-    messages, rounds, values = overheard.tally
+    messages, rounds, values = overheard._tally
     tokens, index, keep = _vocabulary(overheard.config, messages, rounds, settings)
     _check_size(len(tokens), values.shape[1])
     counts = np.asarray(bag(index, keep, len(tokens)).T @ values)

@@ -64,7 +64,7 @@ class CompressionDistance:
         joint = self._compressed_length(_pattern([*x, *y]))
         return (joint - min(sizes)) / max(*sizes, 1)
 
-    def blocks(self, xs: Ints, ys: Ints) -> Iterator[Matrix]:
+    def _blocks(self, xs: Ints, ys: Ints) -> Iterator[Matrix]:
         """The distances [X, Y] between tokens `xs` [X, L] and `ys` [Y, L], some rows at a time."""
         length = xs.shape[1]
         # A pattern's key is a random linear hash of 64 bits, so it adds up position by position.

@@ -50,7 +50,7 @@ class Overheard:
         return Overheard(rounds.config, messages, targets)
 
     @cached_property
-    def tally(self) -> Tally:
+    def _tally(self) -> Tally:
         """All that counting needs, once for each distinct message."""
         messages, ids = distinct(self.messages)
         ones = np.ones(len(ids))

@@ -58,7 +58,7 @@ class LookupReceiver(CountingReceiver):
 
     def __init__(self, overheard: Overheard) -> None:
         super().__init__(overheard)
-        self._messages, rounds, values = overheard.tally
+        self._messages, rounds, values = overheard._tally
         self._shares = values / rounds[:, None]
 
     def _weights(self, messages: Ints) -> Matrix:

@@ -13,7 +13,7 @@ from hrg_agents.baselines import (
 from hrg_agents.baselines.settings import Method
 from hrg_env import Policy
 from hrg_training.baselines.neural import neural
-from hrg_training.benchmark import Algorithm, OverheardTask
+from hrg_training.benchmark import Algorithm
 
 _COUNTING: dict[str, list[Any]] = {
     "positions": [True, False],
@@ -42,26 +42,20 @@ _NEURAL: dict[str, Any] = {
 _shared_distance = cache(CompressionDistance)  # for every k, fold and number of rounds
 
 
-def lookup(task: OverheardTask, seed: int) -> Policy:
-    return LookupReceiver(_overheard(task))
+def lookup(task: Overheard, seed: int) -> Policy:
+    return LookupReceiver(task)
 
 
-def compression(
-    task: OverheardTask, seed: int, *, share: float = 0, positions: bool = True
-) -> Policy:
+def compression(task: Overheard, seed: int, *, share: float = 0, positions: bool = True) -> Policy:
     """k is this `share` of the rounds, and at least 2: a k that suits a fold is too low for all."""
     neighbours = max(2, round(share * len(task)))
     return CompressionReceiver(
-        _overheard(task), neighbours=neighbours, positions=positions, distance=_shared_distance()
+        task, neighbours=neighbours, positions=positions, distance=_shared_distance()
     )
 
 
-def embedding(method: Method, task: OverheardTask, seed: int, **settings: Any) -> Policy:
-    return EmbeddingReceiver(_overheard(task), method, seed=seed, **settings)
-
-
-def _overheard(task: OverheardTask) -> Overheard:
-    return Overheard(task.config, task.messages, task.target_objects)
+def embedding(method: Method, task: Overheard, seed: int, **settings: Any) -> Policy:
+    return EmbeddingReceiver(task, method, seed=seed, **settings)
 
 
 _algorithm = partial(Algorithm, given="overheard")

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
+from os import PathLike
 from typing import Any
 
 import numpy as np
-from rich.console import Console
 from rich.progress import track
 
 from hrg_env import InputError, Played, Policy, Rounds
@@ -17,14 +17,14 @@ from hrg_env.game.dataset import Holdout
 from hrg_env.game.rounds import Bools, Ints
 from hrg_env.play import check_policy, choose, speak
 from hrg_env.policies import DeafReceiver
-from hrg_training.baselines.results import DEAF, OWN, Comparison, Row, run_id
-from hrg_training.benchmark import Algorithm, OverheardTask, best_trial, two_folds
+from hrg_training.baselines.results import DEAF, OWN, Comparison, Finished, Row, run_id
+from hrg_training.benchmark.algorithms import Algorithm, fingerprint, trials_of
 from hrg_training.benchmark.lookup import find_algorithms
 from hrg_training.benchmark.suite import load_suite
-from hrg_training.benchmark.tuning import TUNING_SEED
+from hrg_training.benchmark.tuning import MOST_TRIALS, TUNING_SEED, best_trial, two_folds
+from hrg_training.progress import progress_console
 from hrg_training.runs import Run
 
-_MOST_TRIALS = 1_000
 _MOST_SCORED = 10_000  # rounds of a fold
 
 
@@ -39,10 +39,11 @@ class _Said:
         return _Said(self.rounds[rows], self.messages[rows])
 
     def teach(self, algorithm: Algorithm, seed: int, settings: dict[str, Any]) -> Policy:
-        rounds = self.rounds
-        arrays = self.messages.copy(), rounds.candidates.copy(), rounds.targets.copy()
-        receiver: Policy = algorithm.train(OverheardTask(rounds.config, *arrays), seed, **settings)
-        check_policy("receiver", receiver, rounds.config)
+        from hrg_agents.baselines import Overheard  # which loads torch
+
+        heard = Overheard.of(self.rounds, self.messages.copy())
+        receiver: Policy = algorithm.train(heard, seed, **settings)
+        check_policy("receiver", receiver, heard.config)
         return receiver
 
     def accuracy(self, receiver: Policy) -> float:
@@ -64,6 +65,7 @@ def compare_receivers(
     sizes: Iterable[int] | None = None,
     trials: int | None = None,
     seed: int = 0,
+    checkpoint: str | PathLike[str] | None = None,
     progress: bool = True,
 ) -> Comparison:
     """Score the run's receiver, the deaf one, and others that overhear the run's training rounds.
@@ -75,6 +77,7 @@ def compare_receivers(
         sizes: the numbers of rounds to overhear. If None: 64, 256, 1,024 and so on, and all.
         trials: the settings that each may try. If None: as many as in the `paper` suite.
         seed: chooses the rounds that are overheard, and the first weights.
+        checkpoint: a file that keeps the finished rows until the end, to go on from if interrupted.
     """
     from hrg_training.baselines.symbols import symbol_maps
 
@@ -82,7 +85,7 @@ def compare_receivers(
         raise InputError(f"run must be a Run, such as load_run(folder), not {type(run).__name__}.")
     rng = np.random.default_rng([*b"heard", seed := check_integer("seed", seed, 0)])
     trials = load_suite("paper").trials if trials is None else trials
-    trials = check_integer("trials", trials, 1, _MOST_TRIALS)
+    trials = check_integer("trials", trials, 1, MOST_TRIALS)
     train, holdout = run.data.train, run.settings.holdout
     algorithms, sizes = _algorithms(receivers), _sizes(sizes, len(train))
     heard = _Said(train, run.messages)[rng.permutation(len(train))]
@@ -99,11 +102,17 @@ def compare_receivers(
         rows.append(_row(DEAF, DeafReceiver(run.game), tests))
     except InputError as error:
         warnings.warn(str(error), stacklevel=2)
-    work = list(product(sizes, algorithms))
+    work, finished = list(product(sizes, algorithms)), Finished(checkpoint)
     for size, algorithm in track(
-        work, "Comparing", console=Console(stderr=True), disable=not progress
+        work, "Comparing", console=progress_console(), disable=not progress
     ):
-        rows += _default_and_tuned(algorithm, heard[:size], folds[size], trials, seed, tests)
+        key = f"{run_id(run)} {seed} {trials} {size} {fingerprint(algorithm)} {algorithm.name}"
+        if key not in finished.rows:
+            found = _default_and_tuned(algorithm, heard[:size], folds[size], trials, seed, tests)
+            finished.add(key, list(found))
+        rows += finished.rows[key]
+    maps = symbol_maps(train, run.messages, seed)
+    finished.remove()
     return Comparison(
         world=run.game.world,
         holdout=holdout,
@@ -112,7 +121,7 @@ def compare_receivers(
         seed=seed,
         trials=trials,
         rows=rows,
-        symbol_maps=symbol_maps(train, run.messages, seed),
+        symbol_maps=maps,
     )
 
 
@@ -128,13 +137,17 @@ def _default_and_tuned(
         row = _row(algorithm.name, heard.teach(algorithm, seed, settings), tests)
         return replace(row, overheard=len(heard.rounds), settings=settings)
 
+    def validate(settings: dict[str, Any], learn: _Said, scored: _Said) -> float | None:
+        try:
+            return scored.accuracy(learn.teach(algorithm, TUNING_SEED, settings))
+        except Exception as error:  # as in the benchmark, such a trial cannot be chosen
+            warnings.warn(f"{algorithm.name} failed with {settings}: {error!r}", stacklevel=2)
+            return None
+
     yield (default := score({}))
-    trials = algorithm.trials(budget if folds else 1)
+    trials = trials_of(algorithm, budget if folds else 1)
     halves = [(heard[learn], heard[scored][:_MOST_SCORED]) for learn, scored in folds]
-    scores = [
-        [scored.accuracy(learn.teach(algorithm, TUNING_SEED, trial)) for learn, scored in halves]
-        for trial in (trials if trials[1:] else [])
-    ]
+    scores = [[validate(trial, *half) for half in halves] for trial in trials if trials[1:]]
     best = trials[best_trial(scores) or 0]
     yield replace(score(best) if best else default, tuned=True, trials=len(scores))
 

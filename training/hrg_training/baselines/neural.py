@@ -7,17 +7,17 @@ import torch
 from torch.nn.functional import cross_entropy, one_hot
 
 from hrg_agents import FeedforwardReceiver, ReceiverPolicy
+from hrg_agents.baselines import Overheard
 from hrg_agents.record import listen
 from hrg_env.game.observations import encode_objects
 from hrg_training.agents import seeded, stream
-from hrg_training.benchmark import OverheardTask
 from hrg_training.launch import cpu_threads
 
 _BATCH = 128
 
 
 def neural(
-    task: OverheardTask,
+    task: Overheard,
     seed: int,
     *,
     learning_rate: float = 0.02,

@@ -5,14 +5,19 @@ from __future__ import annotations
 import hashlib
 import json
 from dataclasses import asdict, dataclass
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hrg_env import InputError
+from hrg_training.folder import write_atomically
 from hrg_training.runs import Run
 
 if TYPE_CHECKING:
     from hrg_training.report import Section
 
-BASELINES = "baselines.json"
+BASELINES, UNFINISHED = "baselines.json", "baselines.unfinished.json"
+_FORMAT_VERSION = 1
 OWN, DEAF = "run's own", "deaf"
 
 
@@ -79,7 +84,7 @@ class Comparison:
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON."""
-        return asdict(self)
+        return {"format_version": _FORMAT_VERSION, **asdict(self)}
 
     def section(self) -> Section:
         """The tables, learning curves and symbol maps, for `write_report(..., sections=[...])`."""
@@ -92,8 +97,36 @@ class Comparison:
         return f"<Receivers on {self.world}: {names}>"
 
 
+class Finished:
+    """The rows of a comparison that is under way, kept in a file if there is a `path`."""
+
+    def __init__(self, path: str | PathLike[str] | None) -> None:
+        self.path = None if path is None else Path(path)
+        self.rows: dict[str, list[Row]] = {}
+        if self.path and self.path.exists():
+            try:
+                stored = json.loads(self.path.read_bytes())["finished"]
+                self.rows = {key: [Row(**row) for row in stored[key]] for key in stored}
+            except (ValueError, TypeError, LookupError) as error:
+                raise InputError(f"{path} is no checkpoint of a comparison: remove it.") from error
+
+    def add(self, key: str, rows: list[Row]) -> None:
+        self.rows[key] = rows
+        if self.path:
+            write_atomically(
+                self.path, json.dumps({"finished": self.rows}, default=asdict).encode()
+            )
+
+    def remove(self) -> None:
+        if self.path:
+            self.path.unlink(missing_ok=True)
+
+
 def from_dict(stored: dict[str, Any]) -> Comparison:
     """The way back from `Comparison.to_dict`."""
+    stored = dict(stored)
+    if (version := stored.pop("format_version")) != _FORMAT_VERSION:
+        raise InputError(f"it has format version {version!r}, which this release does not read")
     rows = [Row(**row) for row in stored["rows"]]
     maps = [
         SymbolMap(**{**each, "points": [Point(**point) for point in each["points"]]})

@@ -3,17 +3,6 @@
 from hrg_training.backends.settings import Backend
 from hrg_training.benchmark.algorithms import Algorithm, algorithm
 from hrg_training.benchmark.runner import run_benchmark
-from hrg_training.benchmark.tasks import BudgetSpent, OverheardTask, Task
-from hrg_training.benchmark.tuning import best_trial, two_folds
+from hrg_training.benchmark.tasks import BudgetSpent, Task
 
-__all__ = [
-    "Algorithm",
-    "Backend",
-    "BudgetSpent",
-    "OverheardTask",
-    "Task",
-    "algorithm",
-    "best_trial",
-    "run_benchmark",
-    "two_folds",
-]
+__all__ = ["Algorithm", "Backend", "BudgetSpent", "Task", "algorithm", "run_benchmark"]

@@ -24,7 +24,7 @@ class Algorithm:
 
     Attributes:
         train: `train(task, seed, **settings)` gives a sender and a receiver policy. With
-            `given="overheard"` the task is an `OverheardTask`, and it gives a receiver alone.
+            `given="overheard"` the task is an `Overheard`, and it gives a receiver alone.
         given: `"reward"` alone; `"labels"`, the target too; `"gradients"`, the target and
             gradients through the channel; or `"overheard"`, the rounds of a fixed sender.
         space: the values that tuning may try for each of `train`'s keyword arguments.
@@ -52,9 +52,6 @@ class Algorithm:
                 f"keyword argument with a default: {error}."
             ) from None
 
-    def trials(self, count: int) -> list[Settings]:
-        return trials_of(self, count)
-
 
 def algorithm(
     *,
@@ -78,11 +75,18 @@ def as_algorithm(source: Any, name: str | None = None) -> Algorithm:
         return source
     if isinstance(source, type):
         raise InputError(f"{source.__name__} is a class: give an instance of it, or a function.")
-    declared = {
-        key: getattr(source, key) for key in ("given", "space", "version") if hasattr(source, key)
-    }
     name = getattr(source, "name", None) or name or getattr(source, "__name__", None)
-    return Algorithm(train=source, name=name or type(source).__name__, **declared)
+    return Algorithm(train=source, name=name or type(source).__name__, **_declared(source))
+
+
+def _declared(source: Any) -> dict[str, Any]:
+    """A `partial` has its function's declarations, and what it fixes is not tuned."""
+    declared = _declared(source.func) if isinstance(source, partial) else {}
+    if "space" in declared:
+        space = check_space(declared["space"])
+        declared["space"] = {k: values for k, values in space.items() if k not in source.keywords}
+    keys = ("given", "space", "version")
+    return declared | {key: getattr(source, key) for key in keys if hasattr(source, key)}
 
 
 def trials_of(algorithm: Algorithm, count: int) -> list[Settings]:
@@ -104,6 +108,8 @@ def fingerprint(algorithm: Algorithm) -> str:
     except (OSError, TypeError):  # typed at a prompt
         source = ""
     bound += [getattr(train, "__dict__", {}), getattr(train, "__defaults__", None)]
+    closure = inspect.getclosurevars(train).nonlocals if inspect.isfunction(train) else {}
+    bound += [value for value in closure.values() if isinstance(value, str | int | float)]
     parts = [algorithm.given, algorithm.space, algorithm.version, source, _plain(bound)]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 

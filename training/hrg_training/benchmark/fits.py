@@ -13,7 +13,7 @@ from hrg_env.policies import DeafReceiver, RandomReceiver, RandomSender, scripte
 from hrg_env.policies.scripted import Language
 from hrg_training.benchmark.algorithms import Algorithm
 from hrg_training.benchmark.suite import TaskSpec, rounds_of
-from hrg_training.benchmark.tasks import OverheardTask, Task
+from hrg_training.benchmark.tasks import Task
 from hrg_training.benchmark.tuning import TUNING_SEED, Settings, two_folds
 
 Pair = tuple[Policy, Policy]
@@ -90,7 +90,9 @@ def _train(job: Job, rounds: Rounds) -> tuple[Pair, Scores]:
     algorithm, task = job.algorithm, job.task
     given: Any
     if task.sender:
-        given = OverheardTask.of(task.fixed_sender(), rounds)
+        from hrg_agents.baselines import overhear  # which loads torch
+
+        given = overhear(task.fixed_sender(), rounds)
     else:
         given = Task(rounds, task.budget, job.seed, labels=algorithm.given != "reward")
     start = time.perf_counter()

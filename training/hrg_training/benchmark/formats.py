@@ -42,10 +42,10 @@ def scores_csv(summary: Summary) -> str:
     header = ["algorithm", "given", "tuned", "task", "seed", "settings", *SCORES, "error"]
     lines = []
     for row in (row for ranking in summary.rankings for row in ranking.rows):
-        for runs in row.runs:
-            for seed, fit in zip(summary.suite.seeds, runs.fits, strict=True):
-                cells = [row.entry.name, row.entry.given, row.tuned, runs.task.name, seed]
-                cells += [json.dumps(runs.settings), *(fit and fit.scores.get(s) for s in SCORES)]
+        for each in row.tasks:
+            for seed, fit in zip(summary.suite.seeds, each.fits, strict=True):
+                cells = [row.entry.name, row.entry.given, row.tuned, each.task.name, seed]
+                cells += [json.dumps(each.settings), *(fit and fit.scores.get(s) for s in SCORES)]
                 lines.append([*cells, fit.error if fit else "not run"])
     return csv_text([header, *lines])
 
@@ -60,12 +60,12 @@ def marl_eval(summary: Summary, ranking: Ranking) -> dict[str, Any]:
     scores = [score for score in ACCURACIES if all(row.figure(score) is not None for row in rows)]
     tasks: dict[str, Any] = {}
     for row in rows:
-        for runs in row.runs:
-            seeds = tasks.setdefault(runs.task.name, {})[row.entry.name.replace(",", ";")] = {}
-            for seed, fit in zip(summary.suite.seeds, runs.fits, strict=True):
+        for each in row.tasks:
+            seeds = tasks.setdefault(each.task.name, {})[row.entry.name.replace(",", ";")] = {}
+            for seed, fit in zip(summary.suite.seeds, each.fits, strict=True):
                 assert fit
                 metrics = {score: [fit.scores[score]] for score in scores}
-                step = {"step_count": runs.task.budget, **metrics}
+                step = {"step_count": each.task.budget, **metrics}
                 seeds[f"seed_{seed}"] = {"step_1": step, "absolute_metrics": metrics}
     return {"hrg": tasks}
 

@@ -9,7 +9,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from hrg_env import InputError
@@ -31,6 +30,7 @@ from hrg_training.benchmark.results import (
 from hrg_training.benchmark.suite import Suite, checksum, load_suite, rounds_of
 from hrg_training.benchmark.summary import Summary, summarize
 from hrg_training.benchmark.tuning import TUNING_SEED, two_folds
+from hrg_training.progress import progress_console
 
 Source = str | PathLike[str]
 
@@ -186,9 +186,7 @@ def _run(
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     hidden = not (title and missing)
     with (
-        Progress(
-            *columns, console=Console(stderr=True), disable=hidden, refresh_per_second=1
-        ) as bar,
+        Progress(*columns, console=progress_console(), disable=hidden, refresh_per_second=1) as bar,
         closing(map_tasks(fit, [job for _, job in missing], backend)) as outcomes,
     ):
         done, warned = bar.add_task(title or "", total=len(missing)), set()

@@ -19,11 +19,11 @@ from hrg_env.game.sampling import draw_rounds
 from hrg_env.policies import ScriptedSender
 from hrg_env.policies.scripted import Language
 from hrg_training.benchmark.algorithms import check_name
+from hrg_training.benchmark.tuning import MOST_TRIALS
 
 BUILT_IN = ("quick", "paper")
 
 _LEAST_SCORED = 2_000  # rounds; a smaller split is repeated with new candidates
-_MOST_TRIALS = 1_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,7 +79,7 @@ class Suite:
     def __post_init__(self) -> None:
         check_name("A suite's name", self.name)
         check_integer("version", self.version, 1)
-        check_integer("trials", self.trials, 1, _MOST_TRIALS)
+        check_integer("trials", self.trials, 1, MOST_TRIALS)
         check_number("time_limit", self.time_limit, positive=True)
         seeds = [check_integer("a seed", seed, 0, 2**32 - 1) for seed in self.seeds]
         names = [task.name.lower() for task in self.tasks]

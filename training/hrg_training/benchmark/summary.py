@@ -23,7 +23,7 @@ _COSTS = ("rounds_played", "seconds")
 
 
 @dataclass(frozen=True)
-class Runs:
+class TaskFits:
     """An algorithm's fits on one task, a seed each, with `None` for one that is yet to run."""
 
     task: TaskSpec
@@ -37,19 +37,19 @@ class Row:
 
     entry: Entry
     tuned: bool
-    runs: list[Runs]
+    tasks: list[TaskFits]
 
     @property
     def problem(self) -> str:
         """Why the row has no figures, if it has none."""
-        fits = [fit for runs in self.runs for fit in runs.fits]
+        fits = [fit for each in self.tasks for fit in each.fits]
         if failed := sum(bool(fit and fit.error) for fit in fits):
             return f"failed ({failed} of {len(fits)})"
         return f"incomplete ({fits.count(None)} of {len(fits)} missing)" if None in fits else ""
 
     def table(self, score: str) -> list[list[Any]]:
         """[tasks, seeds] one score."""
-        return [[fit and fit.scores.get(score) for fit in runs.fits] for runs in self.runs]
+        return [[fit and fit.scores.get(score) for fit in each.fits] for each in self.tasks]
 
     def figure(self, score: str) -> float | None:
         """The mean of a cost, or a score's interquartile mean; undefined if any fit's is."""
@@ -64,11 +64,11 @@ class Row:
         return estimate(interquartile_mean, self.table("test_accuracy"))
 
     def by_holdout(self) -> dict[str, "Row"]:
-        holdouts = dict.fromkeys(runs.task.holdout for runs in self.runs)
-        return {h: self.on([r for r in self.runs if r.task.holdout == h]) for h in holdouts}
+        holdouts = dict.fromkeys(each.task.holdout for each in self.tasks)
+        return {h: self.on([r for r in self.tasks if r.task.holdout == h]) for h in holdouts}
 
-    def on(self, runs: list[Runs]) -> "Row":
-        return Row(self.entry, self.tuned, runs)
+    def on(self, tasks: list[TaskFits]) -> "Row":
+        return Row(self.entry, self.tuned, tasks)
 
     def to_dict(self) -> dict[str, Any]:
         scores = None
@@ -84,7 +84,7 @@ class Row:
             "problem": self.problem or None,
             "scores": scores,
             "test_interval": None if self.problem else list(self.test[1:]),
-            "settings": {runs.task.name: runs.settings for runs in self.runs},
+            "settings": {each.task.name: each.settings for each in self.tasks},
         }
 
 
@@ -179,16 +179,16 @@ def summarize(results: Results) -> Summary:
 
 
 def _rows(entry: Entry, suite: Suite, fixed_sender: bool) -> list[Row]:
-    def runs(task: TaskSpec, trial: int | None) -> Runs:
+    def fits_on(task: TaskSpec, trial: int | None) -> TaskFits:
         if trial is None:
             tried = all(key in entry.fits for folds in entry.tuning_keys(task) for key in folds)
             fit = Fit(error="Every trial failed.") if tried else None
-            return Runs(task, None, [fit] * len(suite.seeds))
+            return TaskFits(task, None, [fit] * len(suite.seeds))
         fits = [entry.fits.get(Key(task.name, seed, trial)) for seed in suite.seeds]
-        return Runs(task, entry.trials[trial], fits)
+        return TaskFits(task, entry.trials[trial], fits)
 
     tasks = suite.tasks_of(fixed_sender)
     return [
-        Row(entry, tuned, [runs(task, entry.chosen(task) if tuned else 0) for task in tasks])
+        Row(entry, tuned, [fits_on(task, entry.chosen(task) if tuned else 0) for task in tasks])
         for tuned in ((True, False) if len(entry.trials) > 1 else (False,))
     ]

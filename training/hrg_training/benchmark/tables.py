@@ -7,7 +7,7 @@ from hrg_training.benchmark.fits import LANGUAGE_SCORES
 from hrg_training.benchmark.results import REFERENCE
 from hrg_training.benchmark.statistics import Estimate
 from hrg_training.benchmark.summary import Ranking, Row, Summary
-from hrg_training.report.names import SCORES
+from hrg_training.labels import SCORES
 from hrg_training.report.page import Section, Table
 from hrg_training.report.text import printable
 
@@ -54,7 +54,7 @@ def by_task(summary: Summary) -> list[Section]:
         for index, task in enumerate(summary.suite.tasks_of(ranking.fixed_sender)):
             header, rows = ["Algorithm", "Settings", "Test (95%)", *_BESIDE.values()], []
             for whole in ranking.rows:
-                row, chosen = whole.on([whole.runs[index]]), whole.runs[index].settings
+                row, chosen = whole.on([whole.tasks[index]]), whole.tasks[index].settings
                 listed = ", ".join(f"{k}={json.dumps(v)}" for k, v in (chosen or {}).items())
                 shown = f"tuned: {listed or 'default'}" if row.tuned and chosen is not None else ""
                 cells = [row.problem or interval(row.test), *_figures(row, _BESIDE)]

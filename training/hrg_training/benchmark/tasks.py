@@ -1,18 +1,16 @@
-"""What an algorithm is handed: training rounds under a budget, or overheard ones."""
+"""What an algorithm is handed: training rounds under a budget."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from typing import Any, NoReturn, Self
 
 import numpy as np
 
 import hrg_env
-from hrg_env import GameConfig, InputError, Policy, Rounds
+from hrg_env import InputError, Policy, Rounds
 from hrg_env.envs.dealer import Dealer
 from hrg_env.errors import check_integer
-from hrg_env.game.rounds import Ints
-from hrg_env.play import check_policy, speak
+from hrg_env.play import check_policy
 
 _NO_LABELS = "The targets are only for algorithms that declare given='labels' or 'gradients'."
 
@@ -128,39 +126,3 @@ def _without_targets(form: type) -> type:
 
     hidden = {name: property(refuse) for name in ("round", "rounds") if hasattr(form, name)}
     return type(form.__name__, (form,), hidden)
-
-
-@dataclass(frozen=True, eq=False)
-class OverheardTask:
-    """N rounds of a fixed sender, as a listener knows them: without the relevance or the concept.
-
-    Attributes:
-        messages: [N, L] the symbols said, padded with 0.
-        candidates: [N, C, n] the objects to pick from.
-        targets: [N] the index of the one that was meant.
-    """
-
-    config: GameConfig
-    messages: Ints
-    candidates: Ints
-    targets: Ints
-
-    @classmethod
-    def of(cls, sender: Policy, rounds: Rounds, seed: int = 0) -> Self:
-        """What is overheard when the sender speaks about these rounds."""
-        messages = speak(sender, rounds, np.random.default_rng(seed))
-        return cls(rounds.config, messages, rounds.candidates.copy(), rounds.targets.copy())
-
-    @property
-    def target_objects(self) -> Ints:
-        """[N, n] the values of the candidates that were meant."""
-        objects: Ints = self.candidates[np.arange(len(self)), self.targets]
-        return objects
-
-    def __len__(self) -> int:
-        return len(self.targets)
-
-    def __getitem__(self, rows: Any) -> Self:
-        """The rounds that a slice, a mask or indices choose."""
-        arrays = self.messages[rows], self.candidates[rows], self.targets[rows]
-        return type(self)(self.config, *arrays)

@@ -16,6 +16,7 @@ from hrg_env.game.rounds import Bools, Ints
 Settings = dict[str, Any]
 Space = Mapping[str, Sequence[Any]]
 
+MOST_TRIALS = 1_000
 TUNING_SEED = 100  # apart from the seeds that are reported
 
 

@@ -9,6 +9,7 @@ import importlib
 import sys
 import warnings
 from collections.abc import Sequence
+from importlib.metadata import version
 from typing import NoReturn
 
 from hrg_env import InputError
@@ -32,6 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a command. Bad input gets one sentence and exit code 2, and a warning one line."""
     argv = sys.argv[1:] if argv is None else argv
     parser = _Parser(prog="hrg", description="The hierarchical reference game.")
+    parser.add_argument("--version", action="version", version=f"hrg-env {version('hrg-env')}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         options = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)

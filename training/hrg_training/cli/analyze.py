@@ -6,12 +6,15 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any, get_args
 
+import numpy as np
+
 from hrg_env import InputError
 from hrg_env.evaluation import Language, analyze, dictionary, read_language, write_xferbench
 from hrg_env.evaluation.distances import ConceptDistance, MessageDistance
 from hrg_env.evaluation.rows import Convention
 from hrg_env.evaluation.topography import Correlation
 from hrg_env.evaluation.words import Case
+from hrg_env.game.messages import END
 from hrg_training.folder import METRICS
 from hrg_training.runs import load_run
 
@@ -100,13 +103,22 @@ def run(args: Namespace) -> None:
 
 
 def _hint(args: Namespace, language: Language, message_length: float) -> None:
-    """Point out the two ways in which a valid file is most often not read as it was meant."""
+    """Point out the ways in which a valid file is most often not read as it was meant."""
+    if not args.fixed_length and args.end_symbol is None and args.convention == "default":
+        said = np.asarray(language.messages) != END
+        if cut := np.sum((said[:, 1:] > said[:, :-1]).any(1)):
+            hint = "If 0 is an ordinary symbol, add --fixed-length."
+            print(
+                f"In {cut:,} messages, symbols follow a 0 and are dropped. {hint}", file=sys.stderr
+            )
     if message_length == 1 and not args.characters:
         print("Each message is one symbol. If it is a word, try --characters.", file=sys.stderr)
     for name, values in zip(language.attributes, language.values, strict=True):
         if len(values) == len(language.concepts) > 1 and not args.attributes:
             hint = "if it is no attribute, name the others with --attributes."
             print(f"The column {name!r} never repeats a value: {hint}", file=sys.stderr)
+    if any(word.casefold() == "any" for values in language.values for word in values.values()):
+        print("'any' is read as a value. For an irrelevant attribute, write _.", file=sys.stderr)
 
 
 def _given(args: Namespace, *names: str) -> dict[str, Any]:

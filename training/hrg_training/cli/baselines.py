@@ -4,10 +4,13 @@ import json
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from hrg_training.folder import RunFolder
 from hrg_training.runs import load_run
+
+AFTER_INTERRUPT = "The same command goes on from here."
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -31,13 +34,19 @@ def run(args: Namespace) -> None:
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 
     from hrg_training.baselines import compare_receivers, tables
-    from hrg_training.baselines.results import BASELINES
+    from hrg_training.baselines.results import BASELINES, UNFINISHED
     from hrg_training.report.terminal import show
 
-    comparison = compare_receivers(
-        trained, args.receivers, sizes=args.sizes, trials=args.trials, seed=args.seed
-    )
     folder = RunFolder(trained.folder or args.run)
+    with redirect_stdout(sys.stderr):  # what a user's receiver prints is no part of the results
+        comparison = compare_receivers(
+            trained,
+            args.receivers,
+            sizes=args.sizes,
+            trials=args.trials,
+            seed=args.seed,
+            checkpoint=folder.path / UNFINISHED if os.access(folder.path, os.W_OK) else None,
+        )
     try:
         folder.write_json(BASELINES, comparison.to_dict())
         note = f"Saved in {folder.path / BASELINES}. hrg report now draws the curves and maps."

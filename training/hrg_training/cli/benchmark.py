@@ -60,6 +60,6 @@ def run(args: Namespace) -> int:
     else:
         for section in overview(summary):
             show([f"== {section.title} ==", *tables_in(section)])
-    print(f"Saved in {args.out}: report.html has the scores by task.", file=sys.stderr)
+    print(f"Saved in {args.out}: see report.html, tables.md and tables.tex.", file=sys.stderr)
     named = {algorithm.name for algorithm in algorithms}
     return int(any(name in named or not named for name in summary.failed))

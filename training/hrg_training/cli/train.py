@@ -66,6 +66,8 @@ def run(args: Namespace) -> None:
     )
     if args.resume and not stored:
         print(f"{out} holds no run to resume, so one begins.", file=sys.stderr)
+    elif args.resume and not args.out:
+        print(f"Going on in {out}, with its settings.", file=sys.stderr)
     for job in jobs:
         if resume and job.folder and (done := job.folder.epochs_done()):
             note = f"Keeping {job.folder.path}, trained to epoch {done} (--overwrite starts anew)."

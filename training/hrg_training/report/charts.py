@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from matplotlib.figure import Figure
 
+from hrg_training.labels import SCORES, split_name
 from hrg_training.report import plots
 from hrg_training.report.conditions import (
     CONTROLS,
@@ -14,7 +15,6 @@ from hrg_training.report.conditions import (
     without_twins,
 )
 from hrg_training.report.drawing import COLOURS
-from hrg_training.report.names import SCORES, split_name
 from hrg_training.report.page import Block, Chart, Section
 from hrg_training.report.plots import Line, Row
 

@@ -1,5 +1,6 @@
 """Runs that may be averaged, under short labels that tell them apart."""
 
+import warnings
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -74,7 +75,9 @@ def conditions_of(runs: Run | Iterable[Run]) -> list[Condition]:
     for run in runs:
         if not isinstance(run, Run):
             raise InputError(f"runs must be Runs, as from load_runs, not {type(run).__name__}.")
-    groups = grouped(runs, lambda run: repr(sorted(run.condition.items())))
+    groups = [
+        _distinct(group) for group in grouped(runs, lambda r: repr(sorted(r.condition.items())))
+    ]
     mixed = len({run.settings.preset for run in runs}) > 1
     conditions = [Condition(group, _notable(group[0], name_preset=mixed)) for group in groups]
     conditions.sort(key=lambda condition: (*_order(condition), len(condition.parts)))
@@ -116,6 +119,18 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list
     for item in items:
         groups.setdefault(key(item), []).append(item)
     return list(groups.values())
+
+
+def _distinct(runs: list[Run]) -> list[Run]:
+    """A seed that was trained again in another folder is no second sample."""
+    repeats = grouped(runs, lambda run: (run.seed, run.data_seed, repr(run.results["accuracy"])))
+    for first, *others in repeats:
+        for other in others:
+            warnings.warn(
+                f"Leaving out {other.folder or other}, which repeats {first.folder or first}.",
+                stacklevel=2,
+            )
+    return [first for first, *_ in repeats]
 
 
 def _notable(run: Run, name_preset: bool) -> dict[str, str]:

@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
+from hrg_training.labels import HEADLINE, SCORES
 from hrg_training.published import Spread
 from hrg_training.report.conditions import Condition
 from hrg_training.report.drawing import COLOURS, GREY, legend, panel, wrapped
-from hrg_training.report.names import HEADLINE, SCORES
 from hrg_training.summary import spread
 
 Values = Sequence[float | None]  # one for each run

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hrg_training.folder import write_atomically
+from hrg_training.labels import SCORES, split_name
 from hrg_training.report.conditions import Condition, leading
-from hrg_training.report.names import SCORES, split_name
 from hrg_training.report.page import Block, Section, Table
 from hrg_training.report.text import csv_text
 from hrg_training.runs import Run
+from hrg_training.settings import TrainConfig
 from hrg_training.summary import show, spread
 
 _ACCURACY = "Greedy accuracy, and the same with the messages shuffled among the rounds."
@@ -36,6 +37,13 @@ def summary(conditions: list[Condition]) -> Section:
         blocks.append(
             "A masked sender is never shown irrelevant values. It is handed the abstraction that "
             "the paper's sender has to learn, so it is a different agent."
+        )
+    full = TrainConfig().epochs or 0
+    epochs = [run.results["epochs"] for run in runs if run.settings.preset == "paper"]
+    if short := [count for count in epochs if count < full]:
+        blocks.append(
+            f"Of the runs with the paper preset, {len(short)} stopped short of the published runs' "
+            f"{full} epochs, the earliest after {min(short)}."
         )
     languages = [run.results[block] for run in runs for block in ("language", "language_paper")]
     if sizes := [size for language in languages for size in language["sampled"].values()]:

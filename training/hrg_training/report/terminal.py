@@ -9,8 +9,8 @@ from rich.console import Console
 from rich.text import Text
 
 from hrg_env.evaluation import Analysis, Score
+from hrg_training.labels import SCORES
 from hrg_training.report.conditions import grouped
-from hrg_training.report.names import SCORES
 from hrg_training.report.page import Table
 from hrg_training.report.text import printable
 

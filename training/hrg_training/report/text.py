@@ -53,6 +53,7 @@ def latex(sections: Sequence[Section]) -> str:
             lines += [
                 *("", r"\begin{table}", r"\centering"),
                 rf"\caption{{{escaped(section.title)}. {escaped(table.caption)}}}",
+                r"\smallskip",
                 *(r"\begin{adjustbox}{max width=\linewidth}", rf"\begin{{tabular}}{{{columns}}}"),
                 *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
                 *(r"\end{tabular}", r"\end{adjustbox}", r"\end{table}"),

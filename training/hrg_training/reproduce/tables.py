@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from hrg_env import evaluate, make_dataset
 from hrg_env.game.config import Sampling
+from hrg_training.labels import HEADLINE, SCORES
 from hrg_training.published import published, published_series
 from hrg_training.report import Section, Table
-from hrg_training.report.names import HEADLINE, SCORES
 from hrg_training.reproduce.experiments import HOLDOUTS, PARTS, SAMPLINGS, Experiment
 from hrg_training.runs import Run
 from hrg_training.summary import show, spread
@@ -33,7 +33,7 @@ class Result:
         first, count = self.runs[0], min(filter(None, map(len, map(self.under, HOLDOUTS))))
         epochs, full = first.settings.epochs, self.experiment.epochs
         short = f", {epochs} of {full} epochs" if epochs not in (None, full) else ""
-        return f"{first.settings.preset}, {count} {'run' if count == 1 else 'runs'}{short}"
+        return f"our {first.settings.preset}, {count} {'run' if count == 1 else 'runs'}{short}"
 
 
 def comparison(results: Sequence[Result]) -> list[Section]:
@@ -85,7 +85,7 @@ def _accuracy(results: Sequence[Result]) -> Table:
         figures = published(result.experiment.game)
         rows += _pair(result, ours, [*(show(figures[name]) for name in columns), "", ""])
     splits = "Validation", "Novel objects", "Novel abstractions"
-    header = ["Game", "Agents", *splits, "The three, shuffled", "Seconds a run"]
+    header = ["Game", "Agents", *splits, "Each with shuffled messages", "Seconds a run"]
     return Table(header, rows, f"Greedy accuracy, mean ± deviation. {_PUBLISHED}", labels=2)
 
 
@@ -123,7 +123,7 @@ def _curves(results: Sequence[Result]) -> Table:
         theirs = published_series(result.experiment.game, "validation_accuracy")
         rows += _pair(result, ours, (show(theirs.get(epoch)) for epoch in epochs))
     caption = "Greedy validation accuracy after so many epochs."
-    return Table(["Game", "Agents", *map(str, epochs)], rows, caption, labels=2)
+    return Table(["Game", "Agents", *(f"Epoch {e}" for e in epochs)], rows, caption, labels=2)
 
 
 def _crossed(results: Sequence[Result]) -> Table:
