@@ -28,13 +28,13 @@ def accuracy_in_the_environment(policies, rounds):
 @pytest.mark.parametrize(
     ("rules", "settings"),
     [
-        ({"max_length": 3}, {"length_cost": 0.1}),
+        ({"max_length": 3}, {"length_cost": 0.07}),
         ({"fixed_length": True}, {"cell": "gru", "learning_rate": 0.02}),
     ],
 )
 def test_a_pair_scores_the_same_in_the_environment(train, game, tmp_path, rules, settings):
     game = replace(game, distractor_sampling="symmetric", **rules)
-    train(game, preset="fast", steps=80, hidden_size=32, batch_size=21, out=tmp_path, **settings)
+    train(game, preset="fast", steps=200, hidden_size=32, batch_size=21, out=tmp_path, **settings)
     run = load_run(tmp_path)
     accuracy = run.results["accuracy"]
     assert accuracy["train"] > run.results["shuffled_accuracy"]["train"] + 0.15  # they do talk

@@ -1,13 +1,16 @@
-"""Training runs, and opening them again. Torch is imported only when a network is needed."""
+"""Training runs, and opening them again.
 
+Each name is imported when it is first used, so that help loads little and only networks load torch.
+"""
+
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
-
-from hrg_training.callbacks import EarlyStopping, Epoch
-from hrg_training.runs import Run, load_run, load_runs
-from hrg_training.settings import TrainConfig
 
 if TYPE_CHECKING:
     from hrg_training.api import train, train_seeds
+    from hrg_training.callbacks import EarlyStopping, Epoch
+    from hrg_training.runs import Run, load_run, load_runs
+    from hrg_training.settings import TrainConfig
 
 __all__ = [
     "EarlyStopping",
@@ -26,8 +29,7 @@ def __dir__() -> list[str]:
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("train", "train_seeds"):
-        from hrg_training import api
-
-        return getattr(api, name)
+    for module in ("settings", "runs", "callbacks", "api") if name in __all__ else ():
+        if hasattr(found := import_module(f"{__name__}.{module}"), name):
+            return getattr(found, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

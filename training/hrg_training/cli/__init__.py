@@ -12,8 +12,6 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
-from hrg_env import InputError
-
 COMMANDS = {
     "train": "train a sender and a receiver",
     "analyze": "score the language of a run, or of a CSV, TSV or JSONL file",
@@ -41,6 +39,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             command = importlib.import_module(f"{__name__}.{name}")
             command.add_arguments(options)
     args = parser.parse_args(argv or ["--help"])
+
+    from hrg_env import InputError
+
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _say(args.command, message)

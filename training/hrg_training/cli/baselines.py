@@ -7,9 +7,6 @@ from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from hrg_training.folder import RunFolder
-from hrg_training.runs import load_run
-
 AFTER_INTERRUPT = "The same command goes on from here."
 
 
@@ -29,6 +26,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from hrg_training.folder import RunFolder
+    from hrg_training.runs import load_run
+
     trained = load_run(args.run)
     # The matrices are small, and threads that wait for a busy core are slower than one.
     os.environ.setdefault("OMP_NUM_THREADS", "1")

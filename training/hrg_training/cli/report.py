@@ -3,10 +3,6 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from hrg_env import InputError
-from hrg_training.folder import LANGUAGE
-from hrg_training.runs import load_runs
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
@@ -17,8 +13,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from hrg_env import InputError
+    from hrg_training.folder import LANGUAGE
     from hrg_training.report import write_report
     from hrg_training.report.tables import write_csv
+    from hrg_training.runs import load_runs
 
     if args.out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--out names the page, so it must end in .html, and {args.out} does not.")

@@ -32,18 +32,18 @@ def summary(conditions: list[Condition]) -> Section:
         "Figure numbers and published figures are those of Ohmer, Duda and Bruni (2022), whose "
         "conditions have five runs each."
     )
+    full = TrainConfig().epochs or 0
+    epochs = [run.results["epochs"] for run in runs if run.settings.preset == "paper"]
+    if short := [count for count in epochs if count < full]:
+        text += (
+            f" Of the runs with the paper preset, {len(short)} stopped short of the published "
+            f"runs' {full} epochs, the earliest after {min(short)}."
+        )
     blocks: list[Block] = [text]
     if any(run.settings.attention == "mask" for run in runs):
         blocks.append(
             "A masked sender is never shown irrelevant values. It is handed the abstraction that "
             "the paper's sender has to learn, so it is a different agent."
-        )
-    full = TrainConfig().epochs or 0
-    epochs = [run.results["epochs"] for run in runs if run.settings.preset == "paper"]
-    if short := [count for count in epochs if count < full]:
-        blocks.append(
-            f"Of the runs with the paper preset, {len(short)} stopped short of the published runs' "
-            f"{full} epochs, the earliest after {min(short)}."
         )
     languages = [run.results[block] for run in runs for block in ("language", "language_paper")]
     if sizes := [size for language in languages for size in language["sampled"].values()]:
