@@ -102,11 +102,12 @@ def compare_receivers(
         rows.append(_row(DEAF, DeafReceiver(run.game), tests))
     except InputError as error:
         warnings.warn(str(error), stacklevel=2)
+    digest = run_id(run)
     work, finished = list(product(sizes, algorithms)), Finished(checkpoint)
     for size, algorithm in track(
         work, "Comparing", console=progress_console(), disable=not progress
     ):
-        key = f"{run_id(run)} {seed} {trials} {size} {fingerprint(algorithm)} {algorithm.name}"
+        key = f"{digest} {seed} {trials} {size} {fingerprint(algorithm)} {algorithm.name}"
         if key not in finished.rows:
             found = _default_and_tuned(algorithm, heard[:size], folds[size], trials, seed, tests)
             finished.add(key, list(found))
@@ -117,7 +118,7 @@ def compare_receivers(
         world=run.game.world,
         holdout=holdout,
         run_seed=run.seed,
-        run_id=run_id(run),
+        run_id=digest,
         seed=seed,
         trials=trials,
         rows=rows,
