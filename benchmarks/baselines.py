@@ -11,7 +11,7 @@ import numpy as np
 from hrg_agents.baselines import CompressionDistance, overhear
 from hrg_env import GameConfig, evaluate, make_dataset
 from hrg_env.policies import ScriptedSender
-from hrg_training.baselines.algorithms import ALGORITHMS
+from hrg_training.algorithms.receivers import ALGORITHMS
 
 GAME = GameConfig(attributes=4, values=8, distractor_sampling="symmetric")
 

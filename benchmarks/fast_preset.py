@@ -10,7 +10,7 @@ import statistics
 
 from hrg_env import GameConfig
 from hrg_training import train_seeds
-from hrg_training.summary import show, spread
+from hrg_training.display.numbers import show, spread
 
 D34, SYMMETRIC = GameConfig(), GameConfig(values=8, distractor_sampling="symmetric")
 REINFORCE = {"algorithm": "reinforce"}

@@ -15,7 +15,7 @@ import numpy as np
 import hrg_env
 from hrg_env.evaluation import analyze, bosdis, posdis, read_language, topsim
 from hrg_env.policies import ScriptedSender
-from hrg_training.folder import LANGUAGE, RunFolder
+from hrg_training.runs.folder import LANGUAGE, RunFolder
 
 GAME = hrg_env.GameConfig(attributes=4, values=8)
 

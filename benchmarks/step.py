@@ -13,9 +13,9 @@ import torch
 from plain import PlainReceiver, PlainSender, plain_loss
 
 from hrg_agents import gumbel_noise
-from hrg_training.jobs import plan
-from hrg_training.launch import cpu_threads
-from hrg_training.trainer import Trainer
+from hrg_training.loop.launch import cpu_threads
+from hrg_training.loop.trainer import Trainer
+from hrg_training.planning.jobs import plan
 
 STEPS, REPEATS, STACKED = 40, 15, 40
 
@@ -47,7 +47,7 @@ def main(device="cpu"):
     plain = plain_epoch(trainers[0])
     versions = {"plain": (lambda: plain(order, generator), 1)}
     if device == "cuda":
-        from hrg_training.stacking.stack import Stack
+        from hrg_training.loop.stacking.stack import Stack
 
         stack, epochs = Stack(trainers), dict.fromkeys(range(STACKED), (order, generator))
         versions["stacked"] = lambda: stack.train_epoch(epochs), STACKED

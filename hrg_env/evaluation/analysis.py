@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from hrg_env.errors import check_integer
 from hrg_env.evaluation import information, usage
 from hrg_env.evaluation.arrays import Messages
+from hrg_env.evaluation.catalogue import SCORES
 from hrg_env.evaluation.counting import Counts
 from hrg_env.evaluation.distances import ConceptDistance, Function, MessageDistance
 from hrg_env.evaluation.rows import Convention, Rows
@@ -18,18 +19,6 @@ from hrg_env.evaluation.score import Score, to_json, undefined
 from hrg_env.evaluation.topography import MAX_MANTEL_ROWS, Correlation, Mantel, Topography
 
 MAX_SHUFFLED_ROWS = 2_000  # for topsim, which is computed once for each shuffle
-
-SCORES = (
-    "nmi",
-    "effectiveness",
-    "consistency",
-    "topsim",
-    "topsim_concrete",
-    "posdis",
-    "bosdis",
-    "message_length",
-    "symbol_redundancy",
-)
 
 
 class Chance(NamedTuple):

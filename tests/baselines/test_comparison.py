@@ -17,14 +17,14 @@ from hrg_agents.baselines import (
 from hrg_env import GameConfig, InputError, evaluate, make_dataset
 from hrg_env.policies import RandomReceiver, ScriptedSender
 from hrg_training import load_run, train
+from hrg_training.algorithms.declaring import trials_of
+from hrg_training.algorithms.receivers import ALGORITHMS
 from hrg_training.baselines import compare_receivers, tables
-from hrg_training.baselines.algorithms import ALGORITHMS
 from hrg_training.baselines.charts import learning_curves
 from hrg_training.baselines.page import stored_section
 from hrg_training.baselines.results import from_dict
 from hrg_training.baselines.symbols import plane
 from hrg_training.benchmark import Algorithm
-from hrg_training.benchmark.algorithms import trials_of
 from hrg_training.cli import main
 from hrg_training.report import write_report
 

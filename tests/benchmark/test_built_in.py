@@ -1,10 +1,11 @@
 import pytest
 
 from hrg_env import GameConfig, InputError, evaluate, make_dataset
-from hrg_training.benchmark import Task, neural
-from hrg_training.benchmark.lookup import find_algorithms
-from hrg_training.presets import resolve
-from hrg_training.trainer import Trainer
+from hrg_training.algorithms import pairs
+from hrg_training.algorithms.lookup import find_algorithms
+from hrg_training.benchmark import Task
+from hrg_training.loop.trainer import Trainer
+from hrg_training.settings.presets import resolve
 
 DATA = make_dataset(GameConfig(attributes=2))
 
@@ -18,14 +19,14 @@ DATA = make_dataset(GameConfig(attributes=2))
     ],
 )
 def test_the_trainer_plays_what_the_task_counts(name, given, method, monkeypatch):
-    played, runs, loss, train = [], [], Trainer._loss, neural.train
+    played, runs, loss, train = [], [], Trainer._loss, pairs.train
 
     def counting_loss(self, batch, step):
         played.append(len(batch))
         return loss(self, batch, step)
 
     monkeypatch.setattr(Trainer, "_loss", counting_loss)
-    monkeypatch.setattr(neural, "train", lambda *a, **k: runs.append(train(*a, **k)) or runs[0])
+    monkeypatch.setattr(pairs, "train", lambda *a, **k: runs.append(train(*a, **k)) or runs[0])
     [algorithm] = find_algorithms([name])
     preset = resolve(DATA.config, method)
     task = Task(DATA.train, 10 * preset.batch_size + 1, labels=given != "reward")

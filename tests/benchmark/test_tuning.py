@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from hrg_env import GameConfig, InputError, make_dataset
+from hrg_training.algorithms.declaring import algorithm, as_algorithm, fingerprint
+from hrg_training.algorithms.tuning import best_trial, draw_trials, two_folds
 from hrg_training.benchmark import Algorithm
-from hrg_training.benchmark.algorithms import algorithm, as_algorithm, fingerprint
-from hrg_training.benchmark.tuning import best_trial, draw_trials, two_folds
 
 SPACE = {"a": [1, 2, 3], "b": ["x", "y", None]}
 

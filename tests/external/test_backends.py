@@ -10,11 +10,11 @@ from unittest.mock import patch
 import pytest
 
 from hrg_env import InputError
+from hrg_training.algorithms.lookup import find_algorithms
 from hrg_training.backends import map_tasks
 from hrg_training.backends.settings import Backend
 from hrg_training.backends.worker import Failure
 from hrg_training.benchmark import run_benchmark
-from hrg_training.benchmark.lookup import find_algorithms
 
 pytestmark = pytest.mark.external
 

@@ -9,11 +9,11 @@ import pytest
 from hrg_env import GameConfig, InputError
 from hrg_training import load_runs
 from hrg_training.cli import main
-from hrg_training.published import published
 from hrg_training.report import Section, figures, write_report
-from hrg_training.report.conditions import conditions_of, leading
 from hrg_training.report.examples import language_sections
 from hrg_training.report.tables import summary, write_csv
+from hrg_training.runs.conditions import conditions_of, leading
+from hrg_training.runs.published import published
 
 
 def drawn(figure, label):

@@ -5,7 +5,7 @@ import torch
 
 from hrg_agents import Reinforce
 from hrg_env import InputError
-from hrg_training import compiling
+from hrg_training.loop import compiling
 
 
 @pytest.fixture

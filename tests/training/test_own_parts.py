@@ -18,7 +18,7 @@ from hrg_agents import GumbelSoftmax, Receiver, Reinforce, Sender
 from hrg_env import Dataset, GameConfig, InputError, deal, evaluate, make_dataset
 from hrg_env.policies import ScriptedReceiver, ScriptedSender, scripted_pair
 from hrg_training import load_run
-from hrg_training.naming import describe
+from hrg_training.settings.naming import describe
 
 IN_MAIN = """
 import json, multiprocessing, os, sys

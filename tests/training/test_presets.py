@@ -2,7 +2,7 @@ import pytest
 
 from hrg_env import GameConfig, InputError
 from hrg_training import train
-from hrg_training.presets import resolve
+from hrg_training.settings.presets import resolve
 
 GAME = GameConfig()
 

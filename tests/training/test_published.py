@@ -9,8 +9,9 @@ import pytest
 from rich.console import Console
 
 from hrg_env import GameConfig, make_dataset
-from hrg_training.published import published, published_series
-from hrg_training.summary import closing_table, show, spread
+from hrg_training.display.numbers import show, spread
+from hrg_training.report.closing import closing_table
+from hrg_training.runs.published import published, published_series
 
 CONDITION = ("attributes", "values", "distractor_sampling", "vocab_factor")
 
@@ -31,7 +32,9 @@ def test_every_figure_is_the_summary_of_the_authors_runs(reference_data):
                 for figure, value in row.items():
                     if figure != "run" and value:
                         theirs[*condition, figure, at].append(float(value))
-    _, *rows = csv.reader((files("hrg_training") / "published.csv").read_text().splitlines())
+    _, *rows = csv.reader(
+        (files("hrg_training") / "runs" / "published.csv").read_text().splitlines()
+    )
     assert sorted(tuple(row[:6]) for row in rows) == sorted(theirs)
     for *key, mean, deviation in rows:
         values = theirs[tuple(key)]

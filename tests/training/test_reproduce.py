@@ -7,14 +7,14 @@ from hrg_training import load_run
 from hrg_training.backends.settings import Backend
 from hrg_training.backends.worker import Failure
 from hrg_training.cli import main
-from hrg_training.jobs import claim, plan
-from hrg_training.launch import groups_of
-from hrg_training.published import published
+from hrg_training.loop.launch import groups_of
+from hrg_training.loop.trainer import Trainer
+from hrg_training.planning.jobs import claim, plan
 from hrg_training.reproduce import running
 from hrg_training.reproduce.estimate import seconds
 from hrg_training.reproduce.experiments import PARTS, plan_experiments
 from hrg_training.reproduce.tables import Result, comparison
-from hrg_training.trainer import Trainer
+from hrg_training.runs.published import published
 
 
 @pytest.fixture

@@ -12,7 +12,8 @@ from safetensors.torch import load_file
 
 from hrg_agents import GumbelSoftmax
 from hrg_env import InputError, make_dataset
-from hrg_training import load_run, presets
+from hrg_training import load_run
+from hrg_training.settings import presets
 
 KILLED = """
 import os, pathlib, signal, sys

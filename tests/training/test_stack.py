@@ -9,11 +9,11 @@ from torch.utils._pytree import tree_leaves
 
 from hrg_agents import Sender
 from hrg_training import load_run
-from hrg_training.jobs import claim, plan
-from hrg_training.launch import groups_of
-from hrg_training.stacking import stacks, train_stack
-from hrg_training.stacking.stack import Stack, captured
-from hrg_training.trainer import Trainer
+from hrg_training.loop.launch import groups_of
+from hrg_training.loop.stacking import stacks, train_stack
+from hrg_training.loop.stacking.stack import Stack, captured
+from hrg_training.loop.trainer import Trainer
+from hrg_training.planning.jobs import claim, plan
 
 PAPER = {"preset": "paper", "hidden_size": 12, "embedding_size": 6, "epochs": 2}
 FAST = {"hidden_size": 12, "batch_size": 32, "steps": 9}
@@ -156,7 +156,7 @@ def test_the_captured_step_is_the_plain_one(settings, doubles, monkeypatch):
 
     monkeypatch.setattr(Trainer, "finish", lambda trainer: trainer)
     graphed = losses()
-    monkeypatch.setattr("hrg_training.stacking.stack.captured", lambda step: step)
+    monkeypatch.setattr("hrg_training.loop.stacking.stack.captured", lambda step: step)
     assert graphed == pytest.approx(losses())
 
 

@@ -7,10 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from hrg_training.api import train, train_seeds
-    from hrg_training.callbacks import EarlyStopping, Epoch
-    from hrg_training.runs import Run, load_run, load_runs
-    from hrg_training.settings import TrainConfig
+    from hrg_training.loop.api import train, train_seeds
+    from hrg_training.loop.callbacks import EarlyStopping, Epoch
+    from hrg_training.runs.run import Run, load_run, load_runs
+    from hrg_training.settings.config import TrainConfig
 
 __all__ = [
     "EarlyStopping",
@@ -23,13 +23,23 @@ __all__ = [
     "train_seeds",
 ]
 
+_HOMES = {
+    "EarlyStopping": "loop.callbacks",
+    "Epoch": "loop.callbacks",
+    "Run": "runs.run",
+    "TrainConfig": "settings.config",
+    "load_run": "runs.run",
+    "load_runs": "runs.run",
+    "train": "loop.api",
+    "train_seeds": "loop.api",
+}
+
 
 def __dir__() -> list[str]:
     return __all__
 
 
 def __getattr__(name: str) -> Any:
-    for module in ("settings", "runs", "callbacks", "api") if name in __all__ else ():
-        if hasattr(found := import_module(f"{__name__}.{module}"), name):
-            return getattr(found, name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from hrg_env.game.rounds import IRRELEVANT
 from hrg_training.baselines.results import OWN, Comparison, Row, SymbolMap
 from hrg_training.baselines.tables import fixed, learners, splits
-from hrg_training.report.drawing import COLOURS, GREY, legend, panel
+from hrg_training.display.drawing import COLOURS, GREY, legend, panel
 
 
 def learning_curves(comparison: Comparison, split: str, level: int | None = None) -> Figure:

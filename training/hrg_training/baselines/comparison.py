@@ -17,13 +17,13 @@ from hrg_env.game.dataset import Holdout
 from hrg_env.game.rounds import Bools, Ints
 from hrg_env.play import check_policy, choose, speak
 from hrg_env.policies import DeafReceiver
+from hrg_training.algorithms.declaring import Algorithm, fingerprint, trials_of
+from hrg_training.algorithms.lookup import find_algorithms
+from hrg_training.algorithms.tuning import MOST_TRIALS, TUNING_SEED, best_trial, two_folds
 from hrg_training.baselines.results import DEAF, OWN, Comparison, Finished, Row, run_id
-from hrg_training.benchmark.algorithms import Algorithm, fingerprint, trials_of
-from hrg_training.benchmark.lookup import find_algorithms
 from hrg_training.benchmark.suite import load_suite
-from hrg_training.benchmark.tuning import MOST_TRIALS, TUNING_SEED, best_trial, two_folds
-from hrg_training.progress import progress_console
-from hrg_training.runs import Run
+from hrg_training.display.progress import progress_console
+from hrg_training.runs.run import Run
 
 _MOST_SCORED = 10_000  # rounds of a fold
 
@@ -168,7 +168,7 @@ def _row(name: str, receiver: Policy, tests: dict[str, _Said]) -> Row:
 
 
 def _algorithms(receivers: Iterable[Any] | None) -> list[Algorithm]:
-    from hrg_training.baselines.algorithms import ALGORITHMS
+    from hrg_training.algorithms.receivers import ALGORITHMS
 
     receivers = ALGORITHMS.values() if receivers is None else receivers
     if isinstance(receivers, str) or not isinstance(receivers, Iterable):

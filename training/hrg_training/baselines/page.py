@@ -5,9 +5,8 @@ import warnings
 
 from hrg_training.baselines import tables
 from hrg_training.baselines.results import BASELINES, Comparison, from_dict, run_id
-from hrg_training.report import Chart, Section
-from hrg_training.report.page import Block
-from hrg_training.runs import Run
+from hrg_training.display.page import Block, Chart, Section
+from hrg_training.runs.run import Run
 
 _ABOUT = (
     "How much of this language can be understood by counting? Each receiver overhears training "

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hrg_env import InputError
-from hrg_training.folder import write_atomically
-from hrg_training.runs import Run
+from hrg_env.files import write_atomically
+from hrg_training.runs.run import Run
 
 if TYPE_CHECKING:
-    from hrg_training.report import Section
+    from hrg_training.display.page import Section
 
 BASELINES, UNFINISHED = "baselines.json", "baselines.unfinished.json"
 _FORMAT_VERSION = 1

@@ -1,8 +1,8 @@
 """A comparison as tables, for the terminal and the page."""
 
 from hrg_training.baselines.results import Comparison, Row
-from hrg_training.labels import split_name
-from hrg_training.report import Table
+from hrg_training.display.page import Table
+from hrg_training.runs.labels import split_name
 
 
 def splits(comparison: Comparison) -> dict[str, str]:

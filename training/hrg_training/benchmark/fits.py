@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from hrg_env import GameConfig, InputError, Played, Policy, Rounds, evaluate
+from hrg_env.evaluation.catalogue import BENCHMARKED
 from hrg_env.play import speak
 from hrg_env.policies import DeafReceiver, RandomReceiver, RandomSender, scripted_pair
 from hrg_env.policies.scripted import Language
-from hrg_training.benchmark.algorithms import Algorithm
+from hrg_training.algorithms.declaring import Algorithm
+from hrg_training.algorithms.tasks import Task
+from hrg_training.algorithms.tuning import TUNING_SEED, Settings, two_folds
 from hrg_training.benchmark.suite import TaskSpec, rounds_of
-from hrg_training.benchmark.tasks import Task
-from hrg_training.benchmark.tuning import TUNING_SEED, Settings, two_folds
 
 Pair = tuple[Policy, Policy]
 Scores = dict[str, float | None]
@@ -27,8 +28,7 @@ ACCURACIES = (
     "concrete_accuracy",
     "paper_concrete_accuracy",
 )
-LANGUAGE_SCORES = ("nmi", "topsim", "posdis", "bosdis", "message_length")
-SCORES = (*ACCURACIES, *LANGUAGE_SCORES, "rounds_played", "seconds")
+SCORES = (*ACCURACIES, *BENCHMARKED, "rounds_played", "seconds")
 
 REFERENCES: dict[str, Callable[[GameConfig, Language], Pair]] = {
     "perfect pair": scripted_pair,
@@ -125,7 +125,7 @@ def _score(task: TaskSpec, pair_for: Callable[[GameConfig], Pair], seed: int) ->
     )
     language = {} if task.sender else _language(pair_for(task.game)[0], rounds.train, seed)
     scores: Scores = dict(zip(ACCURACIES, accuracies, strict=True))
-    return scores | {name: language.get(name) for name in LANGUAGE_SCORES}
+    return scores | {name: language.get(name) for name in BENCHMARKED}
 
 
 def _language(sender: Policy, rounds: Rounds, seed: int) -> dict[str, Any]:

@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from hrg_env.files import write_atomically
 from hrg_training.benchmark.fits import ACCURACIES, SCORES
 from hrg_training.benchmark.results import REFERENCE
 from hrg_training.benchmark.summary import Ranking, Summary
 from hrg_training.benchmark.tables import by_task, overview, variant
-from hrg_training.folder import write_atomically
-from hrg_training.report import Chart, Section, write_report
-from hrg_training.report.text import csv_text, latex, markdown
+from hrg_training.display.page import Chart, Section, write_page
+from hrg_training.display.text import csv_text, latex, markdown
 
 
 def write_files(summary: Summary, folder: Path) -> None:
@@ -34,7 +34,7 @@ def write_files(summary: Summary, folder: Path) -> None:
     for name in names.values():
         (folder / name).unlink(missing_ok=True)
     sections = sections + details or [Section("No algorithms", [])]
-    write_report([], folder / "report.html", title=f"Benchmark: {summary.suite}", sections=sections)
+    write_page(folder / "report.html", f"Benchmark: {summary.suite}", sections)
 
 
 def scores_csv(summary: Summary) -> str:
@@ -71,7 +71,7 @@ def marl_eval(summary: Summary, ranking: Ranking) -> dict[str, Any]:
 
 
 def _chart(ranking: Ranking) -> Chart:
-    from hrg_training.report.drawing import COLOURS, GREY, panel, wrapped
+    from hrg_training.display.drawing import COLOURS, GREY, panel, wrapped
 
     rows, labels = ranking.rows, []
     figure, axes = panel("Test accuracy", "interquartile mean", height=1.0 + 0.32 * len(rows))

@@ -16,10 +16,10 @@ from typing import Any, NamedTuple, get_args
 
 from hrg_env import InputError
 from hrg_env.errors import check_choice
-from hrg_training.benchmark.algorithms import Given, check_name
+from hrg_training.algorithms.declaring import Given, check_name
+from hrg_training.algorithms.tuning import TUNING_SEED, Settings, best_trial
 from hrg_training.benchmark.fits import SCORES, Scores
 from hrg_training.benchmark.suite import Suite, TaskSpec, load_suite
-from hrg_training.benchmark.tuning import TUNING_SEED, Settings, best_trial
 
 FORMAT_VERSION = 1
 RESULTS = "results.jsonl"

@@ -12,12 +12,13 @@ from typing import Any
 from rich.progress import MofNCompleteColumn, Progress
 
 from hrg_env import InputError
+from hrg_training.algorithms.declaring import Algorithm, fingerprint, trials_of
+from hrg_training.algorithms.lookup import find_algorithms
+from hrg_training.algorithms.tuning import TUNING_SEED, two_folds
 from hrg_training.backends import map_tasks
 from hrg_training.backends.settings import Backend
 from hrg_training.backends.worker import Failure
-from hrg_training.benchmark.algorithms import Algorithm, fingerprint, trials_of
 from hrg_training.benchmark.fits import REFERENCES, Job, fit, score_reference, training_rounds
-from hrg_training.benchmark.lookup import find_algorithms
 from hrg_training.benchmark.results import (
     REFERENCE,
     RESULTS,
@@ -29,8 +30,7 @@ from hrg_training.benchmark.results import (
 )
 from hrg_training.benchmark.suite import Suite, checksum, load_suite, rounds_of
 from hrg_training.benchmark.summary import Summary, summarize
-from hrg_training.benchmark.tuning import TUNING_SEED, two_folds
-from hrg_training.progress import progress_console
+from hrg_training.display.progress import progress_console
 
 Source = str | PathLike[str]
 

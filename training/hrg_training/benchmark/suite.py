@@ -18,8 +18,8 @@ from hrg_env.game.dataset import Holdout
 from hrg_env.game.sampling import draw_rounds
 from hrg_env.policies import ScriptedSender
 from hrg_env.policies.scripted import Language
-from hrg_training.benchmark.algorithms import check_name
-from hrg_training.benchmark.tuning import MOST_TRIALS
+from hrg_training.algorithms.declaring import check_name
+from hrg_training.algorithms.tuning import MOST_TRIALS
 
 BUILT_IN = ("quick", "paper")
 

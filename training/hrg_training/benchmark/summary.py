@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from hrg_training.algorithms.tuning import Settings
 from hrg_training.benchmark.fits import SCORES
 from hrg_training.benchmark.results import REFERENCE, Entry, Fit, Key, Results
 from hrg_training.benchmark.statistics import (
@@ -17,7 +18,6 @@ from hrg_training.benchmark.statistics import (
     probability_of_improvement,
 )
 from hrg_training.benchmark.suite import Suite, TaskSpec
-from hrg_training.benchmark.tuning import Settings
 
 _COSTS = ("rounds_played", "seconds")
 
@@ -147,7 +147,7 @@ class Summary:
 
     def __str__(self) -> str:
         from hrg_training.benchmark.tables import overview  # which imports this module
-        from hrg_training.report.text import markdown
+        from hrg_training.display.text import markdown
 
         return markdown(overview(self))
 

@@ -3,13 +3,12 @@
 import json
 from collections import Counter
 
-from hrg_training.benchmark.fits import LANGUAGE_SCORES
+from hrg_env.evaluation.catalogue import BENCHMARKED, SCORES
 from hrg_training.benchmark.results import REFERENCE
 from hrg_training.benchmark.statistics import Estimate
 from hrg_training.benchmark.summary import Ranking, Row, Summary
-from hrg_training.labels import SCORES
-from hrg_training.report.page import Section, Table
-from hrg_training.report.text import printable
+from hrg_training.display.page import Section, Table
+from hrg_training.display.text import printable
 
 _BESIDE = {
     "validation_accuracy": "Validation",
@@ -18,7 +17,7 @@ _BESIDE = {
     "concrete_accuracy": "Concrete",
     "paper_concrete_accuracy": "Paper concrete",
 }
-_LANGUAGE = {name: SCORES[name] for name in LANGUAGE_SCORES} | {"message_length": "Length"}
+_LANGUAGE = {name: SCORES[name] for name in BENCHMARKED} | {"message_length": "Length"}
 _COSTS = {"rounds_played": "Rounds", "seconds": "Seconds"}
 _FORMATS = {"rounds_played": ",.0f", "seconds": ",.1f", "message_length": ".2f"}
 _MAX_ERROR = 200  # characters; results.jsonl has them all

@@ -15,8 +15,8 @@ from hrg_env.evaluation.rows import Convention
 from hrg_env.evaluation.topography import Correlation
 from hrg_env.evaluation.words import Case
 from hrg_env.game.messages import END
-from hrg_training.folder import METRICS
-from hrg_training.runs import load_run
+from hrg_training.runs.folder import METRICS
+from hrg_training.runs.run import load_run
 
 _READING = ("attributes", "message", "characters", "end_symbol", "fixed_length", "case", "encoding")
 _SCORING = ("vocab_size", "seed", "shuffles", "max_rows", "correlation")
@@ -50,7 +50,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from hrg_training.report import terminal
+    from hrg_training.display.terminal import show
+    from hrg_training.report.analysis import score_blocks
     from hrg_training.report.glossary import LEGEND, dictionary_tables, language_of
     from hrg_training.report.interventions import causal_checks, causal_tables
 
@@ -78,7 +79,7 @@ def run(args: Namespace) -> None:
 
     said = language.concepts, language.messages
     analysis = analyze(*said, args.convention, fixed_length=fixed, **scoring)
-    result, blocks = analysis.to_dict(), [about, *terminal.score_blocks(analysis)]
+    result, blocks = analysis.to_dict(), [about, *score_blocks(analysis)]
     if trained:
         result = {"split": "train", "decoding": "greedy", **result}
     else:
@@ -99,7 +100,7 @@ def run(args: Namespace) -> None:
     if args.json:
         print(json.dumps(result, indent=1, allow_nan=False))
     else:
-        terminal.show(blocks)
+        show(blocks)
 
 
 def _hint(args: Namespace, language: Language, message_length: float) -> None:

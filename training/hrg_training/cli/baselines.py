@@ -26,8 +26,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from hrg_training.folder import RunFolder
-    from hrg_training.runs import load_run
+    from hrg_training.runs.folder import RunFolder
+    from hrg_training.runs.run import load_run
 
     trained = load_run(args.run)
     # The matrices are small, and threads that wait for a busy core are slower than one.
@@ -35,7 +35,7 @@ def run(args: Namespace) -> None:
 
     from hrg_training.baselines import compare_receivers, tables
     from hrg_training.baselines.results import BASELINES, UNFINISHED
-    from hrg_training.report.terminal import show
+    from hrg_training.display.terminal import show
 
     folder = RunFolder(trained.folder or args.run)
     with redirect_stdout(sys.stderr):  # what a user's receiver prints is no part of the results

@@ -31,13 +31,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    from hrg_training.algorithms.lookup import find_algorithms
     from hrg_training.benchmark import run_benchmark
-    from hrg_training.benchmark.lookup import find_algorithms
     from hrg_training.benchmark.results import load_results
     from hrg_training.benchmark.suite import load_suite
     from hrg_training.benchmark.tables import overview
-    from hrg_training.report.terminal import show
-    from hrg_training.report.text import tables_in
+    from hrg_training.display.terminal import show
+    from hrg_training.display.text import tables_in
 
     if args.out is None:
         merged = load_results(args.merge[0]).suite if args.merge else "quick"

@@ -14,10 +14,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from hrg_env import InputError
-    from hrg_training.folder import LANGUAGE
     from hrg_training.report import write_report
     from hrg_training.report.tables import write_csv
-    from hrg_training.runs import load_runs
+    from hrg_training.runs.folder import LANGUAGE
+    from hrg_training.runs.run import load_runs
 
     if args.out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--out names the page, so it must end in .html, and {args.out} does not.")

@@ -6,11 +6,11 @@ from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
+from hrg_env.files import write_atomically
 from hrg_training.backends.settings import Backend, add_backend_arguments, given_backend
-from hrg_training.folder import write_atomically
-from hrg_training.jobs import Job, claim
+from hrg_training.planning.jobs import Job, claim
 from hrg_training.reproduce.experiments import HOLDOUTS, WORLDS, Experiment, plan_experiments
-from hrg_training.runs import load_run
+from hrg_training.runs.run import load_run
 
 AFTER_INTERRUPT = "The same command goes on from here."
 
@@ -44,7 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from hrg_training.launch import choose_device, worker_count
+    from hrg_training.loop.launch import choose_device, worker_count
     from hrg_training.reproduce.running import run_jobs
 
     backend = given_backend(args)
@@ -86,7 +86,7 @@ def _is_pending(job: Job) -> bool:
 
 
 def _estimate(pending: list[Job], total: int, backend: Backend) -> str:
-    from hrg_training.launch import choose_device
+    from hrg_training.loop.launch import choose_device
     from hrg_training.reproduce.estimate import seconds
 
     count = f"{len(pending)} of {total} runs are left to train"
@@ -101,10 +101,10 @@ def _estimate(pending: list[Job], total: int, backend: Backend) -> str:
 
 
 def _report(planned: list[tuple[Experiment, Job]], folder: Path) -> None:
+    from hrg_training.display.grouping import grouped
+    from hrg_training.display.terminal import show
+    from hrg_training.display.text import markdown, tables_in
     from hrg_training.report import write_report
-    from hrg_training.report.conditions import grouped
-    from hrg_training.report.terminal import show
-    from hrg_training.report.text import markdown, tables_in
     from hrg_training.reproduce.tables import Result, comparison
 
     results = [

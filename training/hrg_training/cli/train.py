@@ -11,11 +11,11 @@ from rich.console import Console
 
 from hrg_env import GameConfig, InputError
 from hrg_training.cli.flags import add_settings, given_settings
-from hrg_training.folder import CONFIG, METRICS, is_whole, read_config, stored_configs
-from hrg_training.jobs import plan
-from hrg_training.runs import Run
-from hrg_training.settings import TrainConfig
-from hrg_training.summary import closing_table
+from hrg_training.planning.jobs import plan
+from hrg_training.report.closing import closing_table
+from hrg_training.runs.folder import CONFIG, METRICS, is_whole, read_config, stored_configs
+from hrg_training.runs.run import Run
+from hrg_training.settings.config import TrainConfig
 
 AFTER_INTERRUPT = "Go on with --resume."
 
@@ -73,7 +73,7 @@ def run(args: Namespace) -> None:
             note = f"Keeping {job.folder.path}, trained to epoch {done} (--overwrite starts anew)."
             print(note, file=sys.stderr)
 
-    from hrg_training.api import start
+    from hrg_training.loop.api import start
 
     conditions: dict[str, list[Run]] = {}
     for trained in start(jobs, resume=resume, workers=args.workers):

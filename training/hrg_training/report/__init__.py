@@ -8,11 +8,11 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 from hrg_env import InputError
-from hrg_training.report.conditions import Condition, conditions_of
+from hrg_training.display.page import Block, Chart, Section, Table, write_page
 from hrg_training.report.examples import language_sections
-from hrg_training.report.page import Block, Chart, Section, Table, write_page
 from hrg_training.report.tables import details, summary
-from hrg_training.runs import Run
+from hrg_training.runs.conditions import Condition, conditions_of
+from hrg_training.runs.run import Run
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -4,19 +4,14 @@ from collections.abc import Iterable, Mapping
 
 from matplotlib.figure import Figure
 
-from hrg_training.labels import SCORES, split_name
+from hrg_env.evaluation.catalogue import SCORES
+from hrg_training.display.drawing import COLOURS
+from hrg_training.display.grouping import grouped
+from hrg_training.display.page import Block, Chart, Section
 from hrg_training.report import plots
-from hrg_training.report.conditions import (
-    CONTROLS,
-    Condition,
-    grouped,
-    leading,
-    sweeps,
-    without_twins,
-)
-from hrg_training.report.drawing import COLOURS
-from hrg_training.report.page import Block, Chart, Section
 from hrg_training.report.plots import Line, Row
+from hrg_training.runs.conditions import CONTROLS, Condition, leading, sweeps, without_twins
+from hrg_training.runs.labels import split_name
 
 _ENTROPY = ("effectiveness", "consistency", "nmi")
 _SAMPLED = "Measured as in the paper, on sampled symbols."

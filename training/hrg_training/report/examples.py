@@ -8,10 +8,10 @@ import numpy as np
 from hrg_env.evaluation import Dictionary, dictionary
 from hrg_env.game.messages import END
 from hrg_env.game.rounds import IRRELEVANT, Ints
-from hrg_training.report.conditions import Condition
+from hrg_training.display.page import Block, Cell, Mark, Section, Table
 from hrg_training.report.glossary import LEGEND, dictionary_tables, language_of
-from hrg_training.report.page import Block, Cell, Mark, Section, Table
-from hrg_training.runs import Run
+from hrg_training.runs.conditions import Condition
+from hrg_training.runs.run import Run
 
 _EXAMPLES = 20
 _MOST_CONCEPTS = 40

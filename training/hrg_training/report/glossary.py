@@ -5,8 +5,8 @@ import math
 from hrg_env.evaluation import Dictionary, Language
 from hrg_env.evaluation.meanings import Meaning
 from hrg_env.game.rounds import IRRELEVANT
-from hrg_training.report.page import Table
-from hrg_training.runs import Run
+from hrg_training.display.page import Table
+from hrg_training.runs.run import Run
 
 LEGEND = (
     "Precision is the share of the rounds with the symbol that have the value, recall the share "

@@ -7,8 +7,8 @@ import numpy as np
 from hrg_env import evaluate
 from hrg_env.evaluation import delete_symbol, permute_symbols, replace_symbol
 from hrg_env.game.messages import END
-from hrg_training.report.page import Table
-from hrg_training.runs import Run
+from hrg_training.display.page import Table
+from hrg_training.runs.run import Run
 
 _MAX_ROUNDS = 5_000
 

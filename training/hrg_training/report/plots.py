@@ -10,11 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from hrg_training.labels import HEADLINE, SCORES
-from hrg_training.published import Spread
-from hrg_training.report.conditions import Condition
-from hrg_training.report.drawing import COLOURS, GREY, legend, panel, wrapped
-from hrg_training.summary import spread
+from hrg_env.evaluation.catalogue import HEADLINE, SCORES
+from hrg_training.display.drawing import COLOURS, GREY, legend, panel, wrapped
+from hrg_training.display.numbers import Spread, spread
+from hrg_training.runs.conditions import Condition
 
 Values = Sequence[float | None]  # one for each run
 

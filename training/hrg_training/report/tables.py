@@ -3,18 +3,18 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from hrg_training.folder import write_atomically
-from hrg_training.labels import SCORES, split_name
-from hrg_training.report.conditions import Condition, leading
-from hrg_training.report.page import Block, Section, Table
-from hrg_training.report.text import csv_text
-from hrg_training.runs import Run
-from hrg_training.settings import TrainConfig
-from hrg_training.summary import show, spread
+from hrg_env.evaluation.catalogue import PUBLISHED, SCORES
+from hrg_env.files import write_atomically
+from hrg_training.display.numbers import show, spread
+from hrg_training.display.page import Block, Section, Table
+from hrg_training.display.text import csv_text
+from hrg_training.runs.conditions import Condition, leading
+from hrg_training.runs.labels import split_name
+from hrg_training.runs.run import Run
+from hrg_training.settings.config import TrainConfig
 
 _ACCURACY = "Greedy accuracy, and the same with the messages shuffled among the rounds."
 _LANGUAGE = "Language scores as the paper measured them: sampled symbols on the training rounds."
-_PUBLISHED = tuple(SCORES)[:7]
 
 
 def summary(conditions: list[Condition]) -> Section:
@@ -124,9 +124,9 @@ def _overview(conditions: list[Condition]) -> list[Table]:
         accuracy.append(
             [c.label, str(len(c.runs)), *_accuracy(c, "validation"), *_accuracy(c, "test")]
         )
-        language.append([c.label, *(_score(c, name) for name in _PUBLISHED)])
+        language.append([c.label, *(_score(c, name) for name in PUBLISHED)])
         if c.published("nmi"):
-            language.append(["↳ published", *(show(c.published(name)) for name in _PUBLISHED)])
+            language.append(["↳ published", *(show(c.published(name)) for name in PUBLISHED)])
     beside = ["Shuffled", "Published"]
     test = " The test is on novel objects, unless the condition names a holdout or own data."
     return [
@@ -135,7 +135,7 @@ def _overview(conditions: list[Condition]) -> list[Table]:
             accuracy,
             _ACCURACY + test,
         ),
-        _table(["Condition", *(SCORES[name] for name in _PUBLISHED)], language, _LANGUAGE),
+        _table(["Condition", *(SCORES[name] for name in PUBLISHED)], language, _LANGUAGE),
     ]
 
 

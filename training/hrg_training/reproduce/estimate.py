@@ -8,11 +8,11 @@ from functools import partial
 
 import torch
 
-from hrg_training import scoring
-from hrg_training.jobs import Job
-from hrg_training.launch import cpu_threads, groups_of
-from hrg_training.stacking.stack import Stack
-from hrg_training.trainer import Trainer
+from hrg_training.loop import scoring
+from hrg_training.loop.launch import cpu_threads, groups_of
+from hrg_training.loop.stacking.stack import Stack
+from hrg_training.loop.trainer import Trainer
+from hrg_training.planning.jobs import Job
 
 _STEPS = 20
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from hrg_env import GameConfig, InputError
 from hrg_env.game.config import Sampling
-from hrg_training.jobs import Job, plan
+from hrg_training.planning.jobs import Job, plan
 
 HOLDOUTS = ("objects", "abstractions")
 SAMPLINGS: tuple[Sampling, ...] = ("unbalanced", "balanced")

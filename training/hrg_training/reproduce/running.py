@@ -10,11 +10,19 @@ from typing import NamedTuple
 from hrg_training.backends import map_tasks
 from hrg_training.backends.settings import Backend
 from hrg_training.backends.worker import Failure
-from hrg_training.folder import CHECKPOINT, CONFIG, LANGUAGE, METRICS, RESULTS, ROUNDS, RunFolder
-from hrg_training.jobs import Job
-from hrg_training.launch import groups_of, train_group
-from hrg_training.progress import progress_bars
-from hrg_training.trainer import Watcher
+from hrg_training.display.progress import progress_bars
+from hrg_training.loop.launch import groups_of, train_group
+from hrg_training.loop.trainer import Watcher
+from hrg_training.planning.jobs import Job
+from hrg_training.runs.folder import (
+    CHECKPOINT,
+    CONFIG,
+    LANGUAGE,
+    METRICS,
+    RESULTS,
+    ROUNDS,
+    RunFolder,
+)
 
 Files = dict[str, bytes]
 

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from hrg_env import evaluate, make_dataset
+from hrg_env.evaluation.catalogue import HEADLINE, SCORES
 from hrg_env.game.config import Sampling
-from hrg_training.labels import HEADLINE, SCORES
-from hrg_training.published import published, published_series
-from hrg_training.report import Section, Table
+from hrg_training.display.numbers import show, spread
+from hrg_training.display.page import Section, Table
 from hrg_training.reproduce.experiments import HOLDOUTS, PARTS, SAMPLINGS, Experiment
-from hrg_training.runs import Run
-from hrg_training.summary import show, spread
+from hrg_training.runs.published import published, published_series
+from hrg_training.runs.run import Run
 
 _EPOCHS = (10, 20, 30, 50, 100, 200, 300)
 _PUBLISHED = "Published figures are those of five runs of 300 epochs (Ohmer, Duda and Bruni 2022)."

@@ -1,0 +1,129 @@
+"""What an algorithm is, and what it declares."""
+
+import hashlib
+import inspect
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Literal, TypeVar, get_args
+
+from hrg_env import InputError
+from hrg_env.errors import check_choice
+from hrg_training.algorithms.tuning import Settings, Space, check_space, draw_trials
+
+Given = Literal["reward", "labels", "gradients", "overheard"]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_MAX_NAME = 80
+
+
+@dataclass(frozen=True, kw_only=True)
+class Algorithm:
+    """A way to learn the game.
+
+    Attributes:
+        train: `train(task, seed, **settings)` gives a sender and a receiver policy. With
+            `given="overheard"` the task is an `Overheard`, and it gives a receiver alone.
+        given: `"reward"` alone; `"labels"`, the target too; `"gradients"`, the target and
+            gradients through the channel; or `"overheard"`, the rounds of a fixed sender.
+        space: the values that tuning may try for each of `train`'s keyword arguments.
+        version: change it, and stored results are made anew.
+    """
+
+    train: Callable[..., Any]
+    name: str
+    given: Given = "reward"
+    space: Space = field(default_factory=dict)
+    version: str = ""
+
+    def __post_init__(self) -> None:
+        check_name("An algorithm's name", self.name)
+        check_choice("given", self.given, get_args(Given))
+        if not callable(self.train):
+            raise InputError(f"{self.name} must be a function of a task and a seed.")
+        object.__setattr__(self, "space", check_space(self.space))
+        try:
+            for settings in ({}, self.space):
+                inspect.signature(self.train).bind("task", "seed", **settings)
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                f"{self.name} must take a task, a seed, and each setting of its space as a "
+                f"keyword argument with a default: {error}."
+            ) from None
+
+
+def algorithm(
+    *,
+    given: Given = "reward",
+    space: Space | None = None,
+    name: str | None = None,
+    version: str = "",
+) -> Callable[[Function], Function]:
+    """Declare the fields of `Algorithm` on a function, which stays a plain function."""
+
+    def declare(train: Function) -> Function:
+        vars(train).update(given=given, space=space or {}, name=name, version=version)
+        return train
+
+    return declare
+
+
+def as_algorithm(source: Any, name: str | None = None) -> Algorithm:
+    """Read the declarations off a function or an object. Its own name wins over `name`."""
+    if isinstance(source, Algorithm):
+        return source
+    if isinstance(source, type):
+        raise InputError(f"{source.__name__} is a class: give an instance of it, or a function.")
+    name = getattr(source, "name", None) or name or getattr(source, "__name__", None)
+    return Algorithm(train=source, name=name or type(source).__name__, **_declared(source))
+
+
+def _declared(source: Any) -> dict[str, Any]:
+    """A `partial` has its function's declarations, and what it fixes is not tuned."""
+    declared = _declared(source.func) if isinstance(source, partial) else {}
+    if "space" in declared:
+        space = check_space(declared["space"])
+        declared["space"] = {k: values for k, values in space.items() if k not in source.keywords}
+    keys = ("given", "space", "version")
+    return declared | {key: getattr(source, key) for key in keys if hasattr(source, key)}
+
+
+def trials_of(algorithm: Algorithm, count: int) -> list[Settings]:
+    """The settings to try, the defaults first: see `draw_trials`."""
+    parameters = inspect.signature(algorithm.train).parameters
+    defaults = {name: parameter.default for name, parameter in parameters.items()}
+    return draw_trials(algorithm.space, count, defaults)
+
+
+def fingerprint(algorithm: Algorithm) -> str:
+    """Changes with the declarations and with `train`'s own source, but not with its helpers."""
+    train = algorithm.train
+    bound: list[Any] = []
+    while isinstance(train, partial):
+        bound += [train.args, train.keywords]
+        train = train.func
+    try:
+        source = inspect.getsource(train if inspect.isroutine(train) else type(train))
+    except (OSError, TypeError):  # typed at a prompt
+        source = ""
+    bound += [getattr(train, "__dict__", {}), getattr(train, "__defaults__", None)]
+    closure = inspect.getclosurevars(train).nonlocals if inspect.isfunction(train) else {}
+    bound += [value for value in closure.values() if isinstance(value, str | int | float)]
+    parts = [algorithm.given, algorithm.space, algorithm.version, source, _plain(bound)]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+
+def check_name(what: str, name: object) -> None:
+    """Refuse a name that a table cannot show on one line."""
+    if not (isinstance(name, str) and name.isprintable() and 0 < len(name.strip()) <= _MAX_NAME):
+        raise InputError(f"{what} must be 1 to {_MAX_NAME} printable characters, not {name!r}.")
+
+
+def _plain(value: Any, depth: int = 4) -> Any:
+    """As much of a value as reads the same in the next process."""
+    if depth and isinstance(value, Mapping):
+        return [[_plain(k, 0), _plain(v, depth - 1)] for k, v in value.items()]
+    if depth and isinstance(value, list | tuple):
+        return [_plain(item, depth - 1) for item in value]
+    return value if isinstance(value, str | int | float | None) else type(value).__name__

@@ -1,0 +1,90 @@
+"""One self-contained HTML page of sections, tables and charts. Text always stays text."""
+
+from __future__ import annotations
+
+import base64
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from itertools import groupby
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from hrg_env import InputError
+from hrg_env.files import write_atomically
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Mark(NamedTuple):
+    """A word in a cell, with a class of `page.html` that colours it."""
+
+    text: str
+    style: str
+
+
+Cell = str | Sequence[Mark]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of text under a header. The first `labels` columns are words, the others numbers."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    caption: str = ""
+    labels: int = 1
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A matplotlib figure. Charts that follow each other stand side by side where there is room.
+
+    One about 4.5 inches wide stays readable on a phone.
+    """
+
+    figure: Figure
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Section:
+    """A heading over paragraphs, tables, charts and subsections. If `folded`, a click opens it."""
+
+    title: str
+    blocks: Sequence[Block]
+    folded: bool = False
+
+
+Block = str | Table | Chart | Section
+
+
+def write_page(path: str | PathLike[str], title: str, sections: Sequence[Section]) -> None:
+    """Write the sections, under a list of their titles."""
+    import jinja2
+
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.globals.update(image=_image, by_kind=lambda blocks: groupby(blocks, _kind))
+    template = environment.from_string((files(__package__) / "page.html").read_text("utf-8"))
+    write_atomically(Path(path), template.render(title=title, sections=sections).encode())
+
+
+def _kind(block: object) -> str:
+    for kind in (str, Table, Chart, Section):
+        if isinstance(block, kind):
+            return kind.__name__
+    name = type(block).__name__
+    raise InputError(f"A section holds text, Tables, Charts and Sections, not a {name}.")
+
+
+def _image(figure: Figure) -> str:
+    import matplotlib
+
+    with matplotlib.rc_context({"svg.hashsalt": "hrg"}):  # the same runs give the same bytes
+        figure.savefig(buffer := io.BytesIO(), format="svg", metadata={"Date": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(buffer.getvalue()).decode()

@@ -1,0 +1,81 @@
+"""Tables as Markdown, LaTeX and CSV. Users' names stay text in each."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from hrg_training.display.page import Section, Table
+
+_LATEX = {
+    **{character: "\\" + character for character in "&%$#_{}"},
+    **{character: "{" + character + "}" for character in "[]*`"},  # after \\, or in a ligature
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "|": r"\textbar{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+}
+
+
+def markdown(sections: Sequence[Section]) -> str:
+    """The sections' tables, under their titles."""
+
+    def escaped(text: object) -> str:
+        return re.sub(r"([\\`*_\[\]<>|&~$#])", r"\\\1", str(text))
+
+    lines = []
+    for section in sections:
+        lines += [f"### {escaped(section.title)}", ""]
+        for table in tables_in(section):
+            rule = ["---" if i < table.labels else "---:" for i in range(len(table.header))]
+            rows = [table.header, rule, *table.rows]
+            lines += [escaped(table.caption), ""]
+            lines += [*(f"| {' | '.join(map(escaped, row))} |" for row in rows), ""]
+    return "\n".join(lines)
+
+
+def latex(sections: Sequence[Section]) -> str:
+    """The sections' tables, a float each."""
+
+    def escaped(text: object) -> str:
+        return re.sub("-(?=-)", "-{}", str(text).translate(str.maketrans(_LATEX)))
+
+    lines = ["% Needs the packages booktabs and adjustbox."]
+    for section in sections:
+        for table in tables_in(section):
+            header, *rows = (
+                " & ".join(map(escaped, r)) + r" \\" for r in [table.header, *table.rows]
+            )
+            columns = "l" * table.labels + "r" * (len(table.header) - table.labels)
+            lines += [
+                *("", r"\begin{table}", r"\centering"),
+                rf"\caption{{{escaped(section.title)}. {escaped(table.caption)}}}",
+                r"\smallskip",
+                *(r"\begin{adjustbox}{max width=\linewidth}", rf"\begin{{tabular}}{{{columns}}}"),
+                *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
+                *(r"\end{tabular}", r"\end{adjustbox}", r"\end{table}"),
+            ]
+    return "\n".join([*lines, ""])
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """`None` is an empty cell, and text that a spreadsheet would run gets a `'` before it."""
+
+    def inert(cell: object) -> object:
+        text = str(cell).lstrip() if isinstance(cell, str | Path) else ""
+        return f"'{cell}" if text.startswith(("=", "+", "-", "@")) else cell
+
+    csv.writer(buffer := io.StringIO()).writerows(map(inert, row) for row in rows)
+    return buffer.getvalue()
+
+
+def printable(text: str) -> str:
+    """With control characters spelled out."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def tables_in(section: Section) -> Iterator[Table]:
+    return (block for block in section.blocks if isinstance(block, Table))

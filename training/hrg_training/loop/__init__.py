@@ -1,0 +1,1 @@
+"""Training jobs: the loop, its checkpoints and callbacks, and the scores at its end."""

@@ -1,0 +1,119 @@
+"""Training from Python."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from hrg_agents import Objective
+from hrg_env import Dataset, GameConfig, InputError, Policy, Rounds
+from hrg_training.loop.callbacks import Callback
+from hrg_training.loop.launch import choose_device, launch
+from hrg_training.planning.jobs import Job, plan
+from hrg_training.planning.parts import (
+    check_fit,
+    check_parts,
+    check_splits,
+    checked_tests,
+    warn_of_unused,
+)
+from hrg_training.runs.run import Run
+from hrg_training.settings.agents import Network
+
+
+def train(game: GameConfig | Dataset | None = None, *, seed: int = 0, **options: Any) -> Run:
+    """Train one pair in this process. The options are those of `train_seeds`.
+
+    >>> train(GameConfig(attributes=2), holdout="abstractions", epochs=2, progress=False).seed
+    0
+    """
+    if "seeds" in options:
+        raise InputError("train takes one seed: train_seeds takes several.")
+    return train_seeds(game, seeds=[seed], **options)[0]
+
+
+def train_seeds(
+    game: GameConfig | Dataset | None = None,
+    *,
+    seeds: Iterable[int],
+    sender: Network | None = None,
+    receiver: Network | None = None,
+    sender_policy: Policy | None = None,
+    receiver_policy: Policy | None = None,
+    objective: Objective | None = None,
+    tests: Mapping[str, Rounds] | None = None,
+    callback: Callback | None = None,
+    out: str | PathLike[str] | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    device: str = "auto",
+    threads: int | None = None,
+    workers: int | None = None,
+    tensorboard: bool = False,
+    progress: bool = True,
+    **settings: Any,
+) -> list[Run]:
+    """Train a pair for each seed: one process per core on a CPU, or one stack on a GPU.
+
+    Args:
+        game: a game, of which each run draws a data set, or a data set that all runs share.
+        sender, receiver: your own networks. Each is a factory that takes the game, or a network
+            to start from, which is copied: the trained ones are `run.sender` and `run.receiver`.
+        sender_policy, receiver_policy: any policy, as a partner that does not learn.
+        objective: your own loss, in place of the algorithm's.
+        tests: further rounds by name, scored at the end beside the three splits.
+        callback: gets an `Epoch` after each one, in the process that trains the run.
+        out: each run is written to `out/seed-N`. Without it no file is written.
+        resume: go on with the runs in `out`, under their stored settings.
+        overwrite: replace the runs in `out`.
+        device: `"auto"`, `"cpu"` or `"cuda"`.
+        threads: CPU threads for each run: 1, or as many as a resumed run had.
+        workers: runs at a time on a CPU; one per core, unless given.
+        settings: fields of `TrainConfig`. The preset, `"fast"` unless given, fills in the rest.
+    """
+    parts = {
+        "sender": sender,
+        "receiver": receiver,
+        "sender_policy": sender_policy,
+        "receiver_policy": receiver_policy,
+        "objective": objective,
+    }
+    own: dict[str, Any] = {name: part for name, part in parts.items() if part is not None}
+    check_parts({**own, "callback": callback})
+    warn_of_unused(own, settings)
+    if callable(settings.get("holdout")):
+        raise InputError("A holdout function goes to make_dataset, and its data set to train.")
+    if isinstance(game, Dataset):
+        if "holdout" in settings or "data_seed" in settings:
+            raise InputError("A given data set is already split: leave out holdout and data_seed.")
+        check_splits(game)
+        own["data"], game, settings = game, game.config, {**settings, "holdout": "none"}
+    elif not isinstance(game, GameConfig | None):
+        raise InputError(f"game must be a GameConfig or a Dataset, not {type(game).__name__}.")
+    jobs = plan(
+        asdict(game) if game else {},
+        settings,
+        seeds,
+        None if out is None else Path(out),
+        resume=resume,
+        overwrite=overwrite,
+        own=own,
+        tests=checked_tests(tests),
+        callback=callback,
+        device=device,
+        threads=threads,
+        tensorboard=tensorboard,
+    )
+    for name, rounds in jobs[0].tests.items():
+        check_fit(f"The test set {name!r}", rounds, jobs[0].game)
+    return start(jobs, resume=resume, workers=workers, progress=progress)
+
+
+def start(
+    jobs: Sequence[Job], *, resume: bool, workers: int | None, progress: bool = True
+) -> list[Run]:
+    """Launch planned jobs, on the device that they ask for."""
+    device = choose_device(jobs[0].device)
+    jobs = [replace(job, device=device) for job in jobs]
+    return launch(jobs, resume=resume, workers=workers, progress=progress)

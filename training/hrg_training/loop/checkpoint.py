@@ -1,0 +1,53 @@
+"""A trainer's state as named tensors, and back.
+
+The names: `sender.*` and `receiver.*` as in the networks' `state_dict`; `optimizer.<weight>.step`,
+`.exp_avg` and `.exp_avg_sq`; `generator`; and the counters.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import torch
+from torch import Tensor
+
+from hrg_training.settings.agents import load_weights
+
+if TYPE_CHECKING:
+    from hrg_training.loop.trainer import Trainer
+
+_COUNTERS = {
+    "epoch": torch.int64,
+    "steps": torch.int64,
+    "train_seconds": torch.float64,
+    "stopped": torch.bool,
+}
+ADAM_STATE = ("step", "exp_avg", "exp_avg_sq")
+
+
+def capture(trainer: Trainer) -> dict[str, Tensor]:
+    """Copies on the CPU, each with memory of its own, as safetensors needs for tied weights."""
+    tensors = trainer.agents.state_dict()
+    for name, weight in trainer.weights.items():
+        for part, value in trainer.optimizer.state.get(weight, {}).items():
+            tensors[f"optimizer.{name}.{part}"] = value
+    for name, dtype in _COUNTERS.items():
+        tensors[name] = torch.tensor(getattr(trainer, name), dtype=dtype)
+    tensors["generator"] = trainer.generator.get_state()
+    return {name: tensor.to("cpu", copy=True).contiguous() for name, tensor in tensors.items()}
+
+
+def restore(trainer: Trainer, tensors: Mapping[str, Tensor]) -> None:
+    """Put the trainer where it was when the tensors were captured."""
+    for role, network in trainer.agents.items():
+        load_weights(role, network, tensors)
+    for name, weight in trainer.weights.items():
+        if f"optimizer.{name}.step" in tensors:
+            trainer.optimizer.state[weight] = {
+                part: tensors[f"optimizer.{name}.{part}"].to(weight.device, copy=True)
+                for part in ADAM_STATE
+            }
+    for name in _COUNTERS:
+        setattr(trainer, name, tensors[name].item())
+    trainer.generator.set_state(tensors["generator"].clone())

@@ -1,0 +1,256 @@
+"""One run's state, and the loop that trains it under any objective."""
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import torch
+from safetensors.torch import save
+from torch import Tensor, nn
+
+from hrg_agents import Batch, GumbelSoftmax, Step
+from hrg_agents.batch import DeviceRounds
+from hrg_agents.record import check_shape
+from hrg_env import InputError
+from hrg_env.evaluation.catalogue import LOGGED
+from hrg_env.game.rounds import split_id
+from hrg_env.play import speak, warn_of_different_splits
+from hrg_training.loop import checkpoint, scoring
+from hrg_training.loop.callbacks import EarlyStopping, Epoch
+from hrg_training.loop.compiling import compiled
+from hrg_training.planning.jobs import Job
+from hrg_training.runs.folder import CHECKPOINT, RESULTS, ROUNDS
+from hrg_training.runs.run import Run
+from hrg_training.settings.agents import (
+    ROLES,
+    as_policies,
+    build,
+    built_in_objective,
+    seeded,
+    stream,
+)
+
+_WARM_UP = 0.03  # the share of an annealed run in which the rate rises
+
+Watcher = Callable[[float, Mapping[str, Any]], None]
+"""Gets the share of the run that is done, and the latest line of metrics."""
+
+
+class Trainer:
+    """A run in progress. Making one writes nothing; `open` does."""
+
+    def __init__(self, job: Job) -> None:
+        self.job, self.settings, self.device = job, job.settings, torch.device(job.device)
+        self.data = job.dataset()
+        self.rounds = DeviceRounds(self.data.train, self.device)
+        self.objective = job.own.get("objective") or built_in_objective(job.settings, job.own)
+        self._play = self.objective
+        if job.settings.compile and isinstance(self.objective, GumbelSoftmax):
+            self._play = compiled(self.objective, job.settings)
+        self.sender, self.receiver = (
+            build(role, job.own, job.game, job.settings, job.seed) for role in ROLES
+        )
+        self.agents = nn.ModuleDict({"sender": self.sender, "receiver": self.receiver})
+        self.agents.to(self.device).eval()
+        splits = (vars(agent).pop("split", None) for agent in self.agents.values())
+        warn_of_different_splits(split_id(self.data.train), *splits)
+        for role in set(ROLES) - set(job.learners):
+            self.agents[role].requires_grad_(False)
+        self.weights = {k: v for k, v in self.agents.named_parameters() if v.requires_grad}
+        if not self.weights:
+            raise InputError("Neither agent has a weight that learns.")
+        self.optimizer = torch.optim.AdamW(
+            self.weights.values(),
+            job.settings.learning_rate,
+            weight_decay=job.settings.weight_decay,
+            fused=True,
+        )
+        self.generator = torch.Generator().manual_seed(stream(job.seed, "training"))
+        self.epoch, self.steps, self.train_seconds, self.stopped = 0, 0, 0.0, False
+        self.metrics: list[dict[str, Any]] = []
+        epoch_steps = math.ceil(len(self.rounds) / job.settings.batch_size)
+        self.total_steps = job.settings.steps or epoch_steps * (job.settings.epochs or 0)
+        self.validation = DeviceRounds(self.data.validation, self.device)
+        self._board: Any = None
+
+    @property
+    def done(self) -> bool:
+        return self.stopped or self.steps >= self.total_steps
+
+    def run(self, watcher: Watcher | None = None) -> Run:
+        """Train to the end, from the folder's checkpoint if it has one."""
+        self.open()
+        while not self.done:
+            order, generator = self.begin_epoch()
+            with seeded(stream(generator.initial_seed(), "global"), self.device):
+                start = time.perf_counter()
+                logs = self.train_epoch(order, generator)
+                self.end_epoch(logs, time.perf_counter() - start)
+            self.save()
+            if watcher:
+                watcher(self.steps / self.total_steps, self.metrics[-1])
+        return self.finish()
+
+    def open(self) -> None:
+        """Go on from the folder's checkpoint, or write the files of epoch 0."""
+        folder = self.job.folder
+        if folder and folder.has(CHECKPOINT):
+            checkpoint.restore(self, folder.read_checkpoint())
+            self.metrics = [line for line in folder.read_metrics() if line["epoch"] <= self.epoch]
+        elif self.settings.analyze_every:
+            self.metrics = [{"epoch": 0, "steps": 0, **self._measure()}]
+        if folder:
+            if not folder.has(ROUNDS):
+                folder.write_data(self.data)
+            folder.write_metrics(self.metrics)
+            self.save()
+            if self.job.tensorboard:
+                from torch.utils.tensorboard import SummaryWriter
+
+                self._board = SummaryWriter(str(folder.path), purge_step=self.epoch + 1)
+
+    def begin_epoch(self) -> tuple[Tensor, torch.Generator]:
+        """The order of the epoch's rounds, cut to the budget, and the source of its noise."""
+        order = torch.randperm(len(self.rounds), generator=self.generator)
+        left = (self.total_steps - self.steps) * self.settings.batch_size
+        seed = int(torch.randint(2**62, (), generator=self.generator))
+        order = order[: min(left, len(order))].to(self.device)
+        return order, torch.Generator(self.device).manual_seed(seed)
+
+    def step(self, generator: torch.Generator) -> Step:
+        return Step(self.epoch, self.steps / self.total_steps, generator)
+
+    def learning_rate(self, steps: int) -> float:
+        """The rate once this many steps are done."""
+        total = self.total_steps
+        factor = min((steps + 1) / (_WARM_UP * total), 1 - steps / total)
+        return self.settings.learning_rate * (factor if self.settings.anneal else 1)
+
+    def train_epoch(self, order: Tensor, generator: torch.Generator) -> dict[str, float]:
+        """Step through these rounds, and return the mean per round of what was logged."""
+        for role in self.job.learners:
+            self.agents[role].train()
+        totals: dict[str, Any] = defaultdict(float)
+        counts: dict[str, int] = defaultdict(int)
+        for rows in torch.split(order, self.settings.batch_size):
+            batch = self.rounds[rows]
+            loss, logs = self._loss(batch, self.step(generator))
+            self.optimizer.param_groups[0]["lr"] = self.learning_rate(self.steps)
+            self.optimizer.zero_grad()
+            loss.mean().backward()  # type: ignore[no-untyped-call]
+            self.optimizer.step()
+            self.steps += 1
+            for name, value in {**logs, "loss": loss}.items():
+                totals[name] += _total(name, value, len(batch))  # stays on the device
+                counts[name] += len(batch)
+        return {name: float(total) / counts[name] for name, total in totals.items()}
+
+    def end_epoch(self, logs: Mapping[str, float], seconds: float) -> None:
+        """Measure the epoch, call the callbacks and log its line."""
+        self.agents.eval()
+        self.epoch += 1
+        self.train_seconds += seconds
+        weights = sum(weight.detach().sum() for weight in self.weights.values())
+        if not math.isfinite(logs["loss"] + float(weights)):
+            kept = self.job.folder and self.job.folder.epochs_done()
+            raise FloatingPointError(
+                f"The loss of seed {self.job.seed} stopped being finite in epoch {self.epoch}"
+                + ("" if kept is None else f"; the checkpoint of epoch {kept} is kept")
+                + ". A lower learning_rate may help."
+            )
+        epoch = Epoch(
+            seed=self.job.seed,
+            number=self.epoch,
+            metrics={"epoch": self.epoch, "steps": self.steps},
+            history=self.metrics,
+            sender=self.sender,
+            receiver=self.receiver,
+            optimizer=self.optimizer,
+            data=self.data,
+        )
+        epoch.log(**{**logs, **self._measure()})
+        if self.job.callback:
+            self.job.callback(epoch)
+        if self.settings.patience:
+            EarlyStopping(self.settings.patience)(epoch)
+        self.stopped = epoch.stopped
+        self.metrics.append(epoch.metrics)
+        if self.job.folder:
+            self.job.folder.append_metrics(epoch.metrics)
+        for name, value in epoch.metrics.items() if self._board else ():
+            if name != "epoch" and value is not None:
+                self._board.add_scalar(name, value, self.epoch)
+
+    def save(self) -> None:
+        if self.job.folder:
+            self.job.folder.write(CHECKPOINT, save(checkpoint.capture(self)))
+
+    def finish(self) -> Run:
+        """Score the pair, and write the run's last files."""
+        job, train = self.job, self.data.train
+        policies = as_policies(self.sender, self.receiver, job.game)
+        generator = torch.Generator(self.device).manual_seed(stream(job.seed, "language"))
+        temperature = None if job.settings.straight_through else self.metrics[-1].get("temperature")
+        with seeded(stream(job.seed, "scoring"), self.device):
+            results, messages = scoring.accuracies(*policies, {**self.data.splits, **job.tests})
+            sampled = scoring.sampled_messages(self.sender, self.rounds, temperature, generator)
+        results |= {
+            "language": scoring.language(train, messages),
+            "language_paper": scoring.language(train, sampled, as_paper=True),
+            "epochs": self.epoch,
+            "steps": self.steps,
+            "train_seconds": self.train_seconds,
+        }
+        if self._board:
+            self._board.close()
+        if job.folder:
+            job.folder.write_language(train.concepts, messages)
+            job.folder.write_json(RESULTS, results)
+        return Run(
+            config=job.folder.read_config() if job.folder else job.config(),
+            data=self.data,
+            messages=messages,
+            metrics=self.metrics,
+            results=results,
+            folder=job.folder.path if job.folder else None,
+            _weights={name: weight.cpu() for name, weight in self.agents.state_dict().items()},
+        )
+
+    def _loss(self, batch: Batch, step: Step) -> tuple[Tensor, Mapping[str, Any]]:
+        outcome = self._play(self.sender, self.receiver, batch, step)
+        if not (
+            isinstance(outcome, tuple) and len(outcome) == 2 and isinstance(outcome[1], Mapping)
+        ):
+            raise InputError("An objective must return a loss [B] and a dict of values to log.")
+        loss = check_shape("The objective's loss", outcome[0], (len(batch),))
+        for role in self.job.learners:
+            if extra_loss := getattr(self.agents[role], "extra_loss", None):
+                loss = loss + check_shape(f"The {role}'s extra_loss", extra_loss(batch), loss.shape)
+        if not loss.requires_grad:
+            raise InputError("The objective's loss has no gradient for the agents that learn.")
+        return loss, outcome[1]
+
+    def _measure(self) -> dict[str, Any]:
+        """The validation accuracy, and the language scores when they are due."""
+        with seeded(stream(self.job.seed, "scoring"), self.device):
+            accuracy = scoring.greedy_accuracy(self.sender, self.receiver, self.validation)
+            scores = {"validation_accuracy": accuracy}
+            if (every := self.settings.analyze_every) and self.epoch % every == 0:
+                sender, _ = as_policies(self.sender, self.receiver, self.job.game)
+                messages = speak(sender, self.data.train, np.random.default_rng(0))
+                language = scoring.language(self.data.train, messages)
+                scores |= {name: language[name] for name in LOGGED}
+        return scores
+
+
+def _total(name: str, value: Any, size: int) -> Any:
+    """The sum over a batch's rounds of a value [B], or of a number that stands for their mean."""
+    if isinstance(value, Real):
+        return float(value) * size
+    if isinstance(value, Tensor) and value.ndim == 0:
+        return value.detach() * size
+    return check_shape(f"The logged value {name!r}", value, (size,)).detach().sum()

@@ -1,0 +1,202 @@
+"""What a run is to do: its settings made whole, and checked against what its folder holds."""
+
+import json
+import platform
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from hrg_env import Dataset, GameConfig, InputError, Rounds, make_dataset
+from hrg_env.errors import check_integer
+from hrg_training.planning.resuming import check_free, check_own, check_settings
+from hrg_training.runs.folder import (
+    CONFIG,
+    FORMAT_VERSION,
+    LANGUAGE,
+    RESULTS,
+    ROUNDS,
+    RunFolder,
+    is_whole,
+    stored_configs,
+)
+from hrg_training.settings.config import TrainConfig
+from hrg_training.settings.naming import describe
+from hrg_training.settings.presets import budgeted, resolve
+
+_PACKAGES = ("hrg-env", "torch", "numpy", "pettingzoo", "gymnasium")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """One run to train.
+
+    Attributes:
+        own: the user's networks, policies, objective and data, by their argument's name.
+    """
+
+    game: GameConfig
+    settings: TrainConfig
+    seed: int
+    folder: RunFolder | None = None
+    own: Mapping[str, Any] = field(default_factory=dict)
+    tests: Mapping[str, Rounds] = field(default_factory=dict)
+    callback: Callable[[Any], None] | None = None
+    device: str = "cpu"
+    threads: int = 1
+    tensorboard: bool = False
+
+    def __post_init__(self) -> None:
+        for role in ("sender", "receiver"):
+            if role in self.own and f"{role}_policy" in self.own:
+                raise InputError(f"Give either {role} or {role}_policy, not both.")
+        if not self.learners:
+            raise InputError("Both agents are frozen, so there is nothing to train.")
+        if self.settings.compile and (parts := set(self.own) - {"data"}):
+            raise InputError(f"compile is for the built-in parts, not for your own {min(parts)}.")
+        gumbel = self.settings.algorithm == "gumbel" and "objective" not in self.own
+        if gumbel and "receiver_policy" in self.own:
+            raise InputError(
+                "Gumbel-softmax needs a gradient through the receiver, which a policy does not "
+                "give: use algorithm='reinforce', or a network with freeze='receiver'."
+            )
+
+    @property
+    def learners(self) -> list[str]:
+        """The roles whose weights change."""
+        roles = (role for role in ("sender", "receiver") if f"{role}_policy" not in self.own)
+        return [role for role in roles if role != self.settings.freeze]
+
+    @property
+    def data_seed(self) -> int:
+        return self.seed if self.settings.data_seed is None else self.settings.data_seed
+
+    @property
+    def finished(self) -> bool:
+        return self.folder is not None and self.folder.has(RESULTS)
+
+    def dataset(self) -> Dataset:
+        """The stored rounds if there are any, since NumPy may change what a seed draws."""
+        if self.folder and self.folder.has(ROUNDS):
+            return self.folder.read_data(self.game)
+        return self.own.get("data") or make_dataset(
+            self.game, self.settings.holdout, self.data_seed
+        )
+
+    def config(self) -> dict[str, Any]:
+        """The content of `config.json`."""
+        own = {name: describe(part) for name, part in self.own.items()}
+        if self.tests:
+            own["tests"] = describe(sorted(self.tests))
+        if self.callback:
+            own["callback"] = describe(self.callback)
+        config = {
+            "format_version": FORMAT_VERSION,
+            "seed": self.seed,
+            "data_seed": self.data_seed,
+            "game": asdict(self.game),
+            "training": asdict(self.settings),
+            "own": own,
+            "versions": _versions(),
+            "device": self.device,
+            "threads": self.threads,
+        }
+        return dict(json.loads(json.dumps(config)))
+
+
+def plan(
+    game: Mapping[str, Any],
+    settings: Mapping[str, Any],
+    seeds: Iterable[int],
+    out: Path | None,
+    *,
+    resume: bool = False,
+    overwrite: bool = False,
+    template: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> list[Job]:
+    """A job for each seed, from the fields that were given. Nothing is written yet.
+
+    A `template`, in the form of `config.json`, fills in what was not given. The `options` are
+    fields of `Job`; with `threads=None` and `device="auto"`, resumed runs keep their own.
+    """
+    seeds = _checked_seeds(seeds)
+    if resume and (overwrite or out is None):
+        raise InputError("resume needs a folder in out, and cannot go with overwrite.")
+    if out and out.name.startswith("seed-") and RunFolder(out).has(CONFIG):
+        raise InputError(f"{out} is the folder of one run: give the one above it, {out.parent}.")
+    stored = stored_configs(out) if out and resume else {}
+    first = next((stored[seed] for seed in (*seeds, *stored) if seed in stored), {})
+    if options.get("threads") is None:  # another thread count or device rounds differently
+        options["threads"] = first.get("threads", 1)
+    if options.get("device") == "auto" and first.get("device") == "cpu":
+        options["device"] = "cpu"
+    jobs = []
+    for seed in seeds:
+        kept = stored.get(seed, first)  # a seed that is added to resumed ones joins them
+        config, training = _layered(game, settings, template or {}, kept)
+        folder = RunFolder.of(out, seed) if out else None
+        job = Job(game=config, settings=training, seed=seed, folder=folder, **options)
+        if folder and kept:
+            now = job.config()
+            check_settings(folder.path, kept, now, extensible=_is_extensible(job))
+            if seed in stored:
+                check_own(folder.path, kept["own"], now["own"])
+        if folder and seed not in stored and not overwrite:
+            check_free(folder)
+        jobs.append(job)
+    return jobs
+
+
+def claim(jobs: Sequence[Job], *, resume: bool) -> None:
+    """Write each job's `config.json`, so that even runs that never began can be resumed."""
+    for job in jobs:
+        if job.folder is None:
+            continue
+        if not (resume and job.folder.has(CONFIG)):
+            job.folder.clear()
+        elif job.folder.read_config()["training"]["epochs"] != job.settings.epochs:
+            job.folder.remove(RESULTS, LANGUAGE)
+        else:
+            continue
+        job.folder.write_json(CONFIG, job.config())
+
+
+def _is_extensible(job: Job) -> bool:
+    """Whether a longer run would have trained in the same way so far."""
+    linear = job.settings.algorithm == "gumbel" and job.settings.temperature_decay is None
+    return not (linear or job.settings.anneal or "objective" in job.own)
+
+
+@cache
+def _versions() -> dict[str, str]:
+    return {"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}}
+
+
+def _checked_seeds(seeds: Iterable[int]) -> list[int]:
+    if not isinstance(seeds, Iterable):
+        raise InputError(f"seeds must be a list of seeds, such as range(5), not {seeds!r}.")
+    seeds = [check_integer("seed", seed, 0, 2**63 - 1) for seed in seeds]
+    if not seeds or len(set(seeds)) < len(seeds):
+        raise InputError(f"seeds must be different from each other, and at least one: {seeds}.")
+    return seeds
+
+
+def _layered(
+    game: Mapping[str, Any],
+    settings: Mapping[str, Any],
+    template: Mapping[str, Any],
+    stored: Mapping[str, Any],
+) -> tuple[GameConfig, TrainConfig]:
+    """What was given, over the template, over what is stored, over the preset."""
+    config = GameConfig(**{**stored.get("game", {}), **template.get("game", {}), **game})
+    base = template.get("training", {})
+    if not is_whole(template):  # a file of some settings is checked as flags are
+        settings, base = {**budgeted(base), **budgeted(settings)}, {}
+    if stored:
+        base = {**stored["training"], **base}
+    elif is_whole(template) and settings.get("preset", base["preset"]) != base["preset"]:
+        raise InputError("A run's config.json holds every value, so no preset can go with it.")
+    return config, resolve(config, settings, base)

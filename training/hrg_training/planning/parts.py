@@ -1,0 +1,87 @@
+"""Checks of what a user hands to `train`, made before anything is trained or written."""
+
+import inspect
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+from torch import nn
+
+from hrg_agents import GumbelSoftmax, Receiver, Reinforce, Sender
+from hrg_env import Dataset, GameConfig, InputError, Rounds
+from hrg_env.game.config import check_same_candidates, check_same_world
+from hrg_training.settings.agents import ROLES, settings_of
+
+_ARGUMENTS = {
+    "sender": ("game",),
+    "receiver": ("game",),
+    "sender_policy": ("observations", "rng"),
+    "receiver_policy": ("observations", "rng"),
+    "objective": ("sender", "receiver", "batch", "step"),
+    "callback": ("epoch",),
+}
+
+
+def check_parts(parts: Mapping[str, Any]) -> None:
+    """Refuse a factory, policy, objective or callback that cannot be called as one."""
+    for name, part in parts.items():
+        if part is None or (name in ROLES and isinstance(part, nn.Module)):
+            continue
+        arguments = _ARGUMENTS[name]
+        try:
+            inspect.signature(part).bind(*arguments)
+        except TypeError:
+            hint = f", or a network (a policy goes in {name}_policy)" if name in ROLES else ""
+            raise InputError(
+                f"{name} must be a function of ({', '.join(arguments)}){hint}, not {part!r}."
+            ) from None
+        except ValueError:  # a built-in function, whose signature is unknown
+            continue
+
+
+def warn_of_unused(own: Mapping[str, Any], settings: Mapping[str, Any]) -> None:
+    """Warn of settings that only the replaced parts would have read, and of idle weights."""
+    takes = {
+        "sender": settings_of(Sender),
+        "receiver": settings_of(Receiver),
+        "objective": settings_of(GumbelSoftmax) | settings_of(Reinforce),
+    }
+    replaced = {name.removesuffix("_policy") for name in own}
+    used = {"anneal"}.union(*(takes[name] for name in takes if name not in replaced))
+    for name in sorted(replaced):
+        if unused := sorted(takes[name] & set(settings) - used):
+            warnings.warn(f"Your own {name} does not get {', '.join(unused)}.", stacklevel=3)
+    objective = own.get("objective")
+    if isinstance(objective, nn.Module) and any(w.requires_grad for w in objective.parameters()):
+        warnings.warn(
+            "The objective's own weights do not learn: put them in the sender or the receiver.",
+            stacklevel=3,
+        )
+
+
+def check_splits(data: Dataset) -> None:
+    """A run stores one game for its three splits."""
+    for name, rounds in data.splits.items():
+        if rounds.config.distractor_sampling != data.config.distractor_sampling:
+            raise InputError(
+                f"The {name} split has {rounds.config.distractor_sampling} distractors, unlike "
+                "the training rounds: give such rounds as tests={'a name': rounds}."
+            )
+
+
+def checked_tests(tests: Mapping[str, Rounds] | None) -> dict[str, Rounds]:
+    """The further test sets, if each is rounds under a name of its own."""
+    if not isinstance(tests, Mapping | None):
+        raise InputError(f"tests must be a dict of rounds by name, not {type(tests).__name__}.")
+    for name, rounds in (tests or {}).items():
+        if not isinstance(name, str) or name in ("train", "validation", "test"):
+            raise InputError(f"The test set {name!r} needs a name, and one that no split has.")
+        if not isinstance(rounds, Rounds) or len(rounds) == 0:
+            raise InputError(f"The test set {name!r} must be Rounds, and not empty.")
+    return dict(tests or {})
+
+
+def check_fit(name: str, rounds: Rounds, game: GameConfig) -> None:
+    """Refuse rounds that the game's policies cannot play."""
+    check_same_world(name, rounds.config, game)
+    check_same_candidates(name, rounds.config, game)

@@ -1,0 +1,163 @@
+"""Runs that may be averaged, under short labels that tell them apart."""
+
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from hrg_env import GameConfig, InputError
+from hrg_training.display.grouping import grouped
+from hrg_training.display.numbers import Spread
+from hrg_training.runs.published import published, published_series
+from hrg_training.runs.run import Run
+
+_FEW = 8
+CONTROLS = ("distractor_sampling", "vocab_factor", "vocab_size")
+
+# The settings that a label names unless they have the usual value, and how it names them.
+_NOTABLE: dict[str, tuple[object, str]] = {
+    "distractor_sampling": ("unbalanced", "{}"),
+    "vocab_factor": (3, "vocab factor {}"),
+    "vocab_size": (None, "{} symbols"),
+    "fixed_length": (False, "fixed length"),
+    "algorithm": ("gumbel", "{}"),
+    "freeze": ("none", "frozen {}"),
+}
+
+
+@dataclass(eq=False)
+class Condition:
+    """Runs that agree in all settings but the seeds. `parts` are its label's, by setting."""
+
+    runs: list[Run]
+    parts: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def game(self) -> GameConfig:
+        return self.runs[0].game
+
+    @property
+    def holdout(self) -> str:
+        return self.runs[0].settings.holdout
+
+    @property
+    def label(self) -> str:
+        return self.label_without()
+
+    def label_without(self, *settings: str) -> str:
+        return ", ".join(part for name, part in self.parts.items() if part and name not in settings)
+
+    def results(self, *keys: str) -> list[Any]:
+        """Each run's `results[key][key]...`."""
+        found: list[Any] = [run.results for run in self.runs]
+        for key in keys:
+            found = [block[key] for block in found]
+        return found
+
+    def published(self, name: str) -> Spread | None:
+        """The published figure for a split or a language score, if there is one."""
+        return self._published.get("train_accuracy" if name == "train" else name)
+
+    @cached_property
+    def _published(self) -> dict[str, Spread]:
+        return published_beside(self.runs[0])
+
+    def published_series(self, name: str) -> dict[int, Spread]:
+        """The published figures by epoch or level, which come from the `objects` holdout."""
+        return published_series(self.game, name) if self.holdout == "objects" else {}
+
+
+def conditions_of(runs: Run | Iterable[Run]) -> list[Condition]:
+    """The runs' conditions, from the smallest world, each with a label of its own."""
+    runs = [runs] if isinstance(runs, Run) else list(runs)
+    for run in runs:
+        if not isinstance(run, Run):
+            raise InputError(f"runs must be Runs, as from load_runs, not {type(run).__name__}.")
+    groups = [
+        _distinct(group) for group in grouped(runs, lambda r: repr(sorted(r.condition.items())))
+    ]
+    mixed = len({run.settings.preset for run in runs}) > 1
+    conditions = [Condition(group, _notable(group[0], name_preset=mixed)) for group in groups]
+    conditions.sort(key=lambda condition: (*_order(condition), len(condition.parts)))
+    # Presets vary other settings with the world, so those are named only where nothing else helps.
+    for name in dict.fromkeys(name for run in runs for name in run.condition):
+        for alike in grouped(conditions, lambda condition: condition.label):
+            values = [str(condition.runs[0].condition.get(name)) for condition in alike]
+            if len(set(values)) > 1:
+                for condition, value in zip(alike, values, strict=True):
+                    condition.parts[name] = f"{name} {value}"
+    return conditions
+
+
+def sweeps(conditions: list[Condition]) -> list[list[Condition]]:
+    """The groups whose labels differ in the vocabulary or the distractor sampling alone."""
+    alike = grouped(conditions, lambda condition: condition.label_without("holdout", *CONTROLS))
+    return [group for group in alike if len({c.label_without("holdout") for c in group}) > 1]
+
+
+def leading(conditions: list[Condition]) -> list[Condition]:
+    """All of a few; of many, those that do not just vary another's vocabulary or sampling."""
+    labels = {c.label for c in conditions} if len(conditions) > _FEW else set()
+    return [c for c in conditions if c.label_without(*CONTROLS) not in labels - {c.label}]
+
+
+def without_twins(conditions: list[Condition]) -> list[Condition]:
+    """As in the paper, runs that hold abstractions out count only for their test, if others can."""
+    labels = {condition.label for condition in conditions}
+    return [
+        c
+        for c in conditions
+        if c.holdout != "abstractions" or c.label_without("holdout") not in labels
+    ]
+
+
+def _distinct(runs: list[Run]) -> list[Run]:
+    """A seed that was trained again in another folder is no second sample."""
+    repeats = grouped(runs, lambda run: (run.seed, run.data_seed, repr(run.results["accuracy"])))
+    for first, *others in repeats:
+        for other in others:
+            warnings.warn(
+                f"Leaving out {other.folder or other}, which repeats {first.folder or first}.",
+                stacklevel=2,
+            )
+    return [first for first, *_ in repeats]
+
+
+def _notable(run: Run, name_preset: bool) -> dict[str, str]:
+    settings, parts = run.condition, {"world": run.game.world}
+    for name, (usual, text) in _NOTABLE.items():
+        if settings[name] != usual:
+            parts[name] = text.format(settings[name])
+    if name_preset:
+        parts["preset"] = f"{run.settings.preset} preset"
+    if run.settings.attention == "mask":
+        parts["attention"] = "masked sender"
+    for name in run.config["own"]:
+        parts[f"own_{name}"] = f"own {name.replace('_', ' ')}"
+    if (holdout := run.settings.holdout) != "objects" and "data" not in run.config["own"]:
+        parts["holdout"] = "no holdout" if holdout == "none" else f"{holdout} held out"
+    return parts
+
+
+def _order(condition: Condition) -> tuple[Any, ...]:
+    game = condition.game
+    sampling = game.distractor_sampling != "unbalanced", game.distractor_sampling
+    return (
+        game.attributes,
+        game.value_counts,
+        sampling,
+        game.num_symbols,
+        condition.holdout != "objects",
+    )
+
+
+def published_beside(run: Run) -> dict[str, Spread]:
+    """The published figures that measure the same as this run's, by split or score."""
+    figures, holdout = published(run.game), run.settings.holdout
+    if not figures or holdout not in ("objects", "abstractions"):
+        return {}
+    test = {"test": figures[f"novel_{holdout}_accuracy"]}
+    if holdout == "abstractions":  # all else was measured under the other holdout
+        return test
+    return {**figures, **test, "validation": figures["validation_accuracy"]}

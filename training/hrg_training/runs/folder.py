@@ -1,0 +1,195 @@
+"""A run's files. Nothing in them is pickled, and each is replaced whole or not at all."""
+
+import io
+import json
+import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+
+from hrg_env import Dataset, GameConfig, InputError, Rounds
+from hrg_env.files import write_atomically
+from hrg_env.game.rounds import IRRELEVANT, Ints
+from hrg_training.settings.config import TrainConfig
+from hrg_training.settings.presets import check_names
+
+FORMAT_VERSION = 1
+
+CONFIG, ROUNDS, METRICS = "config.json", "rounds.npz", "metrics.jsonl"
+CHECKPOINT, LANGUAGE, RESULTS = "checkpoint.safetensors", "language.csv", "results.json"
+
+_ARRAYS = ("objects", "relevance", "candidates", "targets")
+_RESULTS = {
+    "accuracy",
+    "shuffled_accuracy",
+    "language",
+    "language_paper",
+    "epochs",
+    "train_seconds",
+}
+_UNREADABLE = (ValueError, TypeError, KeyError, EOFError, SafetensorError, zipfile.BadZipFile)
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    """`DIR/seed-N/`. A run is finished once it has `results.json`, which is written last."""
+
+    path: Path
+
+    @staticmethod
+    def of(out: Path, seed: int) -> "RunFolder":
+        return RunFolder(out / f"seed-{seed}")
+
+    def has(self, name: str) -> bool:
+        return (self.path / name).is_file()
+
+    def write(self, name: str, content: bytes) -> None:
+        write_atomically(self.path / name, content)
+
+    def remove(self, *names: str) -> None:
+        for name in names:
+            (self.path / name).unlink(missing_ok=True)
+
+    def clear(self) -> None:
+        """Remove the run's own files, latest first, and leave any others."""
+        self.remove(RESULTS, LANGUAGE, CHECKPOINT, METRICS, ROUNDS, CONFIG)
+        self.remove(*(events.name for events in self.path.glob("events.out.tfevents.*")))
+
+    def write_json(self, name: str, content: Mapping[str, Any]) -> None:
+        self.write(name, json.dumps(content, indent=1, allow_nan=False).encode() + b"\n")
+
+    def read_config(self) -> dict[str, Any]:
+        if not self.has(CONFIG):
+            raise InputError(f"{self.path} is not a run's folder: it has no {CONFIG}.")
+        config = read_config(self.path / CONFIG)
+        if missing := {"seed", "data_seed", "game", "training", "own", "versions"} - set(config):
+            raise InputError(f"{self.path / CONFIG} is not a run's: it has no {min(missing)!r}.")
+        return config
+
+    def read_results(self) -> dict[str, Any]:
+        with _reading(self.path / RESULTS) as path:
+            results = dict(json.loads(path.read_bytes()))
+            if missing := _RESULTS - set(results):
+                raise InputError(f"it has no {min(missing)!r}.")
+            return results
+
+    def write_data(self, data: Dataset) -> None:
+        arrays = {
+            f"{split}_{name}": getattr(rounds, name)
+            for split, rounds in data.splits.items()
+            for name in _ARRAYS
+        }
+        np.savez(buffer := io.BytesIO(), **arrays)
+        self.write(ROUNDS, buffer.getvalue())
+
+    def read_data(self, game: GameConfig) -> Dataset:
+        with _reading(self.path / ROUNDS) as path, np.load(path) as arrays:
+            splits = ("train", "validation", "test")
+            return Dataset(*(Rounds(game, *(arrays[f"{s}_{a}"] for a in _ARRAYS)) for s in splits))
+
+    def write_metrics(self, lines: list[dict[str, Any]]) -> None:
+        self.write(METRICS, b"".join(map(_json_line, lines)))
+
+    def append_metrics(self, line: dict[str, Any]) -> None:
+        with (self.path / METRICS).open("ab") as file:
+            file.write(_json_line(line))
+
+    def read_metrics(self) -> list[dict[str, Any]]:
+        with _reading(self.path / METRICS) as path:
+            *lines, _cut_short = path.read_bytes().split(b"\n")
+            return [dict(json.loads(line)) for line in lines]
+
+    def read_checkpoint(self, prefixes: tuple[str, ...] = ("",)) -> dict[str, Any]:
+        """The checkpoint's tensors whose names start in one of these ways. Imports torch."""
+        with _reading(self.path / CHECKPOINT) as path, safe_open(path, "pt") as file:
+            names = file.keys()
+            return {name: file.get_tensor(name) for name in names if name.startswith(prefixes)}
+
+    def epochs_done(self) -> int:
+        if not self.has(CHECKPOINT):
+            return 0
+        with _reading(self.path / CHECKPOINT) as path, safe_open(path, "np") as file:
+            return int(file.get_tensor("epoch"))
+
+    def write_language(self, concepts: Ints, messages: Ints) -> None:
+        header = [f"attribute_{i + 1}" for i in range(concepts.shape[1])]
+        values = np.where(concepts == IRRELEVANT, "_", concepts.astype(str)).tolist()
+        said = (" ".join(map(str, message)) for message in messages.tolist())
+        rows = (
+            ",".join([*concept, message]) for concept, message in zip(values, said, strict=True)
+        )
+        self.write(LANGUAGE, "\n".join([",".join([*header, "message"]), *rows, ""]).encode())
+
+    def read_messages(self, rounds: Rounds) -> Ints:
+        with _reading(self.path / LANGUAGE) as path:
+            rows = path.read_text("utf-8").splitlines()[1:]
+            if len(rows) != len(rounds):
+                raise InputError(f"it has {len(rows)} rows for {len(rounds)} training rounds.")
+            return np.loadtxt([row.rpartition(",")[2] for row in rows], np.int64, ndmin=2)
+
+
+def stored_configs(out: Path) -> dict[int, dict[str, Any]]:
+    """The `config.json` of each run directly in `out`, in the order of their seeds."""
+    configs = {}
+    for path in out.glob(f"seed-*/{CONFIG}"):
+        config = RunFolder(path.parent).read_config()
+        if path.parent == RunFolder.of(out, config["seed"]).path:
+            configs[config["seed"]] = config
+    return dict(sorted(configs.items()))
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    """A run's `config.json`, or a part of one."""
+    with _reading(path):
+        config = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+    if not isinstance(config, dict):
+        raise InputError(f"{path} must hold a JSON object with the objects 'game' and 'training'.")
+    if config.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {config['format_version']!r}, and this release reads "
+            f"version {FORMAT_VERSION}: upgrade hrg-env."
+        )
+    with _reading(path):
+        for part in ("game", "training", "own"):
+            if not isinstance(config.get(part, {}), dict):
+                raise InputError(f"{part!r} must be a JSON object.")
+        kind: type[GameConfig | TrainConfig]
+        for part, kind in (("game", GameConfig), ("training", TrainConfig)):
+            check_names(config.get(part, {}), kind)
+            if is_whole(config):
+                # A setting that is newer than the run gets its default, never the preset's value.
+                config[part] = json.loads(json.dumps(asdict(kind(**config[part]))))
+    return config
+
+
+def is_whole(config: Mapping[str, Any]) -> bool:
+    """Whether a run wrote this `config.json`, so that it holds every setting of its day."""
+    return {"game", "training", "versions"} <= set(config)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    content: dict[str, Any] = {}
+    for key, value in pairs:
+        if content.setdefault(key, value) != value:
+            raise InputError(f"{key!r} is given twice.")
+    return content
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[Path]:
+    """Name the file in any fault that reading it meets."""
+    try:
+        yield path
+    except FileNotFoundError:
+        raise InputError(f"{path} does not exist.") from None
+    except _UNREADABLE as error:
+        raise InputError(f"{path} cannot be read: {error}") from error
+
+
+def _json_line(line: dict[str, Any]) -> bytes:
+    return json.dumps(line, allow_nan=False).encode() + b"\n"

@@ -1,0 +1,166 @@
+"""Finished runs, from their folders or straight from the trainer. Only the networks need torch."""
+
+from __future__ import annotations
+
+import shlex
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hrg_env import Dataset, GameConfig, InputError, Policy
+from hrg_env.game.rounds import Ints, split_id
+from hrg_training.runs.folder import CONFIG, RESULTS, RunFolder
+from hrg_training.settings.config import TrainConfig
+
+if TYPE_CHECKING:
+    from torch import Tensor, nn
+
+    from hrg_training.settings.agents import Network
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Run:
+    """A finished run.
+
+    Attributes:
+        config: as in `config.json`; `game` and `settings` are its two main parts.
+        messages: [N, L] the greedy messages for `data.train`.
+        metrics: one dict for each epoch.
+        results: as in `results.json`.
+        folder: where it is stored; `None` if it was trained without files.
+    """
+
+    config: dict[str, Any]
+    data: Dataset
+    messages: Ints
+    metrics: list[dict[str, Any]]
+    results: dict[str, Any]
+    folder: Path | None
+    _own: Mapping[str, Any] = field(default_factory=dict)  # the user's networks and policies
+    _weights: Mapping[str, Tensor] | None = None  # read from the folder if there is one
+
+    @cached_property
+    def game(self) -> GameConfig:
+        return GameConfig(**self.config["game"])
+
+    @cached_property
+    def settings(self) -> TrainConfig:
+        return TrainConfig(**self.config["training"])
+
+    @property
+    def seed(self) -> int:
+        return int(self.config["seed"])
+
+    @property
+    def data_seed(self) -> int:
+        return int(self.config["data_seed"])
+
+    @property
+    def condition(self) -> dict[str, Any]:
+        """Every setting but the seeds. Runs may be averaged where this agrees."""
+        own = {f"own_{name}": part for name, part in self.config["own"].items()}
+        condition = {**self.config["game"], **self.config["training"], **own}
+        del condition["data_seed"]
+        return {k: tuple(v) if isinstance(v, list) else v for k, v in condition.items()}
+
+    @cached_property
+    def sender(self) -> nn.Module:
+        """The trained sender network, on the CPU."""
+        return self._network("sender")
+
+    @cached_property
+    def receiver(self) -> nn.Module:
+        """The trained receiver network, on the CPU."""
+        return self._network("receiver")
+
+    def policies(self, *, sample: bool = False) -> tuple[Policy, Policy]:
+        """The sender and the receiver as policies: greedy, unless they `sample`."""
+        from hrg_training.settings.agents import as_policies
+
+        return as_policies(self.sender, self.receiver, self.game, sample=sample)
+
+    def _network(self, role: str) -> nn.Module:
+        from hrg_training.settings.agents import build, load_weights
+
+        for name in (role, f"{role}_policy"):
+            if name in self.config["own"] and name not in self._own:
+                raise InputError(
+                    f"This run's {role} is your own {self.config['own'][name]}, which its files "
+                    f"do not hold: hand it in, as load_run(folder, {name}=...)."
+                )
+        network = build(role, self._own, self.game, self.settings, self.seed)
+        weights = self._weights or RunFolder(Path(self.folder or "")).read_checkpoint((role,))
+        load_weights(role, network, weights)
+        if self.settings.freeze != role and f"{role}_policy" not in self._own:
+            vars(network)["split"] = split_id(self.data.train)
+        return network.eval()
+
+    def __repr__(self) -> str:
+        scores = ", ".join(
+            f"{name} {score:.3f}" for name, score in self.results["accuracy"].items()
+        )
+        return f"<Run of {self.game.world}, seed {self.seed}: {scores}>"
+
+
+def load_run(
+    folder: str | PathLike[str],
+    *,
+    sender: Network | None = None,
+    receiver: Network | None = None,
+    sender_policy: Policy | None = None,
+    receiver_policy: Policy | None = None,
+) -> Run:
+    """Open a finished run: `DIR/seed-N`, or a `DIR` that holds only one.
+
+    Loading never imports code that the files name. To use networks or policies of your own, hand
+    them in as you did to `train`; the stored results open without them.
+    """
+    found = find_runs([folder])
+    if len(found) > 1:
+        raise InputError(f"{folder} holds {len(found)} runs: choose one, such as {found[0]}.")
+    files = RunFolder(found[0])
+    config = files.read_config()
+    if not files.has(RESULTS):
+        command = shlex.join(["hrg", "train", "--resume", "--out", str(files.path.parent)])
+        raise InputError(f"The run in {files.path} is not finished: go on with {command}")
+    own = {
+        "sender": sender,
+        "receiver": receiver,
+        "sender_policy": sender_policy,
+        "receiver_policy": receiver_policy,
+    }
+    data = files.read_data(GameConfig(**config["game"]))
+    return Run(
+        config=config,
+        data=data,
+        messages=files.read_messages(data.train),
+        metrics=files.read_metrics(),
+        results=files.read_results(),
+        folder=files.path,
+        _own={name: part for name, part in own.items() if part is not None},
+    )
+
+
+def load_runs(paths: Iterable[str | PathLike[str]]) -> list[Run]:
+    """Open the runs in these folders, at any depth. Unfinished ones are left out with a warning."""
+    found = find_runs(paths)
+    finished = [path for path in found if RunFolder(path).has(RESULTS)]
+    if finished and (left := len(found) - len(finished)):
+        warnings.warn(f"Leaving out {left} of {len(found)} runs as unfinished.", stacklevel=2)
+    return [load_run(path) for path in finished or found]
+
+
+def find_runs(paths: Iterable[str | PathLike[str]]) -> list[Path]:
+    """The run folders among and below `paths`, each once, in the order of their seeds."""
+    found: dict[Path, Path] = {}
+    for path in [Path(paths)] if isinstance(paths, str | PathLike) else map(Path, paths):
+        configs = [path / CONFIG] if (path / CONFIG).is_file() else path.rglob(f"seed-*/{CONFIG}")
+        runs = sorted((c.parent for c in configs), key=lambda p: (p.parent, len(p.name), p.name))
+        if not runs:
+            raise InputError(f"{path} {'holds no run' if path.exists() else 'does not exist'}.")
+        found.update({run.resolve(): run for run in runs})
+    return list(found.values())

@@ -1,0 +1,108 @@
+"""The networks and the objective that a run's settings, or its user, ask for."""
+
+import copy
+import inspect
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from hrg_agents import GumbelSoftmax, Objective, Receiver, Reinforce, Sender
+from hrg_agents.feedforward import FeedforwardReceiver, FeedforwardSender
+from hrg_agents.policies import FrozenReceiver, FrozenSender, ReceiverPolicy, SenderPolicy
+from hrg_env import GameConfig, InputError, Policy
+from hrg_env.game.config import check_same_world
+from hrg_training.settings.config import TrainConfig
+
+Network = nn.Module | Callable[[GameConfig], nn.Module]
+"""A factory that makes a network for a game, or a network to start from, which is copied."""
+
+ROLES = ("sender", "receiver")
+
+
+def build(
+    role: str, own: Mapping[str, Any], game: GameConfig, settings: TrainConfig, seed: int
+) -> nn.Module:
+    """The agent in this role, as it is before training."""
+    if (policy := own.get(f"{role}_policy")) is not None:
+        return FrozenSender(policy, game) if role == "sender" else FrozenReceiver(policy, game)
+    source = own.get(role, lambda game: _built_in(role, game, settings))
+    with seeded(stream(seed, role), torch.device("cpu")):
+        network = copy.deepcopy(source if isinstance(source, nn.Module) else source(game))
+    if not isinstance(network, nn.Module):
+        raise InputError(f"The {role} factory must return an nn.Module, not {network!r}.")
+    for method in ("start", "step") if role == "sender" else ("forward",):
+        if getattr(type(network), method, None) is getattr(nn.Module, method, None):
+            raise InputError(f"A {role} network needs the method {method}().")
+    if isinstance(theirs := getattr(network, "config", None), GameConfig):
+        check_same_world(f"The {role}", theirs, game)
+    return network.cpu()
+
+
+def _built_in(role: str, game: GameConfig, settings: TrainConfig) -> nn.Module:
+    network = built_in_network(role, settings)
+    return network(game, **{name: getattr(settings, name) for name in settings_of(network)})
+
+
+def built_in_network(role: str, settings: TrainConfig) -> type[nn.Module]:
+    """The class of the network that the settings ask for."""
+    if settings.cell == "none":
+        return FeedforwardSender if role == "sender" else FeedforwardReceiver
+    return Sender if role == "sender" else Receiver
+
+
+def settings_of(part: type) -> set[str]:
+    """The settings that a built-in network or objective takes, under the same names."""
+    return set(inspect.signature(part).parameters) & set(TrainConfig.__dataclass_fields__)
+
+
+def built_in_objective(settings: TrainConfig, own: Collection[str] = ()) -> Objective:
+    """The objective of the run's algorithm."""
+    if "receiver_policy" in own:  # it only picks, so there is no likelihood to reward
+        settings = replace(settings, reward_only=True)
+    objective = GumbelSoftmax if settings.algorithm == "gumbel" else Reinforce
+    return objective(**{name: getattr(settings, name) for name in settings_of(objective)})
+
+
+def as_policies(
+    sender: nn.Module, receiver: nn.Module, game: GameConfig, *, sample: bool = False
+) -> tuple[Policy, Policy]:
+    """The two agents as policies; one that was given as a policy comes back as it was."""
+    return (
+        sender.policy
+        if isinstance(sender, FrozenSender)
+        else SenderPolicy(sender, game, sample=sample),
+        receiver.policy
+        if isinstance(receiver, FrozenReceiver)
+        else ReceiverPolicy(receiver, game, sample=sample),
+    )
+
+
+def load_weights(role: str, network: nn.Module, tensors: Mapping[str, Tensor]) -> None:
+    """Give the network its part of a checkpoint."""
+    prefix = f"{role}."
+    weights = {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}
+    try:
+        network.load_state_dict(weights)
+    except RuntimeError as error:
+        cause = str(error).splitlines()[1].strip()
+        raise InputError(f"The stored weights do not fit this {role}: {cause}") from error
+
+
+def stream(seed: int, name: str) -> int:
+    """The seed of one of a run's random streams, apart from its others and from the data's."""
+    return int(np.random.SeedSequence([*name.encode(), seed]).generate_state(1)[0])
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """Seed torch's global stream, which initialisation and dropout use, and restore it after."""
+    with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
+        torch.default_generator.manual_seed(seed)
+        if device.type == "cuda":
+            torch.cuda.manual_seed(seed)
+        yield
