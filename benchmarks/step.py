@@ -13,7 +13,7 @@ import torch
 from plain import PlainReceiver, PlainSender, plain_loss
 
 from hrg_agents import gumbel_noise
-from hrg_training.loop.launch import cpu_threads
+from hrg_training.loop.devices import cpu_threads
 from hrg_training.loop.trainer import Trainer
 from hrg_training.planning.jobs import plan
 

@@ -1,6 +1,7 @@
-"""The hierarchical reference game: its rules, data sets and environments."""
+"""Games of emergent communication: their rules, data sets and environments."""
 
-from hrg_env import policies
+from hrg_env import games, policies
+from hrg_env.checker import check_game
 from hrg_env.envs.aec import env
 from hrg_env.envs.batched import batched_env
 from hrg_env.envs.parallel import parallel_env
@@ -8,9 +9,9 @@ from hrg_env.envs.views import receiver_env, sender_env
 from hrg_env.errors import InputError
 from hrg_env.game.config import GameConfig
 from hrg_env.game.dataset import Dataset, make_dataset
+from hrg_env.game.dealing import deal
 from hrg_env.game.observations import split_observation
 from hrg_env.game.rounds import Rounds
-from hrg_env.game.sampling import deal
 from hrg_env.play import Played, Policy, evaluate
 
 __all__ = [
@@ -21,9 +22,11 @@ __all__ = [
     "Policy",
     "Rounds",
     "batched_env",
+    "check_game",
     "deal",
     "env",
     "evaluate",
+    "games",
     "make_dataset",
     "parallel_env",
     "policies",

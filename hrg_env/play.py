@@ -10,17 +10,22 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from hrg_env.errors import InputError, check_integer
-from hrg_env.game.config import GameConfig, check_same_candidates, check_same_world
-from hrg_env.game.messages import is_last, trim
-from hrg_env.game.observations import observe, split_observation, width
-from hrg_env.game.rounds import Bools, Floats, Ints, Rounds, as_array
+from hrg_env.game.answers import check_actions, check_answers
+from hrg_env.game.channel import Channel
+from hrg_env.game.config import GameConfig
+from hrg_env.game.messages import trim
+from hrg_env.game.observations import observe, width
+from hrg_env.game.protocol import game_of, rewards_of
+from hrg_env.game.rounds import Bools, Floats, Ints, Rewards, Rounds
+from hrg_env.game.shapes import Role, check_same_game, shapes_of
 
 _BLOCK = 1 << 21  # observation entries that a policy gets at a time
 
 
 class Policy(Protocol):
-    """A function from observations [B, d] to actions [B], which keeps no state between calls.
+    """A function from observations [B, d] to actions, which keeps no state between calls.
 
+    A sender gives a symbol [B], and a receiver an answer [B, ...] from the game's answer space.
     One that has a `config` attribute is refused in another world, by name.
     """
 
@@ -33,8 +38,8 @@ class Played:
 
     Attributes:
         messages: [N, L] the symbols said, padded with 0.
-        choices: [N] the candidates picked.
-        shuffled_choices: [N] the picks when each round gets the message of a random round.
+        choices: [N, ...] the receiver's answers; in the hierarchical game, the candidates picked.
+        shuffled_choices: [N, ...] the answers when each round gets the message of a random round.
     """
 
     rounds: Rounds
@@ -43,29 +48,53 @@ class Played:
     shuffled_choices: Ints
 
     @property
+    def rewards(self) -> Rewards:
+        """[N] what each answer earned, from 0 to 1."""
+        return rewards_of(self.rounds, self.choices)
+
+    @property
+    def shuffled_rewards(self) -> Rewards:
+        """[N] the same with shuffled messages."""
+        return rewards_of(self.rounds, self.shuffled_choices)
+
+    @property
     def hits(self) -> Bools:
-        """[N] True where the target was picked."""
-        return np.equal(self.choices, self.rounds.targets)
+        """[N] True where the answer was wholly right."""
+        return np.equal(self.rewards, 1)
 
     @property
     def accuracy(self) -> float:
-        """The share of hits."""
-        return float(self.hits.mean())
+        """The mean reward."""
+        return float(self.rewards.mean())
 
     @property
     def shuffled_accuracy(self) -> float:
         """The accuracy with shuffled messages. Only what lies above it is communication."""
-        return float(np.mean(self.shuffled_choices == self.rounds.targets))
+        return float(self.shuffled_rewards.mean())
 
     @property
     def accuracy_by_level(self) -> dict[int, float]:
         """The accuracy at each level that the rounds have."""
-        return by_level(self.rounds, self.hits)
+        return by_level(self.rounds, self.rewards)
 
     @property
     def shuffled_accuracy_by_level(self) -> dict[int, float]:
         """The accuracy with shuffled messages at each level that the rounds have."""
-        return by_level(self.rounds, self.shuffled_choices == self.rounds.targets)
+        return by_level(self.rounds, self.shuffled_rewards)
+
+    @property
+    def measures(self) -> dict[str, float]:
+        """The game's further scores by name, such as `attributes_right` in reconstruction."""
+        return self._measures(self.choices)
+
+    @property
+    def shuffled_measures(self) -> dict[str, float]:
+        """The same with shuffled messages."""
+        return self._measures(self.shuffled_choices)
+
+    def _measures(self, answers: Ints) -> dict[str, float]:
+        found = game_of(self.rounds.config).measures(self.rounds, answers)
+        return {name: float(np.asarray(values).mean()) for name, values in found.items()}
 
     def __repr__(self) -> str:
         return (
@@ -95,52 +124,40 @@ def speak(sender: Policy, rounds: Rounds, rng: Generator) -> Ints:
     config = rounds.config
     messages = np.zeros((len(rounds), config.num_positions), np.int64)
     for block in _blocks(rounds):
-        observations = observe(rounds[block], "sender")
-        so_far = split_observation(config, observations)["message"]
-        rows = np.arange(len(observations))
+        channel = Channel(rounds[block], ["sender"])
+        rows = np.arange(len(channel.messages))
         for position in range(config.num_positions):
-            symbols = act("sender", sender, observations[rows], config.num_symbols, rng)
-            messages[block][rows, position] = symbols
-            so_far[rows, position, symbols] = 1
-            rows = rows[~is_last(config, position, symbols)]
+            symbols = act("sender", sender, channel.seen["sender"][rows], config, rng)
+            rows = rows[~channel.say(rows, position, symbols)]
             if len(rows) == 0:
                 break
+        messages[block] = channel.messages
     return messages
 
 
 def choose(receiver: Policy, rounds: Rounds, messages: ArrayLike, rng: Generator) -> Ints:
-    """[N] the receiver's picks, having heard `messages` [N, L] up to their ends."""
+    """[N, ...] the receiver's answers, having heard `messages` [N, L] up to their ends."""
     config = rounds.config
     shape = (len(rounds), config.num_positions)
     heard = trim(config, check_actions("The messages", messages, shape, config.num_symbols))
-    choices = np.zeros(len(rounds), np.int64)
+    choices = np.zeros((len(rounds), *shapes_of(config).answer.shape), np.int64)
     for block in _blocks(rounds):
         observations = observe(rounds[block], "receiver", heard[block])
-        choices[block] = act("receiver", receiver, observations, config.num_candidates, rng)
+        choices[block] = act("receiver", receiver, observations, config, rng)
     return choices
 
 
-def act(role: str, policy: Policy, observations: Floats, choices: int, rng: Generator) -> Ints:
-    """[B] the policy's actions, checked to lie below `choices`."""
-    actions = policy(observations, rng)
-    return check_actions(f"The {role}'s actions", actions, (len(observations),), choices)
+def act(
+    role: Role, policy: Policy, observations: Floats, config: GameConfig, rng: Generator
+) -> Ints:
+    """The sender's symbols [B] or the receiver's answers [B, ...], checked."""
+    name, actions, batch = f"The {role}'s actions", policy(observations, rng), (len(observations),)
+    if role == "sender":
+        return check_actions(name, actions, batch, config.num_symbols)
+    return check_answers(name, actions, batch, shapes_of(config).answer)
 
 
-def check_actions(name: str, actions: ArrayLike, shape: tuple[int, ...], choices: int) -> Ints:
-    """Return the actions as an array, if they are integers of this shape below `choices`."""
-    array = as_array(name, actions)
-    if array.dtype.kind not in "iu":
-        kind = type(actions).__name__ if array.dtype == object else array.dtype
-        raise InputError(f"{name} must be integers, not {kind}.")
-    if array.shape != shape:
-        raise InputError(f"{name} must have shape {shape}, not {array.shape}.")
-    if array.size and not 0 <= array.min() <= array.max() < choices:
-        wrong = array.min() if array.min() < 0 else array.max()
-        raise InputError(f"{name} must be from 0 to {choices - 1}, not {wrong}.")
-    return array.astype(np.int64, copy=False)
-
-
-def check_policy(role: str, policy: object, config: GameConfig) -> None:
+def check_policy(role: Role, policy: object, config: GameConfig) -> None:
     """Refuse what is no policy, or one that says that it was made for another world or role."""
     if not callable(policy):
         raise InputError(
@@ -153,9 +170,7 @@ def check_policy(role: str, policy: object, config: GameConfig) -> None:
     if getattr(policy, "role", role) != role:
         raise InputError(f"The {role} was given a policy for the other agent: are they swapped?")
     if isinstance(theirs := getattr(policy, "config", None), GameConfig):
-        check_same_world(f"The {role}", theirs, config)
-        if role == "receiver":
-            check_same_candidates("The receiver", theirs, config)
+        check_same_game(f"The {role}", theirs, config, role)
 
 
 def warn_of_different_splits(*splits: str | None) -> None:
@@ -168,10 +183,10 @@ def warn_of_different_splits(*splits: str | None) -> None:
         )
 
 
-def by_level(rounds: Rounds, hits: Bools) -> dict[int, float]:
-    """The share of `hits` [N] at each level that the rounds have."""
+def by_level(rounds: Rounds, rewards: Rewards) -> dict[int, float]:
+    """The mean of `rewards` [N] at each level that the rounds have."""
     levels = rounds.levels
-    return {int(level): float(hits[levels == level].mean()) for level in np.unique(levels)}
+    return {int(level): float(rewards[levels == level].mean()) for level in np.unique(levels)}
 
 
 def _blocks(rounds: Rounds) -> Iterator[slice]:

@@ -1,11 +1,17 @@
 """Agents that learn: networks, objectives, and the pieces that objectives are made of."""
 
 from hrg_agents.batch import Batch, SenderView
-from hrg_agents.feedforward import FeedforwardReceiver, FeedforwardSender
-from hrg_agents.networks import Receiver, Sender
-from hrg_agents.objectives import GumbelSoftmax, Objective, Reinforce, Step, policy_gradient
+from hrg_agents.networks.feedforward import FeedforwardReceiver, FeedforwardSender
+from hrg_agents.networks.recurrent import Receiver, Sender
+from hrg_agents.objectives.estimators import (
+    GumbelSoftmax,
+    Objective,
+    Reinforce,
+    Step,
+    policy_gradient,
+)
+from hrg_agents.objectives.record import Record, categorical, greedy, gumbel_noise, play, relaxed
 from hrg_agents.policies import ReceiverPolicy, SenderPolicy
-from hrg_agents.record import Record, categorical, greedy, gumbel_noise, play, relaxed
 
 __all__ = [
     "Batch",

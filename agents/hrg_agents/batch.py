@@ -1,13 +1,18 @@
 """Rounds as the tensors that networks take."""
 
+from collections import namedtuple
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from hrg_env import GameConfig, Rounds
+from hrg_env.game.protocol import game_of, overrides, solutions_of
+from hrg_env.game.shapes import shapes_of
 
 
 class SenderView(NamedTuple):
@@ -19,12 +24,22 @@ class SenderView(NamedTuple):
 
 @dataclass(frozen=True)
 class Batch:
-    """B rounds: the sender's `view`, one-hot `candidates` [B, C, F], and `targets` [B]."""
+    """B rounds.
+
+    Attributes:
+        view: what the sender sees: a `SenderView`, or in a game that shows it other parts, a named
+            tuple of those.
+        candidates: what the receiver sees besides the message. In the hierarchical game these are
+            the one-hot candidates [B, C, F]. Where it sees no part or several, they are flattened
+            and joined to [B, D], and D may be 0.
+        targets: [B, ...] the right answers.
+    """
 
     config: GameConfig
-    view: SenderView
+    view: Any
     candidates: Tensor
     targets: Tensor
+    _rounds: Rounds | None = None  # kept only for a game that computes its own reward
 
     @staticmethod
     def of(rounds: Rounds, device: torch.device | str = "cpu") -> "Batch":
@@ -35,27 +50,61 @@ class Batch:
         return self.targets.shape[0]
 
 
+def sender_view(config: GameConfig, parts: Mapping[str, Tensor]) -> Any:
+    """A batch's `view`, from `parts` that hold the sender's."""
+    names = tuple(shapes_of(config).sender)
+    kind = SenderView if names == SenderView._fields else _view_type(names)
+    return kind(*(parts[name] for name in names))
+
+
+def receiver_view(config: GameConfig, parts: Mapping[str, Tensor], like: Tensor) -> Tensor:
+    """A batch's `candidates`, from `parts` that hold the receiver's, on the device of `like`."""
+    seen = [parts[name] for name in shapes_of(config).receiver]
+    if len(seen) == 1:
+        return seen[0]
+    return torch.cat([like.new_zeros(len(like), 0), *(part.flatten(1) for part in seen)], 1)
+
+
+@cache
+def _view_type(names: tuple[str, ...]) -> Any:
+    return namedtuple("View", names)
+
+
 class DeviceRounds:
     """Rounds held on a device as small integers. Indexing gives a one-hot `Batch`."""
 
     def __init__(self, rounds: Rounds, device: torch.device | str) -> None:
         self.config, self.device = rounds.config, torch.device(device)
-        self._objects, self._relevance, self._candidates, self._targets = (
-            torch.as_tensor(np.ascontiguousarray(array), device=device)
-            for array in (rounds.objects, rounds.relevance, rounds.candidates, rounds.targets)
-        )
-        self._offsets = torch.tensor(np.cumsum([0, *self.config.value_counts[:-1]]), device=device)
+        shapes = shapes_of(self.config)
+        self._forms = {**shapes.parts("sender"), **shapes.parts("receiver")}
+        self._columns = {
+            part: self._tensor(getattr(rounds, column))
+            for part, column in {**shapes.sender, **shapes.receiver}.items()
+        }
+        self._offsets = {part: self._tensor(form.offsets) for part, form in self._forms.items()}
+        self._targets = self._tensor(solutions_of(rounds))
+        self._rounds = rounds if overrides(game_of(self.config), "reward") else None
 
     def __len__(self) -> int:
         return len(self._targets)
 
     def __getitem__(self, rows: Tensor | slice) -> Batch:
-        view = SenderView(
-            self._one_hot(self._objects[rows]), self._relevance[rows].to(torch.get_default_dtype())
-        )
-        candidates = self._one_hot(self._candidates[rows])
-        return Batch(self.config, view, candidates, self._targets[rows].long())
+        parts = {part: self._seen(part, column[rows]) for part, column in self._columns.items()}
+        view = sender_view(self.config, parts)
+        rounds = self._rounds
+        if rounds is not None:
+            rounds = rounds[rows if isinstance(rows, slice) else rows.cpu().numpy()]
+        candidates = receiver_view(self.config, parts, view[0])
+        return Batch(self.config, view, candidates, self._targets[rows], rounds)
 
-    def _one_hot(self, values: Tensor) -> Tensor:
-        zeros = torch.zeros(*values.shape[:-1], self.config.num_features, device=values.device)
-        return zeros.scatter_(-1, values + self._offsets, 1.0)
+    def _tensor(self, array: Any) -> Tensor:
+        return torch.as_tensor(np.ascontiguousarray(array), device=self.device)
+
+    def _seen(self, part: str, values: Tensor) -> Tensor:
+        """As `Form.seen`, on the device."""
+        form, offsets, size = self._forms[part], self._offsets[part], values.shape[0]
+        if form.kind == "bits":
+            return values.to(torch.get_default_dtype())
+        seen = torch.zeros(size, *form.seen_shape, device=self.device)
+        seen.view(size, form.width).scatter_(1, values.reshape(size, len(offsets)) + offsets, 1.0)
+        return seen

@@ -8,21 +8,21 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn.functional import one_hot
 
-from hrg_agents.batch import SenderView
-from hrg_agents.record import check_shape, listen
+from hrg_agents.batch import receiver_view, sender_view
+from hrg_agents.objectives.answers import NEVER, by_entry, certain_scores
+from hrg_agents.objectives.record import check_shape, listen
 from hrg_env import GameConfig, InputError, Policy, split_observation
 from hrg_env.game.messages import END
-from hrg_env.game.observations import RECEIVER_TURN, SENDER_TURN, View, width
+from hrg_env.game.observations import RECEIVER_TURN, SENDER_TURN, width
 from hrg_env.game.rounds import Floats, Ints
+from hrg_env.game.shapes import Role, shapes_of
 from hrg_env.play import act, check_policy
-
-NEVER = -1e4  # a logit of probability 0 that keeps entropies and gradients finite
 
 
 class _NetworkPolicy:
     """A network that plays in the environments: greedily, or with `sample` from its softmax."""
 
-    role: View
+    role: Role
 
     def __init__(self, network: nn.Module, config: GameConfig, *, sample: bool = False) -> None:
         self.network, self.config, self.sample = network, config, sample
@@ -31,11 +31,11 @@ class _NetworkPolicy:
     def __call__(self, observations: Floats, rng: Generator) -> Ints:
         logits = self._evaluate(observations).numpy()
         noise = rng.gumbel(size=logits.shape) if self.sample else 0
-        actions: Ints = (logits + noise).argmax(1)
+        actions: Ints = (logits + noise).argmax(-1)
         return actions
 
     def probabilities(self, observations: Floats) -> Floats:
-        """[B, actions] the network's distribution for `observations` [B, d]."""
+        """[B, actions] its distribution for `observations` [B, d]; [B, m, K] for m entries."""
         return self._evaluate(observations).softmax(-1).numpy()
 
     @torch.no_grad()
@@ -51,7 +51,7 @@ class _NetworkPolicy:
         was_training = self.network.training
         self.network.eval()
         try:
-            return self._logits(split_observation(self.config, tensor)).cpu()
+            return self._logits(split_observation(self.config, tensor, self.role)).cpu()
         finally:
             self.network.train(was_training)
 
@@ -69,7 +69,7 @@ class SenderPolicy(_NetworkPolicy):
         sender: Any = self.network
         message = parts["message"]
         said = message.sum((1, 2)).long().clamp(max=message.shape[1] - 1)
-        state = sender.start(SenderView(parts["object"], parts["relevance"]))
+        state = sender.start(sender_view(self.config, parts))
         previous = chosen = torch.zeros_like(message[:, 0])
         for position in range(1 + max(said.tolist(), default=0)):
             logits, state = sender.step(state, previous)
@@ -87,14 +87,15 @@ class ReceiverPolicy(_NetworkPolicy):
     def _logits(self, parts: dict[str, Tensor]) -> Tensor:
         symbols = parts["message"].clone()
         symbols[..., END] += 1 - symbols.sum(-1)  # rows not spoken are padding
-        _, scores, ends = listen(self.network, self.config, symbols, parts["candidates"])
-        return (ends[..., None] * scores).sum(1)
+        seen = receiver_view(self.config, parts, symbols)
+        _, scores, ends = listen(self.network, self.config, symbols, seen)
+        return by_entry(shapes_of(self.config).answer, (ends[..., None] * scores).sum(1))
 
 
 class _PolicyNetwork(nn.Module):
     """A policy behind a network's interface, certain of the action that it drew."""
 
-    role: View
+    role: Role
     policy: Policy
 
     def __init__(self, policy: Policy, config: GameConfig) -> None:
@@ -103,14 +104,13 @@ class _PolicyNetwork(nn.Module):
         self.config, self.split = config, getattr(policy, "split", None)
         vars(self)["policy"] = policy  # past nn.Module, which would register a policy's weights
 
-    def _logits(self, parts: list[Tensor], turn: tuple[int, int], choices: int) -> Tensor:
+    def _actions(self, parts: list[Tensor], turn: tuple[int, int]) -> Tensor:
         flat = [part.flatten(1) for part in parts]
         turns = flat[0].new_tensor(turn).expand(len(flat[0]), 2)
         observations = torch.cat([*flat, turns], 1).detach().cpu().numpy()
         # Seeded from torch's stream, which the trainer isolates and seeds for each epoch.
         rng = np.random.default_rng(int(torch.randint(2**62, ())))
-        actions = act(self.role, self.policy, observations, choices, rng)
-        return NEVER * (1 - one_hot(torch.tensor(actions), choices)).to(flat[0])
+        return torch.tensor(act(self.role, self.policy, observations, self.config, rng))
 
 
 class FrozenSender(_PolicyNetwork):
@@ -118,12 +118,12 @@ class FrozenSender(_PolicyNetwork):
 
     role = "sender"
 
-    def start(self, view: SenderView) -> tuple[SenderView, list[Tensor]]:
+    def start(self, view: Any) -> tuple[Any, list[Tensor]]:
         return view, []
 
     def step(
-        self, state: tuple[SenderView, list[Tensor]], previous: Tensor
-    ) -> tuple[Tensor, tuple[SenderView, list[Tensor]]]:
+        self, state: tuple[Any, list[Tensor]], previous: Tensor
+    ) -> tuple[Tensor, tuple[Any, list[Tensor]]]:
         view, said = state[0], [*state[1], previous.detach().round()]
         message = previous.new_zeros(len(previous), self.config.num_positions, previous.shape[1])
         message[:, : len(said) - 1] = torch.stack(said, 1)[:, 1:]
@@ -131,13 +131,14 @@ class FrozenSender(_PolicyNetwork):
         logits[:, END] = 0
         speaking = (message[..., END].sum(1) == 0) | self.config.fixed_length
         if speaking.any():
-            parts = [part[speaking] for part in (view.object, view.relevance, message)]
-            logits[speaking] = self._logits(parts, SENDER_TURN, self.config.num_symbols)
+            parts = [part[speaking] for part in (*view, message)]
+            symbols = one_hot(self._actions(parts, SENDER_TURN), self.config.num_symbols)
+            logits[speaking] = NEVER * (1 - symbols).to(logits)
         return logits, (view, said)
 
 
 class FrozenReceiver(_PolicyNetwork):
-    """Any receiver policy, as a network without weights. It picks once, for the whole message."""
+    """Any receiver policy, as a network without weights. It answers once, for the whole message."""
 
     role = "receiver"
 
@@ -145,5 +146,6 @@ class FrozenReceiver(_PolicyNetwork):
         symbols = message[:, : self.config.num_positions]
         ends = symbols[..., END] * (not self.config.fixed_length)
         said = symbols * (ends.cumsum(1) == ends)[..., None]
-        scores = self._logits([said, candidates], RECEIVER_TURN, candidates.shape[1])
+        answers = self._actions([said, candidates], RECEIVER_TURN)
+        scores = certain_scores(shapes_of(self.config).answer, answers).to(message)
         return scores[:, None].expand(-1, message.shape[1], -1)

@@ -4,17 +4,18 @@ from typing import Any
 
 from pettingzoo import AECEnv
 
-from hrg_env.envs.base import METADATA, RECEIVER, SENDER, register
+from hrg_env.envs.base import METADATA, register
+from hrg_env.envs.players import RECEIVER, SENDER
 from hrg_env.envs.turns import Turns
 from hrg_env.errors import InputError
 
 
 class HierarchicalReferenceEnv(Turns, AECEnv[str, Any, Any]):
-    """One round of the hierarchical reference game per episode.
+    """One round of a game per episode.
 
     `sender_0` takes one turn per symbol, until it says the end symbol 0 or has said L symbols;
-    `receiver_0` then picks a candidate. Both get 1.0 for the target and 0.0 otherwise, and both
-    terminate.
+    `receiver_0` then answers. Both get what the answer earns, from 0 to 1, and both terminate.
+    In the default game, the hierarchical one, that is 1 for picking the target:
 
     | Agent | Observation: flat one-hot float32 | Action |
     | --- | --- | --- |
@@ -28,6 +29,8 @@ class HierarchicalReferenceEnv(Turns, AECEnv[str, Any, Any]):
             shows each finished round in a window, or prints it where there can be none.
         on_rounds: called by `reset` with the number of rounds about to begin. If it raises, they
             do not begin.
+        answer_in_turns: an answer with several entries takes one `Discrete` turn for each, for
+            libraries that know no other action. The receiver also sees its `answer` so far.
     """
 
     # Stepped in parallel, the receiver would pick before it has heard anything.

@@ -8,13 +8,13 @@ import pettingzoo
 from gymnasium.spaces import Box, Discrete, Space
 
 from hrg_env.envs.dealer import Dealer
+from hrg_env.envs.players import RECEIVER, SENDER
 from hrg_env.errors import InputError, check_integer
 from hrg_env.game.config import GameConfig
 from hrg_env.game.observations import View, width
 from hrg_env.game.rounds import Rounds
+from hrg_env.game.shapes import shapes_of
 from hrg_env.rendering.renderer import FPS, MODES, Renderer
-
-SENDER, RECEIVER = "sender_0", "receiver_0"
 
 METADATA: dict[str, Any] = {"name": "hrg_v0", "render_modes": MODES, "render_fps": FPS}
 
@@ -39,16 +39,16 @@ class Base:
         self._begun = False
         self.config = config = self._dealer.config
         self.render_mode = render_mode
-        self.state_space = _box(config, "state")
+        self.state_space = box(config, "state")
         self.possible_agents = [SENDER, RECEIVER]
         self.agents: list[str] = []
         self.observation_spaces = {
-            SENDER: _box(config, "sender"),
-            RECEIVER: _box(config, "receiver"),
+            SENDER: box(config, "sender"),
+            RECEIVER: box(config, "receiver"),
         }
         self.action_spaces: dict[str, Space[Any]] = {
             SENDER: Discrete(config.num_symbols),
-            RECEIVER: Discrete(config.num_candidates),
+            RECEIVER: shapes_of(config).answer.space(),
         }
 
     def observation_space(self, agent: str) -> Space[Any]:
@@ -82,5 +82,6 @@ def register(form: Literal["aec", "parallel"], make: Callable[..., Any]) -> None
         pettingzoo.register(form, METADATA["name"], make)
 
 
-def _box(config: GameConfig, view: View) -> Space[Any]:
+def box(config: GameConfig, view: View) -> Space[Any]:
+    """The space of a view's observations."""
     return Box(0, 1, (width(config, view),), np.float32)

@@ -5,14 +5,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hrg_env.envs.base import METADATA, SENDER, Base
+from hrg_env.envs.base import METADATA, Base
+from hrg_env.envs.players import SENDER
 from hrg_env.errors import InputError, check_choice, check_integer
+from hrg_env.game.answers import check_actions, check_answers
+from hrg_env.game.channel import Channel
 from hrg_env.game.config import GameConfig
-from hrg_env.game.messages import END, is_last, spoken
+from hrg_env.game.dealing import MAX_BYTES
+from hrg_env.game.messages import spoken
 from hrg_env.game.observations import View, observe, width
+from hrg_env.game.protocol import rewards_of
 from hrg_env.game.rounds import Bools, Floats, Ints, Rounds
-from hrg_env.game.sampling import MAX_BYTES
-from hrg_env.play import check_actions
+from hrg_env.game.shapes import shapes_of
 
 
 class BatchedEnv(Base):
@@ -29,13 +33,15 @@ class BatchedEnv(Base):
     metadata = METADATA
 
     def __init__(self, size: int, config: GameConfig | None = None, **arguments: Any) -> None:
+        if arguments.pop("answer_in_turns", False):
+            raise InputError("The batched form takes whole answers, so answer_in_turns is refused.")
         super().__init__(config, **arguments)
         most = MAX_BYTES // (np.float32().itemsize * width(self.config, "state"))
         self.size = check_integer("size", size, 1, most)
 
     @property
     def rounds(self) -> Rounds:
-        """The current rounds, for analysis: they hold the targets."""
+        """The current rounds, for analysis: they hold the right answers."""
         self._require_reset("rounds")
         return self._rounds
 
@@ -43,7 +49,7 @@ class BatchedEnv(Base):
     def messages(self) -> Ints:
         """[B, L] the symbols said so far, padded with 0."""
         self._require_reset("messages")
-        return self._messages.copy()
+        return self._channel.messages.copy()
 
     @property
     def speaking(self) -> Bools:
@@ -55,7 +61,7 @@ class BatchedEnv(Base):
         """Deal the next rounds. A seed starts the stream anew."""
         self._begin(self.size, seed)
         self._rounds = self._dealer.deal(self.size)
-        self._messages = np.zeros((self.size, self.config.num_positions), np.int64)
+        self._channel = Channel(self._rounds, ["sender"])
         self._speaking = np.ones(self.size, bool)
         self._position = 0
         self._choices: Ints | None = None
@@ -64,10 +70,12 @@ class BatchedEnv(Base):
         """[B, d] what an agent sees, whether or not it has the turn."""
         check_choice("agent", agent, self.possible_agents)
         self._require_reset("observe()")
-        return self._observe("sender" if agent == SENDER else "receiver")
+        if agent == SENDER:
+            return self._channel.seen["sender"].copy()
+        return self._observe("receiver")
 
     def state(self) -> Floats:
-        """[B, d] object, relevance, message, candidates and turn: for critics only."""
+        """[B, d] all that either agent sees: for critics only."""
         self._require_reset("state()")
         return self._observe("state")
 
@@ -77,34 +85,38 @@ class BatchedEnv(Base):
         if not self._speaking.any():
             raise InputError("say() was called after the end of all messages.")
         said = check_actions("The symbols", symbols, (self.size,), self.config.num_symbols)
-        self._messages[:, self._position] = np.where(self._speaking, said, END)
-        self._speaking &= ~is_last(self.config, self._position, said)
+        rows = np.flatnonzero(self._speaking)
+        ended = rows[self._channel.say(rows, self._position, said[rows])]
+        self._channel.hand_over(ended)
+        self._speaking[ended] = False
         self._position += 1
 
     def pick(self, choices: ArrayLike) -> Floats:
-        """Pick the candidates `choices` [B], and return the rewards [B] that both agents get."""
+        """Give the answers `choices` [B, ...], and return the rewards [B] that both agents get."""
         self._require_reset("pick()")
         if self._speaking.any():
             raise InputError("pick() was called while senders still have the turn.")
         if self._choices is not None:
             raise InputError("pick() was called after the rounds' end: call reset() first.")
-        shape, count = (self.size,), self.config.num_candidates
-        self._choices = check_actions("The choices", choices, shape, count).copy()
+        form = shapes_of(self.config).answer
+        self._choices = check_answers("The choices", choices, (self.size,), form).copy()
         if self.render_mode == "human":
             self.render()
-        return np.equal(self._choices, self._rounds.targets).astype(np.float32)
+        return rewards_of(self._rounds, self._choices).astype(np.float32)
 
     def render(self, index: int = 0) -> Any:
         """One of the rounds so far, as `render_mode` asks."""
         self._require_reset("render()")
         index = check_integer("index", index, 0, self.size - 1)
-        message = self._messages[index, None, : self._position]
-        choice = None if self._choices is None else int(self._choices[index])
+        message = self._channel.messages[index, None, : self._position]
+        answer = None if self._choices is None else self._choices[index, None]
         said = message[spoken(self.config, message)].tolist()
-        return self._renderer(self._rounds[index], said, choice)
+        return self._renderer(self._rounds[index], said, answer)
 
     def _observe(self, view: View) -> Floats:
-        return observe(self._rounds, view, self._messages[:, : self._position], self._speaking)
+        return observe(
+            self._rounds, view, self._channel.messages[:, : self._position], self._speaking
+        )
 
 
 batched_env = BatchedEnv

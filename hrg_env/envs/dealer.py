@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from hrg_env.errors import InputError, check_choice, check_integer
-from hrg_env.game.config import GameConfig, check_config, check_same_world
-from hrg_env.game.rounds import Rounds, concatenate
-from hrg_env.game.sampling import deal
+from hrg_env.game.config import GameConfig, check_applies, check_config, check_same_world, levels_of
+from hrg_env.game.dealing import deal
+from hrg_env.game.protocol import game_of
+from hrg_env.game.rounds import Rounds, concatenate, refuse_rounds
+from hrg_env.game.shapes import check_same_game, shapes_of
 
 _FIRST_BLOCK = 16  # rounds; blocks then double, so that seeding every episode stays cheap
-_BLOCK = 1 << 17  # candidate values in the largest block
+_BLOCK = 1 << 17  # entries of the widest column, in the largest block
 
 
 class Dealer:
@@ -30,12 +32,10 @@ class Dealer:
         if rounds is not None and (not isinstance(rounds, Rounds) or len(rounds) == 0):
             raise InputError(f"rounds must hold at least one round, such as data.test: {rounds!r}.")
         self.config = replace(config or (rounds.config if rounds else GameConfig()), **settings)
+        check_applies(self.config, settings)
         if rounds is not None:
-            check_same_world("Each given round", rounds.config, self.config)
-            for name in ("distractors", "distractor_sampling"):
-                theirs, ours = getattr(rounds.config, name), getattr(self.config, name)
-                if theirs != ours:
-                    raise InputError(f"The given rounds have {name} {theirs!r}, not {ours!r}.")
+            _check_given(rounds, self.config)
+            rounds = Rounds._unchecked(self.config, rounds.columns)
         self._rounds = rounds
         self._seeded = False  # not before the first deal, so that copies of a new dealer differ
 
@@ -54,7 +54,7 @@ class Dealer:
         return self._fresh(size) if self._rounds is None else self._given(self._rounds, size)
 
     def _fresh(self, size: int) -> Rounds:
-        largest = max(1, _BLOCK // (self.config.num_candidates * self.config.attributes))
+        largest = max(1, _BLOCK // shapes_of(self.config).widest_column)
         missing = size - sum(map(len, self._drawn))
         while missing > 0:
             block = min(self._block, largest)
@@ -71,3 +71,17 @@ class Dealer:
             self._order = np.concatenate([self._order, *orders])
         chosen, self._order = self._order[:size], self._order[size:]
         return rounds[chosen]
+
+
+def _check_given(rounds: Rounds, config: GameConfig) -> None:
+    """Refuse rounds that the config would not have drawn."""
+    check_same_world("Each given round", rounds.config, config)
+    if game_of(rounds.config).name == game_of(config).name:
+        for name in game_of(config).settings:
+            theirs, ours = getattr(rounds.config, name), getattr(config, name)
+            if theirs != ours:
+                raise InputError(f"The given rounds have {name} {theirs!r}, not {ours!r}.")
+    check_same_game("Each given round", rounds.config, config)
+    if config.levels not in (None, rounds.config.levels):
+        other = ~np.isin(rounds.levels, levels_of(config))
+        refuse_rounds(other, f"is not at one of the levels {list(levels_of(config))}")

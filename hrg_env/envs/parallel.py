@@ -5,7 +5,8 @@ from typing import Any
 
 from pettingzoo import ParallelEnv
 
-from hrg_env.envs.base import METADATA, RECEIVER, SENDER, register
+from hrg_env.envs.base import METADATA, register
+from hrg_env.envs.players import RECEIVER, SENDER
 from hrg_env.envs.turns import Turns
 from hrg_env.errors import InputError
 

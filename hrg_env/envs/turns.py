@@ -1,15 +1,22 @@
 """One round at a time, turn by turn: the core of the PettingZoo and Gymnasium forms."""
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from gymnasium.spaces import Discrete
 
-from hrg_env.envs.base import RECEIVER, SENDER, Base
+from hrg_env.envs.base import Base, box
+from hrg_env.envs.players import RECEIVER, SENDER
 from hrg_env.errors import InputError, check_choice
-from hrg_env.game.messages import is_last
-from hrg_env.game.observations import RECEIVER_TURN, layout, observe, width
+from hrg_env.game.answers import check_answers, credit
+from hrg_env.game.channel import Channel
+from hrg_env.game.config import GameConfig
+from hrg_env.game.observations import View, width
+from hrg_env.game.protocol import game_of, overrides, rewards_of, solutions_of
 from hrg_env.game.rounds import Floats, Rounds
+from hrg_env.game.shapes import shapes_of
 
 _BLOCK = 1 << 18  # most observation entries prepared at a time
 
@@ -20,9 +27,31 @@ class Turns(Base):
     _row = _rows = 0
     _turn: str | None = None  # nobody's once the round is over
 
+    def __init__(
+        self,
+        config: GameConfig | None = None,
+        *,
+        rounds: Rounds | None = None,
+        render_mode: str | None = None,
+        on_rounds: Callable[[int], object] | None = None,
+        answer_in_turns: bool = False,
+        **settings: Any,
+    ) -> None:
+        super().__init__(
+            config, rounds=rounds, render_mode=render_mode, on_rounds=on_rounds, **settings
+        )
+        check_choice("answer_in_turns", answer_in_turns, (False, True))
+        self._shapes = shapes_of(self.config)
+        self._own_reward = overrides(game_of(self.config), "reward")
+        self._receiver_view: View = "receiver"
+        if answer_in_turns and self._shapes.answer.shape:
+            self._receiver_view = "answering"
+            self.observation_spaces[RECEIVER] = box(self.config, "answering")
+            self.action_spaces[RECEIVER] = Discrete(max(self._shapes.answer.counts))
+
     @property
     def round(self) -> Rounds:
-        """The current round, for analysis: it holds the target."""
+        """The current round, for analysis: it holds the right answer."""
         self._require_reset("round")
         return self._block[self._row]
 
@@ -30,7 +59,8 @@ class Turns(Base):
     def message(self) -> list[int]:
         """The symbols said so far."""
         self._require_reset("message")
-        return list(self._message)
+        message: list[int] = self._channel.messages[self._row, : self._position].tolist()
+        return message
 
     def observe(self, agent: str) -> Floats:
         """[d] what an agent sees, whether or not it has the turn."""
@@ -40,14 +70,16 @@ class Turns(Base):
         return self._seen[agent].copy()
 
     def state(self) -> Floats:
-        """[d] object, relevance, message, candidates and turn: for critics only."""
+        """[d] all that either agent sees of the round and the message: for critics only."""
         self._require_reset("state()")
-        return np.concatenate([self._seen[SENDER][: self._message_start], self._seen[RECEIVER]])
+        senders = self._seen[SENDER][: self._shapes.width("sender")]
+        return np.concatenate([senders, self._seen[RECEIVER][-width(self.config, "receiver") :]])
 
     def render(self) -> Any:
         """The round so far, as `render_mode` asks."""
         self._require_reset("render()")
-        return self._renderer(self.round, self._message, self._choice)
+        answer = None if self._answer is None else np.array([self._answer])
+        return self._renderer(self.round, self.message, answer)
 
     def _deal(self, seed: int | None) -> None:
         self._begin(1, seed)
@@ -56,13 +88,21 @@ class Turns(Base):
             largest = max(1, _BLOCK // width(self.config, "state"))
             self._row, self._rows = 0, min(2 * self._rows + 1 if seed is None else 1, largest)
             self._block = self._dealer.deal(self._rows)
-            self._views = observe(self._block, "sender"), observe(self._block, "receiver")
-            self._message_start = layout(self.config, "sender")["message"][0].start
-        sender, receiver = self._views
+            self._channel = Channel(self._block, ["sender", self._receiver_view])
+            self._solutions = solutions_of(self._block).tolist()
+        sender, receiver = self._channel.seen.values()
         self._seen: dict[str, Floats] = {SENDER: sender[self._row], RECEIVER: receiver[self._row]}
-        self._message: list[int] = []
-        self._choice: int | None = None
+        self._position = 0
+        self._entries: list[int] = []  # of an answer that is given in turns
+        self._answer: Any = None
         self._turn = SENDER
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """In a copy, a round's observations must again be views of the channel's."""
+        vars(self).update(state)
+        if self._rows:
+            sender, receiver = self._channel.seen.values()
+            self._seen = {SENDER: sender[self._row], RECEIVER: receiver[self._row]}
 
     def _require_turn(self) -> str:
         """The agent that is to act."""
@@ -73,20 +113,32 @@ class Turns(Base):
 
     def _act(self, action: Any) -> float:
         """Play the action of whoever has the turn, and return the reward that both get."""
-        config = self.config
         if self._require_turn() == SENDER:
-            symbol, position = self._checked(action, config.num_symbols), len(self._message)
-            place = position * config.num_symbols + symbol
-            self._seen[SENDER][self._message_start + place] = self._seen[RECEIVER][place] = 1
-            self._message.append(symbol)
-            if is_last(config, position, symbol):
-                self._seen[SENDER][-2:] = self._seen[RECEIVER][-2:] = RECEIVER_TURN
+            symbol = self._checked(action, self.config.num_symbols)
+            if self._channel.say(self._row, self._position, symbol):
+                self._channel.hand_over(self._row)
                 self._turn = RECEIVER
+            self._position += 1
             return 0.0
-        self._choice, self._turn = self._checked(action, config.num_candidates), None
+        form = self._shapes.answer
+        if not form.shape:
+            return self._finish(self._checked(action, form.counts[0]))
+        if self._receiver_view == "receiver":
+            return self._finish(check_answers(f"The action of {RECEIVER}", action, (), form).copy())
+        # All entries share one action space, so one with fewer values takes its last for the rest.
+        entry, most = len(self._entries), max(form.counts)
+        self._entries.append(min(self._checked(action, most), form.counts[entry] - 1))
+        self._seen[RECEIVER][entry * most + self._entries[-1]] = 1
+        whole = len(self._entries) == len(form.counts)
+        return self._finish(np.array(self._entries)) if whole else 0.0
+
+    def _finish(self, answer: Any) -> float:
+        self._answer, self._turn = answer, None
         if self.render_mode == "human":
             self.render()
-        return float(self._choice == self._block.targets.item(self._row))
+        if self._own_reward:
+            return float(rewards_of(self.round, np.array([answer]))[0])
+        return float(credit(self._shapes, answer, self._solutions[self._row]))
 
     def _checked(self, action: Any, choices: int) -> int:
         try:

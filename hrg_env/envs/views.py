@@ -4,7 +4,8 @@ from typing import Any
 
 import gymnasium
 
-from hrg_env.envs.base import METADATA, RECEIVER, SENDER
+from hrg_env.envs.base import METADATA
+from hrg_env.envs.players import RECEIVER, ROLES, SENDER
 from hrg_env.envs.turns import Turns
 from hrg_env.errors import InputError
 from hrg_env.game.config import GameConfig
@@ -21,12 +22,14 @@ class _View(gymnasium.Env[Floats, Any]):
         self, config: GameConfig | None = None, *, partner: Policy | None = None, **arguments: Any
     ) -> None:
         self.metadata = dict(self.metadata)  # vector environments write into it
+        if self._agent == SENDER and arguments.pop("answer_in_turns", False):
+            raise InputError("The partner gives whole answers, so answer_in_turns is refused.")
         self._game = game = Turns(config, **arguments)
         self.config, self.render_mode = game.config, game.render_mode
         self.observation_space = game.observation_space(self._agent)
         self.action_space = game.action_space(self._agent)
         scripted = ScriptedReceiver if self._agent == SENDER else ScriptedSender
-        self._partner_role = scripted.role
+        self._partner_role = ROLES[RECEIVER if self._agent == SENDER else SENDER]
         self.partner = scripted(self.config) if partner is None else partner
 
     @property
@@ -41,7 +44,7 @@ class _View(gymnasium.Env[Floats, Any]):
 
     @property
     def round(self) -> Rounds:
-        """The current round, for analysis: it holds the target."""
+        """The current round, for analysis: it holds the right answer."""
         return self._game.round
 
     @property
@@ -74,16 +77,15 @@ class _View(gymnasium.Env[Floats, Any]):
 
     def _let_partner_act(self) -> float:
         game, config, reward = self._game, self.config, 0.0
-        while (agent := game._turn) not in (self._agent, None):
-            choices = config.num_symbols if agent == SENDER else config.num_candidates
+        while game._turn not in (self._agent, None):
             seen = game.observe(game._require_turn())[None]
-            actions = act(self._partner_role, self._partner, seen, choices, self.np_random)
+            actions = act(self._partner_role, self._partner, seen, config, self.np_random)
             reward += game._act(actions[0])
         return reward
 
 
 class SenderEnv(_View):
-    """`hrg/Sender-v0`: a step says one symbol, and after the last the partner picks.
+    """`hrg/Sender-v0`: a step says one symbol, and after the last the partner answers.
 
     The arguments are those of `hrg_env.env`, and `partner`: any receiver policy, by default the
     scripted one that understands the explicit language. The last info holds `is_success`.
@@ -93,7 +95,7 @@ class SenderEnv(_View):
 
 
 class ReceiverEnv(_View):
-    """`hrg/Receiver-v0`: the partner has spoken by the first observation, and one step picks.
+    """`hrg/Receiver-v0`: the partner has spoken by the first observation, and one step answers.
 
     The arguments are those of `hrg_env.env`, and `partner`: any sender policy, by default the
     scripted one that speaks the explicit language. The last info holds `is_success`.

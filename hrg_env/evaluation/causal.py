@@ -1,4 +1,4 @@
-"""Causal checks: change the messages, and see what the receiver then picks."""
+"""Causal checks: change the messages, and see what the receiver then answers."""
 
 import math
 from dataclasses import dataclass
@@ -10,9 +10,11 @@ from numpy.typing import ArrayLike
 
 from hrg_env.errors import InputError, check_integer
 from hrg_env.evaluation.score import to_json
+from hrg_env.game.answers import check_actions
 from hrg_env.game.messages import END, trim
+from hrg_env.game.protocol import rewards_of
 from hrg_env.game.rounds import Bools, Ints, Rounds
-from hrg_env.play import Policy, by_level, check_actions, check_policy, choose
+from hrg_env.play import Policy, by_level, check_policy, choose
 
 
 @dataclass(frozen=True)
@@ -129,10 +131,10 @@ def _find(rounds: Rounds, said: Ints, symbol: int, position: int | None) -> Bool
 def _effect(receiver: Policy, rounds: Rounds, said: Ints, changed: Ints, seed: int) -> Effect:
     # Both plays get the same random numbers, so a sampling receiver adds little noise.
     before, after = (
-        choose(receiver, rounds, heard, np.random.default_rng(seed)) == rounds.targets
+        rewards_of(rounds, choose(receiver, rounds, heard, np.random.default_rng(seed)))
         for heard in (said, changed)
     )
-    touched, change = np.any(said != changed, axis=1), after.astype(int) - before
+    touched, change = np.any(said != changed, axis=1), after - before
     return Effect(
         before=float(before.mean()),
         after=float(after.mean()),

@@ -1,1 +1,1 @@
-"""The rules of the game, as batched functions over small integer arrays."""
+"""What all games share: settings, rounds, the world, the channel, and the protocol `Game`."""

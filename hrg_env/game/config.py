@@ -1,9 +1,9 @@
 """The settings of a game, and the sizes that follow from them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Protocol, get_args, runtime_checkable
 
 import numpy as np
 
@@ -23,9 +23,25 @@ _RANGES = {
 _MAX_VALUES = 10_000
 
 
-def setting(default: Any, description: str) -> Any:
-    """A dataclass field whose description is also its help on the command line."""
-    return field(default=default, metadata={"help": description})
+# The fields that only some games read. Each game lists its own in `Game.settings`.
+GAME_SETTINGS = ("distractors", "distractor_sampling")
+
+
+@runtime_checkable
+class AnyGame(Protocol):
+    """As much of a `Game` as a config needs. The whole protocol is built on the config."""
+
+    name: str
+
+    def _bind(self, config: "GameConfig") -> Any: ...
+
+
+BUILT_IN_GAMES: dict[str, AnyGame] = {}  # `hrg_env.games` enters them
+
+
+def setting(default: Any, description: str, choices: Collection[str] | None = None) -> Any:
+    """A dataclass field whose description and choices are also those of its flag."""
+    return field(default=default, metadata={"help": description, "choices": choices})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,10 +50,17 @@ class GameConfig:
 
     The fields stay as they were given, so `dataclasses.replace` derives the sizes anew. Read the
     sizes from `value_counts`, `num_features`, `num_symbols`, `num_positions` and `num_candidates`.
+    `game` is the name of a built-in game, or an instance of your own `hrg_env.games.Game`.
     """
 
+    game: str | AnyGame = field(
+        default="hierarchical",
+        hash=False,  # a user's game need not be hashable
+        metadata={"help": "what the agents see, and what an answer is", "choices": BUILT_IN_GAMES},
+    )
     attributes: int = setting(3, "attributes of an object")
     values: int | Sequence[int] = setting(4, "values of an attribute: one number, or one for each")
+    levels: Sequence[int] | None = setting(None, "the numbers of relevant attributes to draw (all)")
     distractors: int = setting(10, "candidates beside the target")
     distractor_sampling: Sampling = setting("unbalanced", "how distractors are drawn")
     vocab_size: int | None = setting(None, "symbols, with the end symbol 0 (the paper's rule)")
@@ -65,6 +88,31 @@ class GameConfig:
                     f"values lists {len(values)} counts, but attributes is {self.attributes}."
                 )
         object.__setattr__(self, "values", values)
+        if self.levels is not None:
+            levels = [self.levels] if isinstance(self.levels, int | np.integer) else self.levels
+            object.__setattr__(self, "levels", checked_levels(levels, self.attributes))
+        changed = [
+            name for name in GAME_SETTINGS if getattr(self, name) != getattr(GameConfig, name)
+        ]
+        check_applies(self, changed)
+        self._shapes  # noqa: B018 (the game refuses here what it cannot play)
+
+    @cached_property
+    def _game(self) -> Any:
+        """The game as an object: see `game_of`."""
+        if isinstance(self.game, str):
+            check_choice("game", self.game, BUILT_IN_GAMES)
+            return BUILT_IN_GAMES[self.game]
+        if isinstance(self.game, type):
+            raise InputError(f"game is the class {self.game.__name__}: give an instance of it.")
+        if not isinstance(self.game, AnyGame):
+            raise InputError(f"game must be a name or an hrg_env.games.Game, not {self.game!r}.")
+        return self.game
+
+    @cached_property
+    def _shapes(self) -> Any:
+        """What the game declares under these settings: see `shapes_of`."""
+        return self._game._bind(self)
 
     @cached_property
     def value_counts(self) -> tuple[int, ...]:
@@ -125,9 +173,28 @@ def check_same_world(name: str, theirs: GameConfig, ours: GameConfig) -> None:
         raise InputError(f"{name} is for {describe(theirs)}, but the game is {describe(ours)}.")
 
 
-def check_same_candidates(name: str, theirs: GameConfig, ours: GameConfig) -> None:
-    """Refuse a receiver or rounds, called `name`, made for another number of candidates."""
-    if theirs.distractors != ours.distractors:
+def checked_levels(levels: object, attributes: int) -> tuple[int, ...]:
+    """The levels in rising order, each once, if there are some and the world has them."""
+    if isinstance(levels, str) or not isinstance(levels, Iterable):
+        raise InputError(f"levels must be a list of levels, such as [1, 2], not {levels!r}.")
+    chosen = sorted({check_integer("a level", level, 1) for level in levels})
+    if not chosen:
+        raise InputError("levels must name at least one level.")
+    if chosen[-1] > attributes:
         raise InputError(
-            f"{name} is for {theirs.distractors} distractors, but the game has {ours.distractors}."
+            f"a level must be at most {attributes}, the number of attributes, not {chosen[-1]}."
         )
+    return tuple(chosen)
+
+
+def levels_of(config: GameConfig) -> Sequence[int]:
+    """The levels that are drawn."""
+    return config.levels or range(1, config.attributes + 1)
+
+
+def check_applies(config: GameConfig, given: Iterable[str]) -> None:
+    """Refuse a setting, among the names `given`, that the config's game would ignore."""
+    game = config._game
+    for name in given:
+        if name in GAME_SETTINGS and name not in game.settings:
+            raise InputError(f"{name} does not apply to the {game.name} game.")

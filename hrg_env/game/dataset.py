@@ -10,11 +10,13 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from hrg_env.errors import InputError, check_choice, check_integer
-from hrg_env.game.config import GameConfig, check_config, check_same_candidates, check_same_world
+from hrg_env.game.config import GameConfig, check_config, checked_levels, levels_of
+from hrg_env.game.dealing import MAX_BYTES, draw_relevance, draw_rounds, most_rounds
 from hrg_env.game.rounds import Bools, Ints, Rounds
-from hrg_env.game.sampling import MAX_BYTES, draw_relevance, draw_rounds, most_rounds
+from hrg_env.game.shapes import check_same_game
+from hrg_env.game.world import all_objects
 
-Holdout = Literal["objects", "abstractions", "concepts", "none"]
+Holdout = Literal["objects", "abstractions", "concepts", "specific", "generic", "none"]
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,7 @@ class Dataset:
         for name, rounds in self.splits.items():
             if not isinstance(rounds, Rounds):
                 raise InputError(f"The {name} split must be Rounds, not {type(rounds).__name__}.")
-            check_same_world(f"The {name} split", rounds.config, self.config)
-            check_same_candidates(f"The {name} split", rounds.config, self.config)
+            check_same_game(f"The {name} split", rounds.config, self.config)
             if len(rounds) == 0 and name != "test":
                 raise InputError(f"The {name} split has no rounds.")
 
@@ -60,19 +61,15 @@ def make_dataset(
     Args:
         holdout: `"objects"`, a fifth of the sender's objects; `"abstractions"`, rounds in which an
             irrelevant attribute has value 0; `"concepts"`, a fifth of each level's concepts;
+            `"specific"`, the rounds of level n; `"generic"`, those of level 1;
             `None` or `"none"`; or a function from rounds to a mask [N] of the test rounds.
-        levels: the levels to draw, from 1 to n. All, unless given.
+        levels: the levels to draw, from 1 to n. Those of `config`, unless given.
     """
     check_config(config)
     holdout = "none" if holdout is None else holdout
     if not callable(holdout):
         check_choice("holdout", holdout, get_args(Holdout))
-    levels = range(1, config.attributes + 1) if levels is None else levels
-    if not isinstance(levels, Iterable):
-        raise InputError(f"levels must be a list of levels, such as [1, 2], not {levels!r}.")
-    chosen = sorted({check_integer("a level", level, 1, config.attributes) for level in levels})
-    if not chosen:
-        raise InputError("levels must name at least one level.")
+    chosen = checked_levels(levels_of(config) if levels is None else levels, config.attributes)
     streams = np.random.default_rng(check_integer("seed", seed, 0)).spawn(3)
     split_rng, concept_rng, distractor_rng = streams
 
@@ -84,11 +81,14 @@ def make_dataset(
     for split, mask in masks.items():
         if not mask.any() and (split, holdout) != ("test", "none"):
             name = getattr(holdout, "__name__", holdout)
-            raise InputError(f"The holdout {name!r} leaves no {split} rounds in {config.world}.")
+            some = f" at the levels {list(chosen)}" if len(chosen) < config.attributes else ""
+            raise InputError(
+                f"The holdout {name!r} leaves no {split} rounds in {config.world}{some}."
+            )
     return Dataset(**{split: rounds[mask] for split, mask in masks.items()})
 
 
-def _concepts(config: GameConfig, levels: list[int], rng: Generator) -> tuple[Ints, Bools]:
+def _concepts(config: GameConfig, levels: tuple[int, ...], rng: Generator) -> tuple[Ints, Bools]:
     """Objects [N, n] and their relevance [N, n]."""
     size = math.prod(config.value_counts) * len(levels) * config.samples_per_level
     if size > most_rounds(config):
@@ -97,7 +97,7 @@ def _concepts(config: GameConfig, levels: list[int], rng: Generator) -> tuple[In
             f"({most_rounds(config):,} such rounds): lower samples_per_level or distractors, "
             "or let hrg_env.env() or hrg_env.deal() draw fresh rounds without listing the world."
         )
-    world = np.indices(config.value_counts, config.dtype).reshape(config.attributes, -1).T
+    world = all_objects(config)
     rest, which = np.divmod(rng.permutation(size), len(world))
     return world[which], draw_relevance(config, np.array(levels)[rest % len(levels)], rng)
 
@@ -118,6 +118,10 @@ def _test_mask(
         mask = _fifth(np.ravel_multi_index(tuple(rounds.objects.T), counts), rng)
     elif holdout == "abstractions":
         mask = np.any(~rounds.relevance & (rounds.objects == 0), axis=1)
+    elif holdout == "specific":
+        mask = rounds.levels == rounds.config.attributes
+    elif holdout == "generic":
+        mask = rounds.levels == 1
     elif holdout == "concepts":
         levels = rounds.levels
         concepts = np.ravel_multi_index(tuple(rounds.concepts.T + 1), [k + 1 for k in counts])

@@ -1,43 +1,54 @@
-"""What the agents see: flat one-hot vectors, and the way back to their parts."""
+"""What the agents see: flat vectors, and the way back to their parts.
+
+The parts come from the game's declarations. The message stands between the sender's parts and the
+receiver's, and the last two entries tell whose turn it is.
+"""
 
 import math
-from functools import lru_cache
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, get_args
 
 import numpy as np
 
-from hrg_env.errors import InputError
+from hrg_env.errors import InputError, check_choice
 from hrg_env.game.config import GameConfig
+from hrg_env.game.forms import mark
 from hrg_env.game.messages import spoken
 from hrg_env.game.rounds import Bools, Floats, Ints, Rounds
+from hrg_env.game.shapes import shapes_of
 
-View = Literal["sender", "receiver", "state"]
+# `answering` is the receiver's view with its answer so far, where it gives one entry a turn.
+View = Literal["sender", "receiver", "state", "answering"]
+Layout = dict[str, tuple[slice, tuple[int, ...]]]
 Array = TypeVar("Array", bound=Any)
 
 SENDER_TURN, RECEIVER_TURN = (1, 0), (0, 1)
 MAX_WIDTH = 10_000_000
 
-_PARTS: dict[View, tuple[str, ...]] = {
-    "sender": ("object", "relevance", "message", "turn"),
-    "receiver": ("message", "candidates", "turn"),
-    "state": ("object", "relevance", "message", "candidates", "turn"),
-}
 
-
-@lru_cache(maxsize=256)
-def layout(config: GameConfig, view: View) -> dict[str, tuple[slice, tuple[int, ...]]]:
+def layout(config: GameConfig, view: View) -> Layout:
     """Each part's place in the flat vector, and its shape."""
-    shapes = {
-        "object": (config.num_features,),
-        "relevance": (config.attributes,),
-        "message": (config.num_positions, config.num_symbols),
-        "candidates": (config.num_candidates, config.num_features),
-        "turn": (2,),
-    }
+    known: dict[View, Layout] = vars(config).setdefault("_layouts", {})  # asked for at each turn
+    if view not in known:
+        known[view] = _lay_out(config, view)
+    return known[view]
+
+
+def _lay_out(config: GameConfig, view: View) -> Layout:
+    declared = shapes_of(config)
+    shapes: dict[str, tuple[int, ...]] = {}
+    if view == "answering":
+        shapes["answer"] = (len(declared.answer.counts), max(declared.answer.counts))
+    if view in ("sender", "state"):
+        shapes |= {name: form.seen_shape for name, form in declared.parts("sender").items()}
+    shapes["message"] = (config.num_positions, config.num_symbols)
+    if view != "sender":
+        shapes |= {name: form.seen_shape for name, form in declared.parts("receiver").items()}
+    shapes["turn"] = (2,)
+
     parts, start = {}, 0
-    for name in _PARTS[view]:
-        stop = start + math.prod(shapes[name])
-        parts[name], start = (slice(start, stop), shapes[name]), stop
+    for name, shape in shapes.items():
+        stop = start + math.prod(shape)
+        parts[name], start = (slice(start, stop), shape), stop
     if start > MAX_WIDTH:
         raise InputError(
             f"The {view}'s observation in {config.world} would have {start:,} entries, past the "
@@ -51,31 +62,65 @@ def width(config: GameConfig, view: View) -> int:
     return int(layout(config, view)["turn"][0].stop)
 
 
-def split_observation(config: GameConfig, observation: Array) -> dict[str, Array]:
+def split_observation(
+    config: GameConfig, observation: Array, view: View | None = None
+) -> dict[str, Array]:
     """Name the parts of an observation or state [..., d], be it an array or a tensor.
 
-    The parts are views, and the width tells which ones there are: `object` [..., F], `relevance`
-    [..., n], `message` [..., L, V], `candidates` [..., C, F] and `turn` [..., 2].
+    The parts are views. Every game has `message` [..., L, V] and `turn` [..., 2]. The hierarchical
+    one adds `object` [..., F], `relevance` [..., n] and `candidates` [..., C, F].
+
+    Args:
+        view: `"sender"`, `"receiver"`, `"state"`, or `"answering"` for a receiver that answers in
+            turns. The width tells which it is, so it is needed only where two are equally wide.
     """
     *batch, given = observation.shape
-    for view in _PARTS:
-        if given == width(config, view):
-            return {
-                name: observation[..., place].reshape((*batch, *shape))
-                for name, (place, shape) in layout(config, view).items()
-            }
-    widths = ", ".join(f"{width(config, view)} for the {view}" for view in _PARTS)
-    raise InputError(f"An observation of width {given} is not from this {config.world} ({widths}).")
+    if view is None:
+        view = _view_of_width(config, given)
+    else:
+        check_choice("view", view, get_args(View))
+        if given != width(config, view):
+            raise InputError(
+                f"An observation of width {given} is not the {view}'s in this {config.world} "
+                f"({width(config, view)})."
+            )
+    return {
+        name: observation[..., place].reshape((*batch, *shape))
+        for name, (place, shape) in layout(config, view).items()
+    }
 
 
-def split_batch(config: GameConfig, observations: Floats) -> dict[str, Floats]:
-    """`split_observation` for a policy, which takes `observations` [B, d]."""
+def _view_of_width(config: GameConfig, given: int) -> View:
+    views: list[View] = ["sender", "receiver", "state"]
+    if shapes_of(config).answer.shape:
+        views.append("answering")
+    fitting = [view for view in views if width(config, view) == given]
+    if not fitting:
+        widths = ", ".join(f"{width(config, view)} for the {view}" for view in views[:3])
+        raise InputError(
+            f"An observation of width {given} is not from this {config.world} ({widths})."
+        )
+    for other in fitting[1:]:
+        if layout(config, other) != layout(config, fitting[0]):
+            raise InputError(
+                f"Two views of this game have {given} entries: pass view={fitting[0]!r} or "
+                f"view={other!r}."
+            )
+    return fitting[0]
+
+
+def split_batch(config: GameConfig, observations: Floats, view: View) -> dict[str, Floats]:
+    """`split_observation` for a policy, which takes its own `observations` [B, d], or states."""
     if observations.ndim != 2:
         raise InputError(
             f"A policy takes observations of shape (B, d), not {observations.shape}: for a "
             "single one, pass observation[None]."
         )
-    return split_observation(config, observations)
+    if observations.shape[1] != width(config, view) and observations.shape[1] == width(
+        config, "state"
+    ):
+        view = "state"
+    return split_observation(config, observations, view)
 
 
 def observe(
@@ -85,51 +130,17 @@ def observe(
 
     The turn has then passed to the receiver, except where `speaking` [B] is True.
     """
-    config = rounds.config
+    config, shapes = rounds.config, shapes_of(rounds.config)
     observations = np.zeros((len(rounds), width(config, view)), np.float32)
     parts = layout(config, view)
-    if "object" in parts:
-        _mark(observations, parts["object"][0].start + _offsets(config), rounds.objects)
-        observations[:, parts["relevance"][0]] = rounds.relevance
-    if "candidates" in parts:
-        place = parts["candidates"][0]
-        starts = np.add.outer(
-            np.arange(place.start, place.stop, config.num_features), _offsets(config)
-        )
-        _mark(observations, starts.ravel(), rounds.candidates.reshape(len(rounds), starts.size))
+    for part, column in {**shapes.sender, **shapes.receiver}.items():
+        if part in parts:
+            shapes.columns[column].write(
+                getattr(rounds, column), observations, parts[part][0].start
+            )
     if messages is not None:
         starts = parts["message"][0].start + config.num_symbols * np.arange(messages.shape[1])
-        _mark(observations, starts, messages, spoken(config, messages))
+        mark(observations, starts, messages, spoken(config, messages))
     observations[:, -2] = messages is None or speaking
     observations[:, -1] = 1 - observations[:, -2]
     return observations
-
-
-def _mark(observations: Floats, starts: Ints, values: Ints, marks: Bools | int = 1) -> None:
-    """Write `values` [B, m] as one-hot vectors that begin at the columns `starts` [m]."""
-    places = starts + values
-    places += np.arange(0, observations.size, observations.shape[1])[:, None]
-    observations.reshape(-1)[places] = marks
-
-
-def _offsets(config: GameConfig) -> Ints:
-    """[n] where each attribute begins in a one-hot object."""
-    return np.cumsum((0, *config.value_counts[:-1]))
-
-
-def encode_objects(config: GameConfig, objects: Ints) -> Floats:
-    """[..., F] the one-hot form of objects [..., n]."""
-    counts = config.value_counts
-    values = np.concatenate([np.arange(count, dtype=objects.dtype) for count in counts])
-    encoded: Floats = (np.repeat(objects, counts, axis=-1) == values).astype(np.float32)
-    return encoded
-
-
-def decode_objects(config: GameConfig, encoded: Floats) -> Ints:
-    """[..., n] the values of one-hot objects [..., F]."""
-    if isinstance(config.values, int):  # one call, which counts when a partner plays one round
-        shape = (*encoded.shape[:-1], config.attributes, config.values)
-        objects: Ints = encoded.reshape(shape).argmax(axis=-1)
-        return objects
-    attributes = np.split(encoded, _offsets(config)[1:], axis=-1)
-    return np.stack([attribute.argmax(axis=-1) for attribute in attributes], axis=-1)

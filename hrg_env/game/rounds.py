@@ -1,7 +1,7 @@
 """Rounds of the game, held as arrays."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -13,63 +13,56 @@ from hrg_env.game.config import GameConfig, check_config
 Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
 Floats = NDArray[np.float32]
+Rewards = NDArray[np.float64]
+Columns = Mapping[str, NDArray[Any]]
 
 IRRELEVANT = -1
 
 
 class Rounds:
-    """N rounds, each a concept and C candidates of which exactly one is an instance of it.
+    """N rounds of a game, as named columns. Each column is an attribute with a row for each round.
+
+    Every game has `objects` and `relevance`, which make a round's concept. The game adds the rest:
+    the hierarchical one has `candidates` [N, C, n] and `targets` [N], the index of the one instance
+    among them. The constructor checks the game's rules, and finds the targets if none are given.
 
     Attributes:
         config: the game that they belong to.
         objects: [N, n] the sender's objects, with values from 0.
         relevance: [N, n] True where an attribute is relevant.
-        candidates: [N, C, n] the receiver's objects.
-        targets: [N] the index of the instance. The constructor finds it if it is not given.
     """
 
     config: GameConfig
     objects: Ints
     relevance: Bools
-    candidates: Ints
-    targets: Ints
+    _names: tuple[str, ...] = ()
 
     def __init__(
         self,
         config: GameConfig,
         objects: ArrayLike,
         relevance: ArrayLike,
-        candidates: ArrayLike,
+        candidates: ArrayLike | None = None,
         targets: ArrayLike | None = None,
+        **columns: ArrayLike,
     ) -> None:
         check_config(config)
-        counts, n = np.array(config.value_counts), config.attributes
-        size = len(np.atleast_1d(as_array("objects", objects)))
-        self.config = config
-        self.objects = _checked("objects", objects, (size, n), counts).astype(config.dtype)
-        self.relevance = _checked("relevance", relevance, (size, n), 2).astype(bool)
-        shape = (size, config.num_candidates, n)
-        self.candidates = _checked("candidates", candidates, shape, counts).astype(config.dtype)
-        _refuse(self.levels == 0, "has no relevant attribute")
-
-        fits = (self.candidates == self.objects[:, None]) | ~self.relevance[:, None]
-        instances = fits.all(axis=2)
-        _refuse(instances.sum(axis=1) == 0, "has no instance of its concept among the candidates")
-        _refuse(instances.sum(axis=1) > 1, "has more than one instance of its concept")
-        self.targets = instances.argmax(axis=1)
-        if targets is not None:
-            given = _checked("targets", targets, (size,), config.num_candidates)
-            _refuse(given != self.targets, "has a target that is not the instance of its concept")
+        named = {"candidates": candidates, "targets": targets}
+        given = {name: column for name, column in named.items() if column is not None}
+        everything = {"objects": objects, "relevance": relevance, **given, **columns}
+        vars(self).update(vars(config._game._checked_rounds(config, everything)))
 
     @classmethod
-    def _unchecked(
-        cls, config: GameConfig, objects: Ints, relevance: Bools, candidates: Ints, targets: Ints
-    ) -> Self:
+    def _unchecked(cls, config: GameConfig, columns: Columns) -> Self:
         """For arrays that keep the rules by construction."""
         rounds = cls.__new__(cls)
-        rounds.config, rounds.objects, rounds.relevance = config, objects, relevance
-        rounds.candidates, rounds.targets = candidates, targets
+        vars(rounds).update(columns, config=config, _names=tuple(columns))
         return rounds
+
+    @property
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """All columns by name."""
+        return {name: getattr(self, name) for name in self._names}
 
     @property
     def concepts(self) -> Ints:
@@ -82,6 +75,9 @@ class Rounds:
         levels: Ints = self.relevance.sum(axis=1)
         return levels
 
+    def __getattr__(self, name: str) -> NDArray[Any]:
+        raise AttributeError(f"These rounds have no {name!r}, only {', '.join(self._names)}.")
+
     def __len__(self) -> int:
         return len(self.objects)
 
@@ -90,18 +86,23 @@ class Rounds:
         rows: Any = index if isinstance(index, slice) else np.atleast_1d(index)
         if not isinstance(rows, slice) and rows.size == 0:  # NumPy takes [] for floats
             rows = slice(0)
-        arrays = self.objects[rows], self.relevance[rows], self.candidates[rows], self.targets[rows]
-        return self._unchecked(self.config, *arrays)
+        return self._unchecked(
+            self.config, {name: getattr(self, name)[rows] for name in self._names}
+        )
 
     def __repr__(self) -> str:
-        return f"<{len(self):,} {self.config.distractor_sampling} rounds of {self.config.world}>"
+        game = self.config._game
+        sampled = "distractor_sampling" in game.settings
+        kind = self.config.distractor_sampling if sampled else game.name
+        return f"<{len(self):,} {kind} rounds of {self.config.world}>"
 
 
 def concatenate(parts: Sequence[Rounds]) -> Rounds:
     """The rounds of one game, one part after another."""
-    names = "objects", "relevance", "candidates", "targets"
-    arrays = (np.concatenate([getattr(part, name) for part in parts]) for name in names)
-    return Rounds._unchecked(parts[0].config, *arrays)
+    columns = {
+        name: np.concatenate([getattr(part, name) for part in parts]) for name in parts[0].columns
+    }
+    return Rounds._unchecked(parts[0].config, columns)
 
 
 def split_id(rounds: Rounds) -> str:
@@ -117,17 +118,7 @@ def as_array(name: str, given: ArrayLike) -> NDArray[Any]:
         raise InputError(f"{name} cannot be read as an array: {error}") from None
 
 
-def _checked(name: str, given: ArrayLike, shape: tuple[int, ...], counts: Ints | int) -> Ints:
-    array = as_array(name, given)
-    if array.shape != shape:
-        raise InputError(f"{name} must have shape {shape} in this game, not {array.shape}.")
-    if array.dtype.kind not in "biu":
-        raise InputError(f"{name} must hold integers, not {array.dtype}.")
-    outside = ((array < 0) | (array >= counts)).any(axis=tuple(range(1, array.ndim)))
-    _refuse(outside, f"has {name} outside the range from 0 to {np.subtract(counts, 1).tolist()}")
-    return array
-
-
-def _refuse(faulty: Bools | np.bool_, fault: str) -> None:
+def refuse_rounds(faulty: Bools | np.bool_, fault: str) -> None:
+    """Name the first round that is `faulty` [N], if there is one."""
     if faulty.any():
         raise InputError(f"Round {faulty.argmax()} {fault}.")

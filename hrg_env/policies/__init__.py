@@ -1,8 +1,8 @@
 """Policies that do not learn: known answers for the metrics, partners and baselines."""
 
-from hrg_env.policies.chance import RandomReceiver, RandomSender
-from hrg_env.policies.deaf import DeafReceiver
+from hrg_env.policies.chance import DeafReceiver, RandomReceiver, RandomSender
 from hrg_env.policies.scripted import ScriptedReceiver, ScriptedSender, scripted_pair
+from hrg_env.policies.stepwise import WholeAnswers
 
 __all__ = [
     "DeafReceiver",
@@ -10,5 +10,6 @@ __all__ = [
     "RandomSender",
     "ScriptedReceiver",
     "ScriptedSender",
+    "WholeAnswers",
     "scripted_pair",
 ]

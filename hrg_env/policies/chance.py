@@ -1,13 +1,14 @@
-"""Policies that guess, and the fair way to break a tie."""
-
-from typing import Any
+"""Policies that guess: blindly, or as well as one can without the message."""
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
+from hrg_env.game.answers import random_answers
 from hrg_env.game.config import GameConfig, check_config
+from hrg_env.game.observations import split_batch
+from hrg_env.game.protocol import game_of
 from hrg_env.game.rounds import Floats, Ints
+from hrg_env.game.shapes import shapes_of
 
 
 class _Random:
@@ -26,16 +27,26 @@ class RandomSender(_Random):
 
 
 class RandomReceiver(_Random):
-    """Picks a uniform candidate."""
+    """Gives a uniform answer."""
 
     role = "receiver"
 
     def __call__(self, observations: Floats, rng: Generator) -> Ints:
-        return rng.integers(self.config.num_candidates, size=len(observations))
+        return random_answers(shapes_of(self.config).answer, len(observations), rng)
 
 
-def pick_best(scores: NDArray[Any], rng: Generator) -> Ints:
-    """[B] a uniform choice among each row's highest `scores` [B, C], rounding errors aside."""
-    best = scores >= scores.max(axis=1, keepdims=True) - 1e-9
-    choices: Ints = np.argmax(best * (1 + rng.random(scores.shape)), axis=1)
-    return choices
+class DeafReceiver:
+    """Ignores the message, and gives the answer that is likeliest to be right.
+
+    On fresh rounds of its game, no receiver does better without communication.
+    """
+
+    role = "receiver"
+
+    def __init__(self, config: GameConfig) -> None:
+        check_config(config)
+        self.config = config
+        self._answer = game_of(config).deaf_receiver(config)
+
+    def __call__(self, observations: Floats, rng: Generator) -> Ints:
+        return np.asarray(self._answer(split_batch(self.config, observations, "receiver"), rng))

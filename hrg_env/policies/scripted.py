@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 
 from hrg_env.errors import InputError, check_choice, check_integer
 from hrg_env.game.config import GameConfig, check_config
-from hrg_env.game.observations import decode_objects, split_batch
+from hrg_env.game.observations import split_batch
+from hrg_env.game.protocol import game_of, overrides
 from hrg_env.game.rounds import IRRELEVANT, Floats, Ints, as_array
-from hrg_env.policies.chance import pick_best
+from hrg_env.game.shapes import shapes_of
 from hrg_env.policies.languages import Explicit, Holistic, Implicit
 
 Language = Literal["explicit", "implicit", "holistic"]
@@ -39,6 +40,9 @@ class ScriptedSender:
     ) -> None:
         self.config = config
         self._language = _language(config, language, seed)
+        game = game_of(config)
+        if not (shapes_of(config).sender_sees_concept or overrides(game, "scripted_concepts")):
+            raise InputError(f"The game {game.name} has no scripted sender: give your own policy.")
         self._said = np.ones(config.attributes, bool)
         if unsaid is not None:
             self._said[check_integer("unsaid", unsaid, 0, config.attributes - 1)] = False
@@ -62,10 +66,9 @@ class ScriptedSender:
         return self._language.say(np.where(self._said, array.astype(np.int64), IRRELEVANT))
 
     def __call__(self, observations: Floats, rng: Generator) -> Ints:
-        parts = split_batch(self.config, observations)
-        objects = decode_objects(self.config, parts["object"])
-        said = self._said & (parts["relevance"] > 0)
-        messages = self._language.say(np.where(said, objects, IRRELEVANT))
+        parts = split_batch(self.config, observations, "sender")
+        concepts = game_of(self.config).scripted_concepts(self.config, parts)
+        messages = self._language.say(np.where(self._said, concepts, IRRELEVANT))
         positions = parts["message"].sum(axis=(1, 2)).astype(np.int64)
         # The Parallel form asks once more after the last symbol, and ignores the answer.
         positions = np.minimum(positions, messages.shape[1] - 1)
@@ -73,9 +76,10 @@ class ScriptedSender:
 
 
 class ScriptedReceiver:
-    """Picks the candidate that has the most of the values named in a scripted language.
+    """Reads a concept from a scripted language, and gives the answer that fits it best.
 
-    Ties are broken at random, and whatever means nothing in the language is ignored.
+    Whatever means nothing in the language is ignored. In the hierarchical game it picks the
+    candidate that has the most of the values named, and breaks ties at random.
     """
 
     role = "receiver"
@@ -86,15 +90,18 @@ class ScriptedReceiver:
         self.config = config
         self._language = _language(config, language, seed)
         self._arguments = f"{language!r}, seed={seed}"
+        if not overrides(game := game_of(config), "scripted_answers"):
+            raise InputError(
+                f"The game {game.name} has no scripted receiver: give your own policy."
+            )
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self._arguments})"  # runs store it: keep its form
 
     def __call__(self, observations: Floats, rng: Generator) -> Ints:
-        parts = split_batch(self.config, observations)
+        parts = split_batch(self.config, observations, "receiver")
         concepts = self._language.read(parts["message"].argmax(axis=2))
-        candidates = decode_objects(self.config, parts["candidates"])
-        return pick_best((candidates == concepts[:, None]).sum(axis=2), rng)
+        return np.asarray(game_of(self.config).scripted_answers(self.config, concepts, parts, rng))
 
 
 def scripted_pair(

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from hrg_env.errors import check_choice
-from hrg_env.game.rounds import Rounds
-from hrg_env.rendering.text import describe
+from hrg_env.game.protocol import game_of
+from hrg_env.game.rounds import Ints, Rounds
 
 MODES = ["ansi", "rgb_array", "human"]
 FPS = 1
@@ -19,15 +19,15 @@ class Renderer:
         self.mode = mode
         self._window: Any = None
 
-    def __call__(self, round_: Rounds, message: Sequence[int], choice: int | None) -> Any:
+    def __call__(self, round_: Rounds, message: Sequence[int], answer: Ints | None) -> Any:
         if self.mode == "ansi":
-            return describe(round_, message, choice)
+            return game_of(round_.config).describe(round_, message, answer)
         if self.mode == "rgb_array":
             from hrg_env.rendering.picture import pixels
 
-            return pixels(round_, message, choice)
+            return pixels(round_, message, answer)
         if self.mode == "human":
-            self._show(round_, message, choice)
+            self._show(round_, message, answer)
         return None
 
     def close(self) -> None:
@@ -38,15 +38,16 @@ class Renderer:
             pyplot.close(self._window)
             self._window = None
 
-    def _show(self, round_: Rounds, message: Sequence[int], choice: int | None) -> None:
+    def _show(self, round_: Rounds, message: Sequence[int], answer: Ints | None) -> None:
         from matplotlib import pyplot
 
-        from hrg_env.rendering.picture import DPI, INCHES, draw
+        from hrg_env.rendering.picture import draw
+        from hrg_env.rendering.shapes import DPI, INCHES
 
         self._window = pyplot.figure("hrg_v0", INCHES, DPI, clear=True)
         if self._window.canvas.required_interactive_framework:
-            draw(self._window, round_, message, choice)
+            draw(self._window, round_, message, answer)
             pyplot.pause(1 / FPS)
         else:
             self.close()
-            print(describe(round_, message, choice), end="\n\n")
+            print(game_of(round_.config).describe(round_, message, answer), end="\n\n")

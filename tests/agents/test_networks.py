@@ -18,8 +18,8 @@ from hrg_agents import (
     SenderView,
     gumbel_noise,
 )
-from hrg_agents.attention import make_attention
-from hrg_agents.shared_linear import SharedLinear
+from hrg_agents.networks.attention import make_attention
+from hrg_agents.networks.shared_linear import SharedLinear
 from hrg_env import GameConfig, InputError, make_dataset
 
 GAME = GameConfig()

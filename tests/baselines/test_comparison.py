@@ -22,7 +22,7 @@ from hrg_training.algorithms.receivers import ALGORITHMS
 from hrg_training.baselines import compare_receivers, tables
 from hrg_training.baselines.charts import learning_curves
 from hrg_training.baselines.page import stored_section
-from hrg_training.baselines.results import from_dict
+from hrg_training.baselines.results import Findings, fields_from
 from hrg_training.baselines.symbols import plane
 from hrg_training.benchmark import Algorithm
 from hrg_training.cli import main
@@ -212,7 +212,7 @@ def test_the_command_prints_and_stores_and_the_report_shows_it(folder, capsys):
     assert main([*command, "--json"]) == 0
     printed = json.loads(capsys.readouterr().out)
     assert printed == json.loads((folder / "baselines.json").read_text())
-    assert from_dict(printed).to_dict() == printed
+    assert Findings(**fields_from(printed)).to_dict() == printed
     assert main(command) == 0
     accuracy = f"{printed['rows'][-1]['accuracy']['test']:.3f}"
     assert re.search(rf"180 +ppmi +{accuracy}", capsys.readouterr().out)

@@ -36,7 +36,7 @@ def test_format_1_still_opens():
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"format_version": 1', '"format_version": 2', "line 1: .*version 2.*upgrade hrg-env"),
+        ('"format_version": 1', '"format_version": 3', "line 1: .*version 3.*upgrade hrg-env"),
         ('"test_accuracy": 1.0', '"test_accuracy": "1"', "it is no result"),
         ('"test_accuracy": 1.0', '"test_accuracy": NaN', "finite"),
         ('"fit": "tunable"', '"fit": "other"', "it is no result"),

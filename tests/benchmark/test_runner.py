@@ -5,7 +5,7 @@ import pytest
 from hrg_env import InputError
 from hrg_env.policies import scripted_pair
 from hrg_training.benchmark import Algorithm, run_benchmark, runner
-from hrg_training.benchmark.fits import Job, fit
+from hrg_training.benchmark.fits import PlannedFit, fit
 from hrg_training.benchmark.suite import load_suite, rounds_of
 
 
@@ -142,7 +142,9 @@ def test_what_does_not_compare_is_not_merged(suite, jobs, tmp_path, monkeypatch)
 
 
 def test_a_node_with_other_rounds_does_not_score(suite):
-    job = Job(Algorithm(train=perfect, name="x"), load_suite(suite).tasks[0], 0, None, "other")
+    job = PlannedFit(
+        Algorithm(train=perfect, name="x"), load_suite(suite).tasks[0], 0, None, "other"
+    )
     with pytest.raises(InputError, match="draws other rounds"):
         fit(job)
     assert fit(replace(job, checksum=rounds_of(job.task).checksum))["test_accuracy"] == 1

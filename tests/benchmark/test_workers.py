@@ -8,8 +8,8 @@ from contextlib import closing
 import pytest
 
 from hrg_env import InputError
-from hrg_training import backends
-from hrg_training.backends import map_tasks
+from hrg_training.backends import mapping
+from hrg_training.backends.mapping import map_tasks
 from hrg_training.backends.settings import Backend
 from hrg_training.backends.worker import Failure
 
@@ -34,7 +34,7 @@ def test_results_come_as_they_end_and_closing_ends_the_workers():
 
 def test_a_worker_does_not_outlive_a_killed_parent():
     code = (
-        "import time; from hrg_training.backends import *\n"
+        "import time; from hrg_training.backends.mapping import *\n"
         "list(map_tasks(lambda _: (print('busy'), time.sleep(600)), [0], Backend()))"
     )
     with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.PIPE) as parent:
@@ -50,6 +50,6 @@ def test_what_cannot_be_sent_is_refused():
 
 @pytest.mark.parametrize(("name", "library"), [("ray", "ray"), ("slurm", "submitit")])
 def test_a_missing_extra_gives_the_install_command(name, library, monkeypatch):
-    monkeypatch.setattr(backends, "find_spec", lambda library: None)
+    monkeypatch.setattr(mapping, "find_spec", lambda library: None)
     with pytest.raises(InputError, match=f"pip install {library}$"):
         list(map_tasks(str, [0], Backend(name=name)))

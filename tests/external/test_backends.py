@@ -11,7 +11,7 @@ import pytest
 
 from hrg_env import InputError
 from hrg_training.algorithms.lookup import find_algorithms
-from hrg_training.backends import map_tasks
+from hrg_training.backends.mapping import map_tasks
 from hrg_training.backends.settings import Backend
 from hrg_training.backends.worker import Failure
 from hrg_training.benchmark import run_benchmark

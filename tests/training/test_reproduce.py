@@ -7,10 +7,10 @@ from hrg_training import load_run
 from hrg_training.backends.settings import Backend
 from hrg_training.backends.worker import Failure
 from hrg_training.cli import main
+from hrg_training.loop import launch
 from hrg_training.loop.launch import groups_of
 from hrg_training.loop.trainer import Trainer
 from hrg_training.planning.jobs import claim, plan
-from hrg_training.reproduce import running
 from hrg_training.reproduce.estimate import seconds
 from hrg_training.reproduce.experiments import PARTS, plan_experiments
 from hrg_training.reproduce.tables import Result, comparison
@@ -21,10 +21,10 @@ from hrg_training.runs.published import published
 def in_process(monkeypatch):
     """The backends have tests of their own, and a worker takes seconds to import torch."""
 
-    def map_tasks(function, tasks, backend):
+    def map_tasks(function, tasks, backend, isolate):
         yield from enumerate(map(function, tasks))
 
-    monkeypatch.setattr(running, "map_tasks", map_tasks)
+    monkeypatch.setattr(launch, "map_tasks", map_tasks)
 
 
 def tiny(out, seeds=(0,), **game):
@@ -96,17 +96,17 @@ def test_a_stack_can_be_timed(monkeypatch):
 def test_runs_travel_whole_where_no_disk_is_shared(tmp_path, in_process):
     for name in ("local", "ray"):
         claim(jobs := tiny(tmp_path / name), resume=False)
-        assert running.run_jobs(jobs, Backend(name=name)) == {}
+        assert list(launch.train_all(jobs, Backend(name=name), isolate=True)) == [(0, None)]
     here, there = load_run(tmp_path / "local"), load_run(tmp_path / "ray")
     assert there.metrics == here.metrics
     assert there.sender.first.equal(here.sender.first)
 
 
 def test_a_failed_run_is_named_and_no_table_hides_it(tmp_path, capsys, monkeypatch):
-    def map_tasks(function, tasks, backend):
+    def map_tasks(function, tasks, backend, isolate):
         yield 0, Failure("out of memory", "")
 
-    monkeypatch.setattr(running, "map_tasks", map_tasks)
+    monkeypatch.setattr(launch, "map_tasks", map_tasks)
     monkeypatch.setattr("hrg_training.reproduce.estimate.seconds", lambda jobs, workers: 1)
     assert main(["reproduce", "main", "--worlds", "3,4", "--out", str(tmp_path)]) == 1
     assert "seed-0: out of memory" in capsys.readouterr().err

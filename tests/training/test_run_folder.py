@@ -46,7 +46,7 @@ def test_the_config_holds_every_setting(run):
     config = strict_json((run.folder / "config.json").read_text())
     assert set(config["game"]) == {field.name for field in fields(GameConfig)}
     assert set(config["training"]) == {field.name for field in fields(TrainConfig)}
-    assert (config["format_version"], config["seed"], config["data_seed"]) == (1, 4, 7)
+    assert (config["format_version"], config["seed"], config["data_seed"]) == (2, 4, 7)
     assert config["versions"]["numpy"] == np.__version__
     assert config["device"] == "cpu"
 
@@ -152,7 +152,10 @@ def test_a_language_that_lost_rows_is_refused(copy):
 @pytest.mark.parametrize(
     ("change", "refusal"),
     [
-        ({"format_version": 2}, r"format version 2, and this release reads version 1: upgrade"),
+        (
+            {"format_version": 3},
+            r"format version 3, and this release reads up to version 2: upgrade",
+        ),
         ({"training": {"telepathy": 1}}, "'telepathy' is not a setting"),
     ],
 )

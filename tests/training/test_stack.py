@@ -10,7 +10,7 @@ from torch.utils._pytree import tree_leaves
 from hrg_agents import Sender
 from hrg_training import load_run
 from hrg_training.loop.launch import groups_of
-from hrg_training.loop.stacking import stacks, train_stack
+from hrg_training.loop.stacking.groups import stacks, train_stack
 from hrg_training.loop.stacking.stack import Stack, captured
 from hrg_training.loop.trainer import Trainer
 from hrg_training.planning.jobs import claim, plan

@@ -121,7 +121,7 @@ def test_an_impossible_setting_gets_one_sentence(hrg_train, monkeypatch, flags, 
         ('{"training": {"epochs": 3, "epochs": 4}}', "'epochs' is given twice"),
         ('{"training": {"reward_only": true}}', "reward_only applies only"),
         ('{"seed": [0, 1]}', "seed must be a whole number"),
-        ('{"format_version": 2}', "upgrade hrg-env"),
+        ('{"format_version": 3}', "upgrade hrg-env"),
     ],
 )
 def test_a_faulty_config_gets_one_sentence(hrg_train, text, named):

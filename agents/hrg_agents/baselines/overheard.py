@@ -9,10 +9,13 @@ from numpy.typing import ArrayLike, NDArray
 from hrg_env import GameConfig, InputError, Policy, Rounds
 from hrg_env.errors import check_integer
 from hrg_env.evaluation.counting import cross, representatives, row_ids
+from hrg_env.game.answers import check_actions
 from hrg_env.game.config import check_config
 from hrg_env.game.messages import spoken, trim
+from hrg_env.game.protocol import game_of, solutions_of
 from hrg_env.game.rounds import Ints, as_array
-from hrg_env.play import check_actions, check_policy, speak
+from hrg_env.game.shapes import shapes_of
+from hrg_env.play import check_policy, speak
 
 Matrix = NDArray[np.float64]
 
@@ -38,6 +41,7 @@ class Overheard:
     def __init__(self, config: GameConfig, messages: ArrayLike, target_objects: ArrayLike) -> None:
         self.config = config
         self.messages = checked_messages(config, messages)
+        check_has_target(config)
         shape, counts = (len(self.messages), config.attributes), config.value_counts
         self.target_objects = check_actions("target_objects", target_objects, shape, max(counts))
         if (self.target_objects >= counts).any():
@@ -46,7 +50,9 @@ class Overheard:
     @staticmethod
     def of(rounds: Rounds, messages: ArrayLike) -> "Overheard":
         """The `messages` [N, L] of these rounds, with their targets."""
-        targets = rounds.candidates[np.arange(len(rounds)), rounds.targets]
+        check_has_target(rounds.config)
+        candidates = getattr(rounds, shapes_of(rounds.config).receiver["candidates"])
+        targets = candidates[np.arange(len(rounds)), solutions_of(rounds)]
         return Overheard(rounds.config, messages, targets)
 
     @cached_property
@@ -74,6 +80,15 @@ def overhear(sender: Policy, rounds: Rounds, seed: int = 0) -> Overheard:
     check_policy("sender", sender, rounds.config)
     rng = np.random.default_rng(check_integer("seed", seed, 0))
     return Overheard.of(rounds, speak(sender, rounds, rng))
+
+
+def check_has_target(config: GameConfig) -> None:
+    """Refuse a game whose messages refer to no one object that a bystander could see."""
+    if not shapes_of(config).picks_a_candidate:
+        raise InputError(
+            "Receivers that overhear learn from the candidate that a message refers to, and the "
+            f"{game_of(config).name} game has no candidate to pick."
+        )
 
 
 def check_overheard(overheard: object) -> None:

@@ -13,9 +13,9 @@ from hrg_agents.baselines.overheard import (
 )
 from hrg_env import InputError, split_observation
 from hrg_env.evaluation.counting import row_ids
+from hrg_env.game.answers import pick_best
 from hrg_env.game.observations import width
 from hrg_env.game.rounds import Floats, Ints
-from hrg_env.policies.chance import pick_best
 
 
 class CountingReceiver:
@@ -44,7 +44,7 @@ class CountingReceiver:
             )
         if shape[0] == 0:
             return np.zeros(0, np.int64)
-        parts = split_observation(self.config, np.asarray(observations))
+        parts = split_observation(self.config, np.asarray(observations), "receiver")
         weights = self.weights(parts["message"].argmax(axis=2))
         return pick_best(np.einsum("bcf,bf->bc", parts["candidates"], weights), rng)
 

@@ -8,9 +8,9 @@ from torch.nn.functional import cross_entropy, one_hot
 
 from hrg_agents import FeedforwardReceiver, ReceiverPolicy
 from hrg_agents.baselines import Overheard
-from hrg_agents.record import listen
-from hrg_env.game.observations import encode_objects
-from hrg_training.loop.launch import cpu_threads
+from hrg_agents.objectives.record import listen
+from hrg_env.game.shapes import shapes_of
+from hrg_training.loop.devices import cpu_threads
 from hrg_training.settings.agents import seeded, stream
 
 _BATCH = 128
@@ -42,7 +42,9 @@ def neural(
         for step in range(steps):
             rows = rng.choice(len(task), size, replace=False)
             symbols = one_hot(messages[rows], game.num_symbols).float()
-            candidates = torch.from_numpy(encode_objects(game, targets[None, rows]))
+            candidates = torch.from_numpy(
+                shapes_of(game).columns["objects"].seen(targets[rows])[None]
+            )
             _, scores, ends = listen(network, game, symbols, candidates)
             loss = cross_entropy((ends[:, None] @ scores)[:, 0], torch.arange(size))
             optimiser.param_groups[0]["lr"] = learning_rate * (1 - step / steps)

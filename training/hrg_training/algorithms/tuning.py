@@ -3,7 +3,8 @@
 import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, get_args
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from numpy.random import Generator
@@ -17,7 +18,48 @@ Settings = dict[str, Any]
 Space = Mapping[str, Sequence[Any]]
 
 MOST_TRIALS = 1_000
+USUAL_TRIALS = 12  # as in the `paper` suite
 TUNING_SEED = 100  # apart from the seeds that are reported
+
+
+class Attempt(NamedTuple):
+    """One trial's settings, learned and scored on one of the `two_folds` with `TUNING_SEED`."""
+
+    trial: int
+    fold: int
+
+
+@dataclass
+class Search:
+    """The tuning of one algorithm on one task. Whoever makes the attempts enters their accuracies.
+
+    Attributes:
+        trials: the settings to try, the defaults first.
+        accuracies: of the attempts made so far; `None` for one that failed.
+    """
+
+    trials: Sequence[Settings]
+    accuracies: dict[Attempt, float | None] = field(default_factory=dict)
+
+    @property
+    def attempts(self) -> list[Attempt]:
+        """All that are needed: none, if there is only one trial to choose from."""
+        trials = range(len(self.trials)) if len(self.trials) > 1 else ()
+        return [Attempt(trial, fold) for trial in trials for fold in (0, 1)]
+
+    @property
+    def finished(self) -> bool:
+        return all(attempt in self.accuracies for attempt in self.attempts)
+
+    @property
+    def best(self) -> int | None:
+        """The trial to use; `None` while attempts are missing, or if every trial failed."""
+        if not self.attempts:
+            return 0
+        if not self.finished:
+            return None
+        trials = range(len(self.trials))
+        return best_trial([[self.accuracies[Attempt(t, fold)] for fold in (0, 1)] for t in trials])
 
 
 def check_space(space: object) -> dict[str, list[Any]]:
@@ -71,11 +113,19 @@ def two_folds(
 
     What the holdout keeps from training is halved, and each fold keeps one half from training: the
     sender's objects, each level's concepts, or the values that occur as irrelevant. Folds by
-    round, which `"none"` gives, reward memorising.
+    round, which `"none"` gives, reward memorising. Where a level is held out, both folds keep the
+    nearest training level from training, and each is scored on half of its concepts.
     """
     check_choice("holdout", holdout, get_args(Holdout))
     rng = np.random.default_rng(seed)
-    if holdout == "abstractions":
+    unseen = np.zeros(len(rounds), bool)  # kept from training in both folds
+    if holdout in ("specific", "generic") and len(rounds):
+        levels = rounds.levels
+        unseen = levels == (levels.max() if holdout == "specific" else levels.min())
+        first = np.zeros(len(rounds), bool)
+        first[unseen] = _half(rounds.concepts[unseen], rng)
+        scored = [first, unseen & ~first]
+    elif holdout == "abstractions":
         ignored = np.where(rounds.relevance, -1, rounds.objects)
         halves = np.array_split(rng.permutation(np.unique(ignored[ignored >= 0])), 2)
         scored = [np.isin(ignored, half).max(axis=1) for half in halves]
@@ -89,9 +139,9 @@ def two_folds(
             groups = rounds.objects if holdout == "objects" else np.arange(len(rounds))[:, None]
             first = _half(groups, rng)
         scored = [first, ~first]
-    if any(mask.all() or not mask.any() for mask in scored):
+    if any((mask | unseen).all() or not mask.any() for mask in scored):
         raise InputError(f"{rounds} are too few for two folds under the holdout {holdout!r}.")
-    return [(~mask, mask) for mask in scored]
+    return [(~mask & ~unseen, mask) for mask in scored]
 
 
 def best_trial(scores: Sequence[Sequence[float | None]]) -> int | None:

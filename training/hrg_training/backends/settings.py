@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from hrg_env import InputError
-from hrg_env.errors import check_choice, check_integer, check_number
+from hrg_env.errors import InputError, check_choice, check_integer, check_number
 
 Name = Literal["local", "ray", "slurm"]
 
@@ -68,8 +67,8 @@ def add_backend_arguments(parser: ArgumentParser) -> None:
     )
 
 
-def given_backend(args: Namespace) -> Backend:
-    """The backend that the flags ask for. Slurm's logs go under the command's `--out`."""
+def given_backend(args: Namespace, out: Path) -> Backend:
+    """The backend that the flags ask for. Slurm's logs go under the command's folder, `out`."""
     options = {}
     for option in args.cluster_option:
         key, equals, value = option.partition("=")
@@ -86,5 +85,5 @@ def given_backend(args: Namespace) -> Backend:
         memory_limit=args.memory_limit,
         address=args.address,
         options=options,
-        logs=Path(args.out) / "slurm",
+        logs=out / "slurm",
     )

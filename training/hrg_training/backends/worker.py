@@ -12,9 +12,10 @@ import subprocess
 import sys
 import threading
 import traceback
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import IO, Any
 
@@ -27,15 +28,30 @@ _THREADS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 @dataclass(frozen=True)
 class Failure:
-    """Why a task has no result: one line, and the traceback if there is one."""
+    """Why a task has no result: one line, and the traceback and the exception if there was one."""
 
     error: str
     traceback: str = ""
+    _pickled: bytes = field(default=b"", repr=False, compare=False)
 
     @classmethod
     def of(cls, error: BaseException) -> "Failure":
         line = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
-        return cls(line, "".join(traceback.format_exception(error)))
+        try:
+            pickled = cloudpickle.dumps(error)
+        except Exception:  # it holds a lock, say; its text must do
+            pickled = b""
+        return cls(line, "".join(traceback.format_exception(error)), pickled)
+
+    def exception(self) -> BaseException:
+        """What the task raised, for a caller that raises it in turn."""
+        try:
+            error: BaseException = pickle.loads(self._pickled)
+        except Exception:  # the worker died, or the exception cannot be made again
+            error = ChildProcessError(self.error)
+        if self.traceback:
+            error.add_note(f"It was raised in a worker process:\n{self.traceback}")
+        return error
 
 
 class WorkerDied(Exception):
@@ -45,20 +61,41 @@ class WorkerDied(Exception):
 def pack(function: Callable[[Any], Any], task: Any) -> bytes:
     """A call, ready to be sent."""
     try:
-        return bytes(cloudpickle.dumps(partial(function, task)))
+        return bytes(cloudpickle.dumps(partial(_with_warnings, function, task)))
     except (pickle.PicklingError, TypeError) as error:
         raise InputError(f"A task cannot be sent to a worker process: {error}") from error
 
 
 def unpack(outcome: bytes | Failure) -> Any:
-    """The result of a call, or its failure."""
-    return outcome if isinstance(outcome, Failure) else pickle.loads(outcome)
+    """The result of a call, or its failure. What the call warned of is warned of here."""
+    if isinstance(outcome, Failure):
+        return outcome
+    result, raised = pickle.loads(outcome)
+    for text, category in raised:
+        warnings.warn(text, category, stacklevel=2)
+    return result
+
+
+def _with_warnings(function: Callable[[Any], Any], task: Any) -> tuple[Any, list[Any]]:
+    with warnings.catch_warnings(record=True) as raised:
+        result = function(task)
+    return result, list(dict.fromkeys((str(each.message), each.category) for each in raised))
 
 
 class Worker:
-    """The parent's end. The process starts with the first call, and anew after a death."""
+    """The parent's end. The process starts with the first call, and anew after a death.
 
-    def __init__(self, memory_limit: float | None = None, path: list[str] | None = None) -> None:
+    Args:
+        output: a file descriptor for what the calls print. Without it, that goes to standard error.
+    """
+
+    def __init__(
+        self,
+        memory_limit: float | None = None,
+        path: list[str] | None = None,
+        output: int | None = None,
+    ) -> None:
+        self._output = output
         self._memory_limit, self._path = memory_limit, path or sys.path
         self._process: subprocess.Popen[bytes] | None = None
         self._closed = False
@@ -120,12 +157,14 @@ class Worker:
     def _start(self) -> "subprocess.Popen[bytes]":
         environment = {**dict.fromkeys(_THREADS, "1"), **os.environ}
         environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, self._path))
-        code = f"import {__name__} as worker; worker.serve({float(self._memory_limit or 0)})"
+        arguments = float(self._memory_limit or 0), self._output or 2
+        code = f"import {__name__} as worker; worker.serve{arguments}"
         return subprocess.Popen(
             [sys.executable, "-uPc", code],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,
+            pass_fds=[self._output] if self._output else [],
             start_new_session=True,  # so that whatever it starts can be ended with it
         )
 
@@ -136,11 +175,11 @@ class Worker:
                 _kill(process)
 
 
-def serve(memory_limit: float) -> None:
+def serve(memory_limit: float, output: int) -> None:
     """The child's end: answer calls from standard input on standard output."""
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
+    os.dup2(output, 1)
     if sys.platform != "win32":
         # A forked process that kept the pipe open would hide this one's death.
         os.register_at_fork(after_in_child=answers.close)

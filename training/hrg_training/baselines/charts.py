@@ -5,12 +5,12 @@ from itertools import cycle
 from matplotlib.figure import Figure
 
 from hrg_env.game.rounds import IRRELEVANT
-from hrg_training.baselines.results import OWN, Comparison, Row, SymbolMap
+from hrg_training.baselines.results import OWN, Findings, Row, SymbolMap
 from hrg_training.baselines.tables import fixed, learners, splits
 from hrg_training.display.drawing import COLOURS, GREY, legend, panel
 
 
-def learning_curves(comparison: Comparison, split: str, level: int | None = None) -> Figure:
+def learning_curves(comparison: Findings, split: str, level: int | None = None) -> Figure:
     """Each tuned receiver's accuracy against the rounds overheard, overall or at one level."""
 
     def score(row: Row) -> float:

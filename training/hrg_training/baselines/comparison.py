@@ -1,8 +1,8 @@
 """Learning, tuning and scoring every receiver at every number of overheard rounds."""
 
 import warnings
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from contextlib import closing
 from functools import partial
 from itertools import product
 from os import PathLike
@@ -11,51 +11,36 @@ from typing import Any
 import numpy as np
 from rich.progress import track
 
-from hrg_env import InputError, Played, Policy, Rounds
+from hrg_env import InputError, Rounds
 from hrg_env.errors import check_integer
 from hrg_env.game.dataset import Holdout
-from hrg_env.game.rounds import Bools, Ints
-from hrg_env.play import check_policy, choose, speak
+from hrg_env.game.rounds import Bools
+from hrg_env.play import speak
 from hrg_env.policies import DeafReceiver
-from hrg_training.algorithms.declaring import Algorithm, fingerprint, trials_of
+from hrg_training.algorithms.declaring import Algorithm, fingerprint
 from hrg_training.algorithms.lookup import find_algorithms
-from hrg_training.algorithms.tuning import MOST_TRIALS, TUNING_SEED, best_trial, two_folds
-from hrg_training.baselines.results import DEAF, OWN, Comparison, Finished, Row, run_id
-from hrg_training.benchmark.suite import load_suite
+from hrg_training.algorithms.tuning import (
+    MOST_TRIALS,
+    USUAL_TRIALS,
+    two_folds,
+)
+from hrg_training.backends.mapping import map_tasks
+from hrg_training.backends.settings import Backend
+from hrg_training.backends.worker import Failure
+from hrg_training.baselines.lessons import Lesson, Said, default_and_tuned, row_of
+from hrg_training.baselines.page import section
+from hrg_training.baselines.results import DEAF, OWN, Findings, Finished, run_id
+from hrg_training.display.page import Section
 from hrg_training.display.progress import progress_console
 from hrg_training.runs.run import Run
 
-_MOST_SCORED = 10_000  # rounds of a fold
 
+class Comparison(Findings):
+    """Receivers on one run's language."""
 
-@dataclass(frozen=True)
-class _Said:
-    """Rounds, and the sender's `messages` [N, L] for them."""
-
-    rounds: Rounds
-    messages: Ints
-
-    def __getitem__(self, rows: Any) -> "_Said":
-        return _Said(self.rounds[rows], self.messages[rows])
-
-    def teach(self, algorithm: Algorithm, seed: int, settings: dict[str, Any]) -> Policy:
-        from hrg_agents.baselines import Overheard  # which loads torch
-
-        heard = Overheard.of(self.rounds, self.messages.copy())
-        receiver: Policy = algorithm.train(heard, seed, **settings)
-        check_policy("receiver", receiver, heard.config)
-        return receiver
-
-    def accuracy(self, receiver: Policy) -> float:
-        choices = choose(receiver, self.rounds, self.messages, np.random.default_rng(TUNING_SEED))
-        return float(np.mean(choices == self.rounds.targets))
-
-    def play(self, receiver: Policy) -> Played:
-        """As `evaluate`, without asking the sender again."""
-        rng = np.random.default_rng(0)
-        shuffled = self.messages[rng.permutation(len(self.rounds))]
-        choices = (choose(receiver, self.rounds, heard, rng) for heard in (self.messages, shuffled))
-        return Played(self.rounds, self.messages, *choices)
+    def section(self) -> Section:
+        """The tables, learning curves and symbol maps, for `write_report(..., sections=[...])`."""
+        return section(self)
 
 
 def compare_receivers(
@@ -67,6 +52,7 @@ def compare_receivers(
     seed: int = 0,
     checkpoint: str | PathLike[str] | None = None,
     progress: bool = True,
+    backend: Backend | None = None,
 ) -> Comparison:
     """Score the run's receiver, the deaf one, and others that overhear the run's training rounds.
 
@@ -78,40 +64,52 @@ def compare_receivers(
         trials: the settings that each may try. If None: as many as in the `paper` suite.
         seed: chooses the rounds that are overheard, and the first weights.
         checkpoint: a file that keeps the finished rows until the end, to go on from if interrupted.
+        backend: where the receivers learn. If None: in this process.
     """
+    from hrg_agents.baselines.overheard import check_has_target  # which loads torch
     from hrg_training.baselines.symbols import symbol_maps
 
     if not isinstance(run, Run):
         raise InputError(f"run must be a Run, such as load_run(folder), not {type(run).__name__}.")
+    check_has_target(run.game)
     rng = np.random.default_rng([*b"heard", seed := check_integer("seed", seed, 0)])
-    trials = load_suite("paper").trials if trials is None else trials
+    trials = USUAL_TRIALS if trials is None else trials
     trials = check_integer("trials", trials, 1, MOST_TRIALS)
     train, holdout = run.data.train, run.settings.holdout
     algorithms, sizes = _algorithms(receivers), _sizes(sizes, len(train))
-    heard = _Said(train, run.messages)[rng.permutation(len(train))]
+    heard = Said(train, run.messages)[rng.permutation(len(train))]
     folds = {size: _folds(heard.rounds[:size], holdout) for size in sizes}
 
     sender, own = run.policies()
     tests = {
-        split: _Said(rounds, speak(sender, rounds, np.random.default_rng(0)))
+        split: Said(rounds, speak(sender, rounds, np.random.default_rng(0)))
         for split, rounds in run.data.splits.items()
         if rounds and split != "train"
     }
-    rows = [_row(OWN, own, tests)]
+    rows = [row_of(OWN, own, tests)]
     try:
-        rows.append(_row(DEAF, DeafReceiver(run.game), tests))
+        rows.append(row_of(DEAF, DeafReceiver(run.game), tests))
     except InputError as error:
         warnings.warn(str(error), stacklevel=2)
     digest = run_id(run)
-    work, finished = list(product(sizes, algorithms)), Finished(checkpoint)
-    for size, algorithm in track(
-        work, "Comparing", console=progress_console(), disable=not progress
-    ):
-        key = f"{digest} {seed} {trials} {size} {fingerprint(algorithm)} {algorithm.name}"
-        if key not in finished.rows:
-            found = _default_and_tuned(algorithm, heard[:size], folds[size], trials, seed, tests)
-            finished.add(key, list(found))
-        rows += finished.rows[key]
+    lessons = {
+        f"{digest} {seed} {trials} {size} {fingerprint(algorithm)} {algorithm.name}": Lesson(
+            algorithm, heard[:size], folds[size], trials, seed, tests
+        )
+        for size, algorithm in product(sizes, algorithms)
+    }
+    finished = Finished(checkpoint)
+    missing = [key for key in lessons if key not in finished.rows]
+    tasks, backend = [lessons[key] for key in missing], backend or Backend(workers=1)
+    with closing(map_tasks(default_and_tuned, tasks, backend, isolate=False)) as outcomes:
+        console = progress_console()
+        for index, outcome in track(
+            outcomes, "Comparing", len(tasks), console=console, disable=not progress
+        ):
+            if isinstance(outcome, Failure):
+                raise outcome.exception()
+            finished.add(missing[index], outcome)
+    rows += [row for key in lessons for row in finished.rows[key]]
     maps = symbol_maps(train, run.messages, seed)
     finished.remove()
     return Comparison(
@@ -123,47 +121,6 @@ def compare_receivers(
         trials=trials,
         rows=rows,
         symbol_maps=maps,
-    )
-
-
-def _default_and_tuned(
-    algorithm: Algorithm,
-    heard: _Said,
-    folds: list[tuple[Bools, Bools]],
-    budget: int,
-    seed: int,
-    tests: dict[str, _Said],
-) -> Iterator[Row]:
-    def score(settings: dict[str, Any]) -> Row:
-        row = _row(algorithm.name, heard.teach(algorithm, seed, settings), tests)
-        return replace(row, overheard=len(heard.rounds), settings=settings)
-
-    def validate(settings: dict[str, Any], learn: _Said, scored: _Said) -> float | None:
-        try:
-            return scored.accuracy(learn.teach(algorithm, TUNING_SEED, settings))
-        except Exception as error:  # as in the benchmark, such a trial cannot be chosen
-            warnings.warn(f"{algorithm.name} failed with {settings}: {error!r}", stacklevel=2)
-            return None
-
-    yield (default := score({}))
-    trials = trials_of(algorithm, budget if folds else 1)
-    halves = [(heard[learn], heard[scored][:_MOST_SCORED]) for learn, scored in folds]
-    scores = [[validate(trial, *half) for half in halves] for trial in trials if trials[1:]]
-    best = trials[best_trial(scores) or 0]
-    yield replace(score(best) if best else default, tuned=True, trials=len(scores))
-
-
-def _row(name: str, receiver: Policy, tests: dict[str, _Said]) -> Row:
-    played = {split: said.play(receiver) for split, said in tests.items()}
-    levels = range(1, played["validation"].rounds.config.attributes + 1)
-    return Row(
-        receiver=name,
-        settings={},
-        accuracy={split: p.accuracy for split, p in played.items()},
-        shuffled_accuracy={split: p.shuffled_accuracy for split, p in played.items()},
-        accuracy_by_level={
-            split: list(map(p.accuracy_by_level.get, levels)) for split, p in played.items()
-        },
     )
 
 

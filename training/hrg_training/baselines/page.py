@@ -4,7 +4,7 @@ import json
 import warnings
 
 from hrg_training.baselines import tables
-from hrg_training.baselines.results import BASELINES, Comparison, from_dict, run_id
+from hrg_training.baselines.results import BASELINES, Findings, fields_from, run_id
 from hrg_training.display.page import Block, Chart, Section
 from hrg_training.runs.run import Run
 
@@ -20,7 +20,7 @@ _MAPS = (
 )
 
 
-def section(comparison: Comparison) -> Section:
+def section(comparison: Findings) -> Section:
     """The overview and learning curves, with the details folded away."""
     from hrg_training.baselines.charts import learning_curves, symbol_map
 
@@ -44,7 +44,7 @@ def stored_section(run: Run) -> Section | None:
     if run.folder is None or not (path := run.folder / BASELINES).is_file():
         return None
     try:
-        comparison = from_dict(json.loads(path.read_bytes()))
+        comparison = Findings(**fields_from(json.loads(path.read_bytes())))
         if comparison.run_id == run_id(run):
             return section(comparison)
         cause = "is about another run"

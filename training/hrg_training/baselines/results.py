@@ -7,14 +7,11 @@ import json
 from dataclasses import asdict, dataclass
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hrg_env import InputError
-from hrg_env.files import write_atomically
+from hrg_env.files import check_format, write_atomically
 from hrg_training.runs.run import Run
-
-if TYPE_CHECKING:
-    from hrg_training.display.page import Section
 
 BASELINES, UNFINISHED = "baselines.json", "baselines.unfinished.json"
 _FORMAT_VERSION = 1
@@ -64,7 +61,7 @@ class SymbolMap:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Comparison:
+class Findings:
     """Receivers on one run's language.
 
     Attributes:
@@ -85,12 +82,6 @@ class Comparison:
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON."""
         return {"format_version": _FORMAT_VERSION, **asdict(self)}
-
-    def section(self) -> Section:
-        """The tables, learning curves and symbol maps, for `write_report(..., sections=[...])`."""
-        from hrg_training.baselines.page import section
-
-        return section(self)
 
     def __repr__(self) -> str:
         names = ", ".join(dict.fromkeys(row.receiver for row in self.rows))
@@ -122,20 +113,19 @@ class Finished:
             self.path.unlink(missing_ok=True)
 
 
-def from_dict(stored: dict[str, Any]) -> Comparison:
-    """The way back from `Comparison.to_dict`."""
+def run_id(run: Run) -> str:
+    """A digest of the run's language and accuracies."""
+    accuracies = json.dumps(run.results["accuracy"], sort_keys=True).encode()
+    return hashlib.sha256(run.messages.astype("<i8").tobytes() + accuracies).hexdigest()[:16]
+
+
+def fields_from(stored: dict[str, Any]) -> dict[str, Any]:
+    """The way back from `Findings.to_dict`, as the arguments of its constructor."""
     stored = dict(stored)
-    if (version := stored.pop("format_version")) != _FORMAT_VERSION:
-        raise InputError(f"it has format version {version!r}, which this release does not read")
+    check_format("it", stored.pop("format_version"), _FORMAT_VERSION)
     rows = [Row(**row) for row in stored["rows"]]
     maps = [
         SymbolMap(**{**each, "points": [Point(**point) for point in each["points"]]})
         for each in stored["symbol_maps"]
     ]
-    return Comparison(**{**stored, "rows": rows, "symbol_maps": maps})
-
-
-def run_id(run: Run) -> str:
-    """A digest of the run's language and accuracies."""
-    accuracies = json.dumps(run.results["accuracy"], sort_keys=True).encode()
-    return hashlib.sha256(run.messages.astype("<i8").tobytes() + accuracies).hexdigest()[:16]
+    return {**stored, "rows": rows, "symbol_maps": maps}

@@ -1,32 +1,32 @@
 """A comparison as tables, for the terminal and the page."""
 
-from hrg_training.baselines.results import Comparison, Row
+from hrg_training.baselines.results import Findings, Row
 from hrg_training.display.page import Table
 from hrg_training.runs.labels import split_name
 
 
-def splits(comparison: Comparison) -> dict[str, str]:
+def splits(comparison: Findings) -> dict[str, str]:
     """The splits that were scored, with their titles."""
     return {split: split_name(split, comparison.holdout) for split in comparison.rows[0].accuracy}
 
 
-def levels(comparison: Comparison, split: str) -> list[int]:
+def levels(comparison: Findings, split: str) -> list[int]:
     """The levels, from 1, that the split has rounds of."""
     scores = comparison.rows[0].accuracy_by_level[split]
     return [level for level, score in enumerate(scores, 1) if score is not None]
 
 
-def fixed(comparison: Comparison) -> list[Row]:
+def fixed(comparison: Findings) -> list[Row]:
     """The receivers that overhear nothing."""
     return [row for row in comparison.rows if row.overheard is None]
 
 
-def learners(comparison: Comparison, *, tuned: bool) -> list[Row]:
+def learners(comparison: Findings, *, tuned: bool) -> list[Row]:
     """The receivers that overhear, from the fewest rounds."""
     return [row for row in comparison.rows if row.overheard and row.tuned == tuned]
 
 
-def overview(comparison: Comparison) -> Table:
+def overview(comparison: Findings) -> Table:
     """Every receiver at the largest size, by default and tuned."""
     titles = splits(comparison)
     pairs = zip(learners(comparison, tuned=False), learners(comparison, tuned=True), strict=True)
@@ -48,7 +48,7 @@ def overview(comparison: Comparison) -> Table:
     return Table([*header, "Shuffled"], rows, caption)
 
 
-def by_size(comparison: Comparison, split: str, *, tuned: bool) -> Table:
+def by_size(comparison: Findings, split: str, *, tuned: bool) -> Table:
     """Accuracy overall and by level, against the rounds overheard."""
     shown, rows = levels(comparison, split), []
     for row in [*learners(comparison, tuned=tuned), *fixed(comparison)]:
@@ -61,7 +61,7 @@ def by_size(comparison: Comparison, split: str, *, tuned: bool) -> Table:
     return Table(header, rows, f"{splits(comparison)[split]}, {kind}.", labels=2)
 
 
-def chosen_settings(comparison: Comparison) -> Table:
+def chosen_settings(comparison: Findings) -> Table:
     """What tuning chose."""
     rows = []
     for row in learners(comparison, tuned=True):
@@ -70,7 +70,7 @@ def chosen_settings(comparison: Comparison) -> Table:
     return Table(["Overheard", "Receiver", "Settings", "Trials"], rows, labels=3)
 
 
-def agreement(comparison: Comparison) -> Table:
+def agreement(comparison: Findings) -> Table:
     """How well each map of the symbols agrees with the dictionary."""
     rows = [
         [each.method, _number(each.attribute_agreement), _number(each.value_agreement)]

@@ -39,7 +39,7 @@ REFERENCES: dict[str, Callable[[GameConfig, Language], Pair]] = {
 
 
 @dataclass(frozen=True)
-class Job:
+class PlannedFit:
     """A fit that is yet to be made.
 
     Attributes:
@@ -55,7 +55,7 @@ class Job:
     settings: Settings = field(default_factory=dict)
 
 
-def fit(job: Job) -> Scores:
+def fit(job: PlannedFit) -> Scores:
     """Train and score. This is what a worker runs."""
     task, rounds = job.task, rounds_of(job.task)
     if rounds.checksum != job.checksum:
@@ -86,7 +86,7 @@ def training_rounds(task: TaskSpec, seed: int) -> Rounds:
     return train[np.random.default_rng([*b"heard", seed]).permutation(len(train))[: task.budget]]
 
 
-def _train(job: Job, rounds: Rounds) -> tuple[Pair, Scores]:
+def _train(job: PlannedFit, rounds: Rounds) -> tuple[Pair, Scores]:
     algorithm, task = job.algorithm, job.task
     given: Any
     if task.sender:
@@ -114,14 +114,16 @@ def _score(task: TaskSpec, pair_for: Callable[[GameConfig], Pair], seed: int) ->
     def play(split: Rounds) -> Played:
         return evaluate(*pair_for(split.config), split, seed)
 
-    validation, test, paper = play(rounds.validation), play(rounds.test), play(rounds.paper_test)
+    validation, test = play(rounds.validation), play(rounds.test)
+    paper = play(rounds.paper_test) if rounds.paper_test else None
     # Novel abstractions have no round in which every attribute is relevant.
     concrete = (test, paper)
     if top not in test.accuracy_by_level:
-        concrete = (validation, play(rounds.paper_validation))
+        concrete = (validation, play(rounds.paper_validation) if rounds.paper_validation else None)
     accuracies = (
-        *(test.accuracy, validation.accuracy, test.shuffled_accuracy, paper.accuracy),
-        *(played.accuracy_by_level.get(top) for played in concrete),
+        *(test.accuracy, validation.accuracy, test.shuffled_accuracy),
+        paper.accuracy if paper else None,
+        *(played.accuracy_by_level.get(top) if played else None for played in concrete),
     )
     language = {} if task.sender else _language(pair_for(task.game)[0], rounds.train, seed)
     scores: Scores = dict(zip(ACCURACIES, accuracies, strict=True))

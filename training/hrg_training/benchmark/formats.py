@@ -7,14 +7,14 @@ from typing import Any
 
 from hrg_env.files import write_atomically
 from hrg_training.benchmark.fits import ACCURACIES, SCORES
+from hrg_training.benchmark.ranking import Ranking, Standings
 from hrg_training.benchmark.results import REFERENCE
-from hrg_training.benchmark.summary import Ranking, Summary
 from hrg_training.benchmark.tables import by_task, overview, variant
 from hrg_training.display.page import Chart, Section, write_page
 from hrg_training.display.text import csv_text, latex, markdown
 
 
-def write_files(summary: Summary, folder: Path) -> None:
+def write_files(summary: Standings, folder: Path) -> None:
     """Write every format, and remove a marl-eval file that has nothing left to hold."""
     sections, details = overview(summary), by_task(summary)
     texts = {
@@ -37,7 +37,7 @@ def write_files(summary: Summary, folder: Path) -> None:
     write_page(folder / "report.html", f"Benchmark: {summary.suite}", sections)
 
 
-def scores_csv(summary: Summary) -> str:
+def scores_csv(summary: Standings) -> str:
     """A line for each final fit."""
     header = ["algorithm", "given", "tuned", "task", "seed", "settings", *SCORES, "error"]
     lines = []
@@ -50,7 +50,7 @@ def scores_csv(summary: Summary) -> str:
     return csv_text([header, *lines])
 
 
-def marl_eval(summary: Summary, ranking: Ranking) -> dict[str, Any]:
+def marl_eval(summary: Standings, ranking: Ranking) -> dict[str, Any]:
     """The final accuracies, at the budget, of the algorithms that have them all.
 
     marl-eval has no place for a failure, and refuses a comma in an algorithm's name.

@@ -16,12 +16,13 @@ from typing import Any, NamedTuple, get_args
 
 from hrg_env import InputError
 from hrg_env.errors import check_choice
+from hrg_env.files import check_format
 from hrg_training.algorithms.declaring import Given, check_name
-from hrg_training.algorithms.tuning import TUNING_SEED, Settings, best_trial
+from hrg_training.algorithms.tuning import TUNING_SEED, Search, Settings
 from hrg_training.benchmark.fits import SCORES, Scores
 from hrg_training.benchmark.suite import Suite, TaskSpec, load_suite
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 had only the hierarchical game
 RESULTS = "results.jsonl"
 REFERENCE = "reference"  # what the pairs that do not learn are "given"
 
@@ -54,18 +55,13 @@ class Entry:
     trials: list[Settings] = field(default_factory=lambda: [{}])
     fits: dict[Key, Fit] = field(default_factory=dict, compare=False)
 
-    def tuning_keys(self, task: TaskSpec) -> list[list[Key]]:
-        """The two folds of each trial. There is nothing to tune without a search space."""
-        trials = range(len(self.trials)) if len(self.trials) > 1 else ()
-        return [[Key(task.name, TUNING_SEED, trial, fold) for fold in (0, 1)] for trial in trials]
-
-    def chosen(self, task: TaskSpec) -> int | None:
-        """The best trial; None while some are yet to run, or if all failed."""
-        keys = self.tuning_keys(task)
-        if any(key not in self.fits for folds in keys for key in folds):
-            return None
-        scores = [[self.fits[key].scores.get("fold_accuracy") for key in folds] for folds in keys]
-        return best_trial(scores) if keys else 0
+    def search(self, task: TaskSpec) -> Search:
+        """How far tuning has come on this task."""
+        search = Search(self.trials)
+        for attempt in search.attempts:
+            if fit := self.fits.get(Key(task.name, TUNING_SEED, *attempt)):
+                search.accuracies[attempt] = fit.scores.get("fold_accuracy")
+        return search
 
     def has(self, key: Key) -> bool:
         """Whether the fit is done, and did not fail."""
@@ -100,7 +96,7 @@ class Results:
 
     def check_same_suite(self, suite: Suite, checksum: str, ours: str, theirs: str) -> None:
         """Refuse to mix scores that do not measure the same."""
-        if self.suite != suite:
+        if not self.suite.measures_the_same_as(suite):
             other = "another suite of that name" if str(suite) == str(self.suite) else suite
             raise InputError(f"{ours} is on the suite {self.suite}, but {theirs} on {other}.")
         if self.checksum != checksum:
@@ -153,11 +149,7 @@ def load_results(folder: str | PathLike[str]) -> Results:
 
 
 def _header(line: Any) -> Results:
-    if line["format_version"] != FORMAT_VERSION:
-        raise InputError(
-            f"it has format version {line['format_version']!r}, and this release reads version "
-            f"{FORMAT_VERSION}: upgrade hrg-env."
-        )
+    check_format("it", line["format_version"], FORMAT_VERSION)
     return Results(load_suite(dict(line["suite"])), str(line["checksum"]))
 
 

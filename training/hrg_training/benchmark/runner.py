@@ -15,10 +15,16 @@ from hrg_env import InputError
 from hrg_training.algorithms.declaring import Algorithm, fingerprint, trials_of
 from hrg_training.algorithms.lookup import find_algorithms
 from hrg_training.algorithms.tuning import TUNING_SEED, two_folds
-from hrg_training.backends import map_tasks
+from hrg_training.backends.mapping import map_tasks
 from hrg_training.backends.settings import Backend
 from hrg_training.backends.worker import Failure
-from hrg_training.benchmark.fits import REFERENCES, Job, fit, score_reference, training_rounds
+from hrg_training.benchmark.fits import (
+    REFERENCES,
+    PlannedFit,
+    fit,
+    score_reference,
+    training_rounds,
+)
 from hrg_training.benchmark.results import (
     REFERENCE,
     RESULTS,
@@ -165,23 +171,24 @@ def _score_references(results: Results, tables: set[bool]) -> None:
 
 def _missing(
     results: Results, algorithms: Sequence[Algorithm], tuned: bool
-) -> Iterator[tuple[Key, Job]]:
+) -> Iterator[tuple[Key, PlannedFit]]:
     for algorithm in algorithms:
         entry = results.entries[algorithm.name]
         for task in results.suite.tasks_of(algorithm.given == "overheard"):
-            trial = entry.chosen(task) if tuned else 0
+            trial = entry.search(task).best if tuned else 0
             if tuned and not trial:  # tuning failed, or the defaults won and have been run
                 continue
             keys = [Key(task.name, seed, trial or 0) for seed in results.suite.seeds]
-            keys += [] if tuned else [key for folds in entry.tuning_keys(task) for key in folds]
+            if not tuned:
+                keys += [Key(task.name, TUNING_SEED, *each) for each in entry.search(task).attempts]
             for key in keys:
                 if not entry.has(key):
                     rounds, settings = rounds_of(task).checksum, entry.trials[key.trial]
-                    yield key, Job(algorithm, task, key.seed, key.fold, rounds, settings)
+                    yield key, PlannedFit(algorithm, task, key.seed, key.fold, rounds, settings)
 
 
 def _run(
-    results: Results, missing: Sequence[tuple[Key, Job]], backend: Backend, title: str | None
+    results: Results, missing: Sequence[tuple[Key, PlannedFit]], backend: Backend, title: str | None
 ) -> None:
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     hidden = not (title and missing)

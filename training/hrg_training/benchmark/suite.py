@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import MISSING, asdict, dataclass, field, fields, replace
+from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import lru_cache
 from importlib.resources import files
 from os import PathLike
@@ -15,11 +15,15 @@ import numpy as np
 from hrg_env import GameConfig, InputError, Rounds, make_dataset
 from hrg_env.errors import check_choice, check_integer, check_number
 from hrg_env.game.dataset import Holdout
-from hrg_env.game.sampling import draw_rounds
+from hrg_env.game.dealing import draw_rounds
+from hrg_env.game.protocol import game_of
+from hrg_env.game.shapes import shapes_of
 from hrg_env.policies import ScriptedSender
 from hrg_env.policies.scripted import Language
 from hrg_training.algorithms.declaring import check_name
 from hrg_training.algorithms.tuning import MOST_TRIALS
+from hrg_training.runs.labels import title_of
+from hrg_training.settings.games import game_from_json, game_to_json
 
 BUILT_IN = ("quick", "paper")
 
@@ -45,10 +49,15 @@ class TaskSpec:
     def __post_init__(self) -> None:
         check_choice("holdout", self.holdout, [h for h in get_args(Holdout) if h != "none"])
         check_choice("sender", self.sender, (None, *get_args(Language)))
+        if self.sender and not shapes_of(self.game).picks_a_candidate:
+            raise InputError(
+                "A task with a fixed sender is overheard, which needs a candidate to pick, and "
+                f"the {game_of(self.game).name} game has none."
+            )
         check_integer("budget", self.budget, 1)
         check_integer("data_seed", self.data_seed, 0)
         if self.name == "":
-            name = f"{self.game.world} {self.holdout} {self.sender or ''}"
+            name = f"{title_of(self.game)} {self.holdout} {self.sender or ''}"
             object.__setattr__(self, "name", name.strip())
         check_name("A task's name", self.name)
 
@@ -93,7 +102,15 @@ class Suite:
         return f"{self.name}, version {self.version}"
 
     def to_dict(self) -> dict[str, Any]:
-        return dict(json.loads(json.dumps(asdict(self))))
+        tasks = [{**vars(task), "game": game_to_json(task.game)} for task in self.tasks]
+        return dict(json.loads(json.dumps({**vars(self), "tasks": tasks})))
+
+    def measures_the_same_as(self, other: "Suite") -> bool:
+        """Whether the two are equal, also where one has only the stored form of a user's game."""
+        ours, theirs = (
+            replace(suite, time_limit=1, checksum="").to_dict() for suite in (self, other)
+        )
+        return ours == theirs
 
     def tasks_of(self, fixed_sender: bool) -> list[TaskSpec]:
         """The tasks of one of the two tables."""
@@ -124,8 +141,9 @@ def _parse(content: Any) -> Suite:
     tasks = []
     for given in suite["tasks"]:
         task = _fields(given, TaskSpec, "A task")
-        game = {"distractor_sampling": "symmetric", **_fields(task["game"], GameConfig, "A game")}
-        tasks.append(TaskSpec(**{**task, "game": GameConfig(**game)}))
+        settings = _fields(task["game"], GameConfig, "A game")
+        fair = game_of(game_from_json(settings))._fair_settings
+        tasks.append(TaskSpec(**{**task, "game": game_from_json({**fair, **settings})}))
     return Suite(**{**suite, "seeds": tuple(suite["seeds"]), "tasks": tuple(tasks)})
 
 
@@ -142,13 +160,17 @@ def _fields(content: Any, kind: type[Any], what: str) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class TaskRounds:
-    """A task's rounds. The `paper_` ones give the same concepts the paper's distractors."""
+    """A task's rounds.
+
+    The `paper_` ones have the same concepts under the game's default settings, which are those of
+    its paper. They are `None` in a game whose default rounds already need a message.
+    """
 
     train: Rounds
     validation: Rounds
     test: Rounds
-    paper_validation: Rounds
-    paper_test: Rounds
+    paper_validation: Rounds | None
+    paper_test: Rounds | None
     checksum: str
 
 
@@ -162,14 +184,17 @@ def rounds_of(task: TaskSpec) -> TaskRounds:
             "overheard: lower its budget, or raise samples_per_level."
         )
     rng, parts = np.random.default_rng([*b"scoring", task.data_seed]), [data.train]
-    for game in (task.game, replace(task.game, distractor_sampling="unbalanced")):
+    defaults = {name: getattr(GameConfig, name) for name in game_of(task.game)._fair_settings}
+    games = [task.game, replace(task.game, **defaults)] if defaults else [task.game]
+    for game in games:
         for split in (data.validation, data.test):
             rows = np.tile(np.arange(len(split)), -(-_LEAST_SCORED // len(split)))
             parts.append(draw_rounds(game, split.objects[rows], split.relevance[rows], rng))
-    arrays = [a for r in parts for a in (r.objects, r.relevance, r.candidates, r.targets)]
+    arrays = [column for rounds in parts for column in rounds.columns.values()]
     if task.sender:
         arrays.append(task.fixed_sender().messages(data.train.concepts))
-    train, validation, test, paper_validation, paper_test = parts
+    train, validation, test = parts[:3]
+    paper_validation, paper_test = parts[3:] or (None, None)
     digest = _digest(array.astype("<i4").tobytes() for array in arrays)
     return TaskRounds(train, validation, test, paper_validation, paper_test, digest)
 

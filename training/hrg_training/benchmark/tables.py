@@ -4,11 +4,13 @@ import json
 from collections import Counter
 
 from hrg_env.evaluation.catalogue import BENCHMARKED, SCORES
+from hrg_env.game.protocol import game_of
+from hrg_training.benchmark.ranking import Ranking, Row, Standings
 from hrg_training.benchmark.results import REFERENCE
 from hrg_training.benchmark.statistics import Estimate
-from hrg_training.benchmark.summary import Ranking, Row, Summary
 from hrg_training.display.page import Section, Table
 from hrg_training.display.text import printable
+from hrg_training.runs.labels import split_name
 
 _BESIDE = {
     "validation_accuracy": "Validation",
@@ -23,7 +25,7 @@ _FORMATS = {"rounds_played": ",.0f", "seconds": ",.1f", "message_length": ".2f"}
 _MAX_ERROR = 200  # characters; results.jsonl has them all
 
 
-def overview(summary: Summary) -> list[Section]:
+def overview(summary: Standings) -> list[Section]:
     """A section for each ranking, in their order, and one for the failures."""
     sections = []
     for ranking in summary.rankings:
@@ -45,7 +47,7 @@ def overview(summary: Summary) -> list[Section]:
     return sections
 
 
-def by_task(summary: Summary) -> list[Section]:
+def by_task(summary: Standings) -> list[Section]:
     """For each ranking, a table for each task, with the settings that tuning chose."""
     sections = []
     for ranking in summary.rankings:
@@ -79,7 +81,7 @@ def _title(ranking: Ranking) -> str:
     return "A fixed sender" if ranking.fixed_sender else "Both agents learn"
 
 
-def _accuracies(summary: Summary, ranking: Ranking) -> Table:
+def _accuracies(summary: Standings, ranking: Ranking) -> Table:
     holdouts = list(ranking.rows[0].by_holdout())
     holdouts = holdouts if len(holdouts) > 1 else []
     header = ["Algorithm", "Given", "Settings", "Test (95%)"]
@@ -92,13 +94,16 @@ def _accuracies(summary: Summary, ranking: Ranking) -> Table:
         cells = [row.problem or interval(row.test), *novel, *_figures(row, _BESIDE)]
         rows.append([row.entry.name, given, variant(row), *cells])
     tasks = summary.suite.tasks_of(ranking.fixed_sender)
-    samplings = " and ".join(sorted({task.game.distractor_sampling for task in tasks}))
-    novel_kinds = " and ".join(ranking.rows[0].by_holdout())
+    sampled = [task.game for task in tasks if "distractor_sampling" in game_of(task.game).settings]
+    samplings = " and ".join(sorted({game.distractor_sampling for game in sampled}))
+    tests = " and ".join(split_name("test", h).lower() for h in ranking.rows[0].by_holdout())
+    if samplings:
+        tests += f", in {samplings} rounds"
     caption = (
         f"Accuracy on the suite {summary.suite}: interquartile means over tasks and seeds "
-        f"({len(tasks)} by {len(summary.suite.seeds)}). Test: novel {novel_kinds}, in {samplings} "
-        "rounds. Shuffled: with shuffled messages. Paper: with the paper's distractors. Concrete: "
-        "with every attribute relevant."
+        f"({len(tasks)} by {len(summary.suite.seeds)}). Test: {tests}. Shuffled: with shuffled "
+        "messages. Paper: with the paper's distractors, if the game has any. Concrete: with every "
+        "attribute relevant."
     )
     return Table(header, rows, caption, labels=3)
 

@@ -30,7 +30,7 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command. Bad input gets one sentence and exit code 2, and a warning one line."""
     argv = sys.argv[1:] if argv is None else argv
-    parser = _Parser(prog="hrg", description="The hierarchical reference game.")
+    parser = _Parser(prog="hrg", description="Games of emergent communication.")
     parser.add_argument("--version", action="version", version=f"hrg-env {version('hrg-env')}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():

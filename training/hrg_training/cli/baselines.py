@@ -7,6 +7,8 @@ from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout
 from pathlib import Path
 
+from hrg_training.backends.settings import add_backend_arguments, given_backend
+
 AFTER_INTERRUPT = "The same command goes on from here."
 
 
@@ -23,6 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--sizes", type=int, nargs="+", metavar="N", help="rounds to overhear (64, 256, ..., all)")
     add("--trials", type=int, metavar="N", help="settings that each receiver may try (12)")
     add("--seed", type=int, default=0, metavar="N", help="for overheard rounds and weights (0)")
+    add_backend_arguments(parser)
 
 
 def run(args: Namespace) -> None:
@@ -45,6 +48,7 @@ def run(args: Namespace) -> None:
             sizes=args.sizes,
             trials=args.trials,
             seed=args.seed,
+            backend=given_backend(args, folder.path),
             checkpoint=folder.path / UNFINISHED if os.access(folder.path, os.W_OK) else None,
         )
     try:

@@ -43,7 +43,7 @@ def run(args: Namespace) -> int:
         merged = load_results(args.merge[0]).suite if args.merge else "quick"
         name = re.sub(r"\W+", "-", load_suite(args.suite or merged).name)
         args.out = Path("runs", f"benchmark-{name}")
-    backend = given_backend(args)
+    backend = given_backend(args, args.out)
     with redirect_stdout(sys.stderr):  # a user's module may print as it is imported
         algorithms = find_algorithms(args.algorithms)
     summary = run_benchmark(

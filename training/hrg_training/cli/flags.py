@@ -1,7 +1,7 @@
 """Flags derived from a settings class."""
 
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import fields
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin
@@ -15,15 +15,17 @@ def add_settings(
     for field in fields(config):
         kinds = get_args(field.type) or (field.type,)
         options: dict[str, Any]
-        if get_origin(field.type) is Literal:
+        if field.metadata["choices"]:
+            options = {"choices": list(field.metadata["choices"])}
+        elif get_origin(field.type) is Literal:
             options = {"choices": kinds}
         elif field.type is bool:
             options = {"action": BooleanOptionalAction}
+        elif Sequence[int] in kinds:
+            options = {"type": int, "metavar": "N", "nargs": "+"}
         else:
             parse = _or_none(kinds[0]) if NoneType in kinds else kinds[0]
             options = {"type": parse, "metavar": "N" if kinds[0] is int else "X"}
-            if any(get_origin(kind) for kind in kinds):  # a number, or a sequence of them
-                options["nargs"] = "+"
         shown = field.name in show_defaults and field.default not in (None, False)
         description = field.metadata["help"] + (f" ({field.default})" if shown else "")
         flag = "--" + field.name.replace("_", "-")

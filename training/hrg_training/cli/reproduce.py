@@ -2,7 +2,6 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
@@ -44,11 +43,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from hrg_training.loop.launch import choose_device, worker_count
-    from hrg_training.reproduce.running import run_jobs
+    from hrg_training.loop.launch import device_for, train_all, with_workers
 
-    backend = given_backend(args)
-    local = backend.name == "local"
+    backend = given_backend(args, args.out)
     planned = plan_experiments(
         args.parts,
         args.out.absolute(),
@@ -58,17 +55,17 @@ def run(args: Namespace) -> int:
         seeds=args.seeds,
         epochs=args.epochs,
         compile=args.compile,
-        device=choose_device(args.device) if local else args.device.replace("auto", "cpu"),
+        device=device_for(args.device, backend),
     )
     jobs = [job for _, job in planned]
-    if local:
-        backend = replace(backend, workers=worker_count(jobs[0], backend.workers))
+    backend = with_workers(backend, jobs[0])
     pending = [job for job in jobs if _is_pending(job)]
     print(_estimate(pending, len(jobs), backend), file=sys.stdout if args.estimate else sys.stderr)
     if args.estimate:
         return 0
     claim(jobs, resume=True)
-    errors = run_jobs(pending, backend)
+    endings = train_all(pending, backend, isolate=True)
+    errors = {index: ending for index, ending in endings if isinstance(ending, BaseException)}
     for index, error in errors.items():
         folder = pending[index].folder
         print(f"Failed: {folder and folder.path}: {error}", file=sys.stderr)
@@ -86,7 +83,7 @@ def _is_pending(job: Job) -> bool:
 
 
 def _estimate(pending: list[Job], total: int, backend: Backend) -> str:
-    from hrg_training.loop.launch import choose_device
+    from hrg_training.loop.devices import choose_device
     from hrg_training.reproduce.estimate import seconds
 
     count = f"{len(pending)} of {total} runs are left to train"

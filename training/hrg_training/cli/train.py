@@ -10,6 +10,8 @@ from typing import Any
 from rich.console import Console
 
 from hrg_env import GameConfig, InputError
+from hrg_env.game.config import check_applies
+from hrg_training.backends.settings import add_backend_arguments, given_backend
 from hrg_training.cli.flags import add_settings, given_settings
 from hrg_training.planning.jobs import plan
 from hrg_training.report.closing import closing_table
@@ -34,11 +36,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--config", type=Path, metavar="FILE", help="take settings from a run's config.json")
     add("--device", choices=("auto", "cpu", "cuda"), default="auto", help="where to train (auto)")
     add("--threads", type=int, metavar="N", help="CPU threads for each run (1)")
-    add("--workers", type=int, metavar="N", help="runs at a time on a CPU (one per core)")
     add("--tensorboard", action="store_true", help="also log to TensorBoard, in each run's folder")
     add_settings(parser, "the game", GameConfig, GameConfig.__dataclass_fields__)
     title = "training (the preset, fast by default, fills in the rest)"
     add_settings(parser, title, TrainConfig, ("algorithm", "holdout"))
+    add_backend_arguments(parser)
 
 
 def run(args: Namespace) -> None:
@@ -64,6 +66,7 @@ def run(args: Namespace) -> None:
         threads=args.threads,
         tensorboard=args.tensorboard,
     )
+    check_applies(jobs[0].game, game)
     if args.resume and not stored:
         print(f"{out} holds no run to resume, so one begins.", file=sys.stderr)
     elif args.resume and not args.out:
@@ -73,10 +76,10 @@ def run(args: Namespace) -> None:
             note = f"Keeping {job.folder.path}, trained to epoch {done} (--overwrite starts anew)."
             print(note, file=sys.stderr)
 
-    from hrg_training.loop.api import start
+    from hrg_training.loop.launch import launch
 
     conditions: dict[str, list[Run]] = {}
-    for trained in start(jobs, resume=resume, workers=args.workers):
+    for trained in launch(jobs, resume=resume, backend=given_backend(args, out)):
         conditions.setdefault(repr(trained.condition), []).append(trained)
     for runs in conditions.values():
         Console().print(closing_table(runs))
@@ -87,7 +90,11 @@ def _default_out(game: Mapping[str, Any], settings: Mapping[str, Any], *, resume
     """`runs/D4-8_epochs-10`, after the given settings. `resume` falls back on the latest."""
     world = GameConfig(**game).world.replace("(", "").replace(",", "-").removesuffix(")")
     rest = {k: v for k, v in {**game, **settings}.items() if k not in ("attributes", "values")}
-    name = "_".join([world, *(f"{k.replace('_', '-')}-{v}" for k, v in sorted(rest.items()))])
+    parts = [world]
+    for setting, value in sorted(rest.items()):
+        values = value if isinstance(value, list) else [value]
+        parts.append("-".join([setting.replace("_", "-"), *map(str, values)]))
+    name = "_".join(parts)
     if len(name) > _LONGEST_NAME:
         name = f"{world[:20]}_{hashlib.sha256(name.encode()).hexdigest()[:8]}"
     if resume and not ((game or settings) and (_HOME / name).is_dir()):

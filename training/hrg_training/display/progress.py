@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 from rich.console import Console, RenderableType
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 _MOST_BARS = 8  # more runs than this share one bar
 
@@ -56,7 +56,7 @@ def progress_bars(labels: Sequence[str], *, show: bool) -> Iterator[list[Gauge |
         return
     columns = BarColumn(), TaskProgressColumn(), TimeRemainingColumn(elapsed_when_finished=True)
     bars = _Bars(
-        "{task.description}",
+        TextColumn("{task.description}", markup=False),
         *columns,
         "{task.fields[note]}",
         console=progress_console(),

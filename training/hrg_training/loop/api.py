@@ -1,18 +1,19 @@
 """Training from Python."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from hrg_agents import Objective
 from hrg_env import Dataset, GameConfig, InputError, Policy, Rounds
+from hrg_env.game.shapes import check_same_game
+from hrg_training.backends.settings import Backend
 from hrg_training.loop.callbacks import Callback
-from hrg_training.loop.launch import choose_device, launch
-from hrg_training.planning.jobs import Job, plan
+from hrg_training.loop.launch import launch
+from hrg_training.planning.jobs import plan
 from hrg_training.planning.parts import (
-    check_fit,
     check_parts,
     check_splits,
     checked_tests,
@@ -20,6 +21,7 @@ from hrg_training.planning.parts import (
 )
 from hrg_training.runs.run import Run
 from hrg_training.settings.agents import Network
+from hrg_training.settings.games import settings_of_game
 
 
 def train(game: GameConfig | Dataset | None = None, *, seed: int = 0, **options: Any) -> Run:
@@ -50,6 +52,7 @@ def train_seeds(
     device: str = "auto",
     threads: int | None = None,
     workers: int | None = None,
+    backend: Backend | None = None,
     tensorboard: bool = False,
     progress: bool = True,
     **settings: Any,
@@ -70,6 +73,7 @@ def train_seeds(
         device: `"auto"`, `"cpu"` or `"cuda"`.
         threads: CPU threads for each run: 1, or as many as a resumed run had.
         workers: runs at a time on a CPU; one per core, unless given.
+        backend: where the runs train, if not on this machine or under limits.
         settings: fields of `TrainConfig`. The preset, `"fast"` unless given, fills in the rest.
     """
     parts = {
@@ -92,7 +96,7 @@ def train_seeds(
     elif not isinstance(game, GameConfig | None):
         raise InputError(f"game must be a GameConfig or a Dataset, not {type(game).__name__}.")
     jobs = plan(
-        asdict(game) if game else {},
+        settings_of_game(game) if game else {},
         settings,
         seeds,
         None if out is None else Path(out),
@@ -106,14 +110,8 @@ def train_seeds(
         tensorboard=tensorboard,
     )
     for name, rounds in jobs[0].tests.items():
-        check_fit(f"The test set {name!r}", rounds, jobs[0].game)
-    return start(jobs, resume=resume, workers=workers, progress=progress)
-
-
-def start(
-    jobs: Sequence[Job], *, resume: bool, workers: int | None, progress: bool = True
-) -> list[Run]:
-    """Launch planned jobs, on the device that they ask for."""
-    device = choose_device(jobs[0].device)
-    jobs = [replace(job, device=device) for job in jobs]
-    return launch(jobs, resume=resume, workers=workers, progress=progress)
+        check_same_game(f"The test set {name!r}", rounds.config, jobs[0].game)
+    backend = backend or Backend()
+    if workers is not None:
+        backend = replace(backend, workers=workers)
+    return launch(jobs, resume=resume, backend=backend, progress=progress)

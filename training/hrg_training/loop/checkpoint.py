@@ -4,18 +4,13 @@ The names: `sender.*` and `receiver.*` as in the networks' `state_dict`; `optimi
 `.exp_avg` and `.exp_avg_sq`; `generator`; and the counters.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from hrg_training.settings.agents import load_weights
-
-if TYPE_CHECKING:
-    from hrg_training.loop.trainer import Trainer
 
 _COUNTERS = {
     "epoch": torch.int64,
@@ -26,7 +21,16 @@ _COUNTERS = {
 ADAM_STATE = ("step", "exp_avg", "exp_avg_sq")
 
 
-def capture(trainer: Trainer) -> dict[str, Tensor]:
+class Training(Protocol):
+    """What a checkpoint holds of a trainer, besides the counters."""
+
+    agents: nn.ModuleDict
+    weights: dict[str, nn.Parameter]
+    optimizer: torch.optim.AdamW
+    generator: torch.Generator
+
+
+def capture(trainer: Training) -> dict[str, Tensor]:
     """Copies on the CPU, each with memory of its own, as safetensors needs for tied weights."""
     tensors = trainer.agents.state_dict()
     for name, weight in trainer.weights.items():
@@ -38,7 +42,7 @@ def capture(trainer: Trainer) -> dict[str, Tensor]:
     return {name: tensor.to("cpu", copy=True).contiguous() for name, tensor in tensors.items()}
 
 
-def restore(trainer: Trainer, tensors: Mapping[str, Tensor]) -> None:
+def restore(trainer: Training, tensors: Mapping[str, Tensor]) -> None:
     """Put the trainer where it was when the tensors were captured."""
     for role, network in trainer.agents.items():
         load_weights(role, network, tensors)

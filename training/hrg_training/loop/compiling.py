@@ -8,7 +8,7 @@ import torch
 from torch import nn
 
 from hrg_agents import Batch, GumbelSoftmax, Step, gumbel_noise
-from hrg_agents.objectives import Objective, Outcome
+from hrg_agents.objectives.estimators import Objective, Outcome
 from hrg_env import GameConfig, InputError
 from hrg_training.settings.config import TrainConfig
 

@@ -1,67 +1,90 @@
-"""Where jobs train: in this process, one process per core, or stacked on a GPU."""
+"""Training jobs on a backend: one at a time on a CPU, and in stacks on a GPU."""
 
-import os
-import threading
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Generator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from importlib.util import find_spec
-from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import joblib
-import torch
 
 from hrg_env import InputError
-from hrg_env.errors import check_choice, check_integer
+from hrg_env.errors import check_integer
+from hrg_training.backends.mapping import check_installed, map_tasks
+from hrg_training.backends.settings import Backend
+from hrg_training.backends.worker import Failure
 from hrg_training.display.progress import progress_bars
-from hrg_training.loop.stacking import stacks, train_stack
+from hrg_training.loop.devices import choose_device, cpu_threads
+from hrg_training.loop.stacking.groups import stacks, train_stack
 from hrg_training.loop.trainer import Trainer, Watcher
 from hrg_training.planning.jobs import Job, claim
+from hrg_training.runs.folder import RunFolder
+from hrg_training.runs.labels import title_of
 from hrg_training.runs.run import Run, load_run
 
-Outcome = Run | FloatingPointError  # a run that diverges is reported once the others have finished
+Files = dict[str, bytes]
+
+Ending = Run | BaseException | None
+"""How a job ended: as a run, with an error, or as `None` if its run is only in its folder."""
 
 
-def choose_device(device: str) -> str:
-    """`cpu` or `cuda`; `auto` takes a GPU when there is one."""
-    check_choice("device", device, ("auto", "cpu", "cuda"))
-    if device == "cuda" and not torch.cuda.is_available():
-        raise InputError("device is 'cuda', but PyTorch finds no GPU here: use 'cpu' or 'auto'.")
-    return "cuda" if device != "cpu" and torch.cuda.is_available() else "cpu"
+class _Task(NamedTuple):
+    jobs: list[Job]
+    watchers: Sequence[Watcher | None]
+    files: list[Files] | None  # the run folders, where the worker may not share our disk
+    send_runs: bool  # the finished runs themselves, and not only their files
 
 
 def launch(
-    jobs: Sequence[Job], *, resume: bool, workers: int | None = None, progress: bool = True
+    jobs: Sequence[Job], *, resume: bool, backend: Backend, progress: bool = True
 ) -> list[Run]:
-    """Train the jobs, and open those that were already finished."""
-    first = jobs[0]
-    workers = worker_count(first, workers)
+    """Train planned jobs, and open those that were already finished."""
+    device = device_for(jobs[0].device, backend)
+    jobs = [replace(job, device=device) for job in jobs]
+    first, backend = jobs[0], with_workers(backend, jobs[0])
+    check_installed(backend)
     if first.tensorboard and not find_spec("tensorboard"):
         raise InputError("TensorBoard is not installed: pip install tensorboard")
     if first.tensorboard and not first.folder:
         raise InputError("tensorboard needs a folder in out.")
     if first.folder and not (resume and first.finished):
-        Trainer(replace(first, folder=None))  # fails on bad data or networks before a file changes
+        # This fails on bad data or networks before a file changes.
+        Trainer(replace(first, folder=None, device="cpu"))
     claim(jobs, resume=resume)
 
     pending = [index for index, job in enumerate(jobs) if not job.finished]
-    outcomes = _train_all([jobs[index] for index in pending], workers, progress)
-    trained = {pending[index]: outcome for index, outcome in outcomes.items()}
+    endings: dict[int, Ending] = {}
+    with closing(train_all([jobs[i] for i in pending], backend, progress=progress)) as trained:
+        for index, ending in trained:
+            # A run that diverges is reported once the others have finished.
+            if isinstance(ending, BaseException) and not isinstance(ending, FloatingPointError):
+                raise ending
+            endings[pending[index]] = ending
     runs = []
     for index, job in enumerate(jobs):
-        run = load_run(job.folder.path) if job.folder and index not in trained else trained[index]
-        if isinstance(run, FloatingPointError):
+        run = endings.get(index) or load_run(_folder(job).path, game=job.own.get("game"))
+        if isinstance(run, BaseException):
             raise run
         runs.append(replace(run, _own=job.own))
     return runs
 
 
-def worker_count(job: Job, workers: int | None) -> int:
-    """The processes to train in: as many as given, or one per core, or one for a GPU."""
+def device_for(device: str, backend: Backend) -> str:
+    """`cpu` or `cuda`. This machine cannot tell what a cluster has, so there `auto` is `cpu`."""
+    if backend.name == "local":
+        return choose_device(device)
+    return "cuda" if device == "cuda" else "cpu"
+
+
+def with_workers(backend: Backend, job: Job) -> Backend:
+    """On this machine and unless their number is given: a worker per core, or one for a GPU."""
     threads = check_integer("threads", job.threads, 1, 1024)
-    cores = max(1, joblib.cpu_count() // threads) if job.device == "cpu" else 1
-    return cores if workers is None else check_integer("workers", workers, 1)
+    if backend.name != "local" or backend.workers:
+        return backend
+    cores = max(1, joblib.cpu_count() // threads)
+    return replace(backend, workers=cores if job.device == "cpu" else 1)
 
 
 def groups_of(jobs: Sequence[Job]) -> list[list[int]]:
@@ -70,8 +93,57 @@ def groups_of(jobs: Sequence[Job]) -> list[list[int]]:
     return stacks(jobs) if on_gpu else [[index] for index in range(len(jobs))]
 
 
-def train_group(jobs: Sequence[Job], watchers: Sequence[Watcher | None]) -> list[Outcome]:
-    """Train one of `groups_of`."""
+def train_all(
+    jobs: Sequence[Job], backend: Backend, *, progress: bool = True, isolate: bool = False
+) -> Generator[tuple[int, Ending], None, None]:
+    """Train claimed jobs, and yield each one's index as it ends. `isolate` is as in `map_tasks`."""
+    groups = groups_of(jobs)
+    labels = [f"{title_of(job.game)} seed {job.seed}" for job in jobs]
+    with progress_bars(labels, show=progress) as gauges:
+        tasks = [
+            _Task(
+                [jobs[i] for i in group],
+                [gauges[i] if backend.name == "local" else None for i in group],
+                [_read(jobs[i]) for i in group] if backend.name == "ray" else None,
+                send_runs=not jobs[0].folder or not (isolate or backend.name == "ray"),
+            )
+            for group in groups
+        ]
+        with closing(map_tasks(_train, tasks, backend, isolate=isolate)) as outcomes:
+            for task, outcome in outcomes:
+                for place, index in enumerate(groups[task]):
+                    if isinstance(outcome, Failure):
+                        yield index, outcome.exception()
+                        continue
+                    ending, files = outcome[place]
+                    _write(jobs[index], files)
+                    if (gauge := gauges[index]) and not isinstance(ending, BaseException):
+                        gauge(
+                            1,
+                            (ending.metrics if ending else _folder(jobs[index]).read_metrics())[-1],
+                        )
+                    yield index, ending
+
+
+def _train(task: _Task) -> list[tuple[Ending, Files]]:
+    """What a worker runs: how each job ended, and the files that must travel back."""
+    with TemporaryDirectory() as scratch:
+        jobs = list(task.jobs)
+        for place, files in enumerate(task.files or ()):
+            if jobs[place].folder:
+                jobs[place] = replace(jobs[place], folder=RunFolder(Path(scratch, str(place))))
+                _write(jobs[place], files)
+        endings = _train_group(jobs, task.watchers)
+        return [
+            (
+                None if isinstance(ending, Run) and not task.send_runs else ending,
+                _read(job) if task.files else {},
+            )
+            for job, ending in zip(jobs, endings, strict=True)
+        ]
+
+
+def _train_group(jobs: Sequence[Job], watchers: Sequence[Watcher | None]) -> Sequence[Ending]:
     try:
         with cpu_threads(jobs[0].threads):
             return train_stack(jobs, watchers) if jobs[1:] else [Trainer(jobs[0]).run(watchers[0])]
@@ -79,42 +151,15 @@ def train_group(jobs: Sequence[Job], watchers: Sequence[Watcher | None]) -> list
         return [error]
 
 
-def _train_all(jobs: Sequence[Job], workers: int, progress: bool) -> dict[int, Outcome]:
-    groups = groups_of(jobs)
-    labels = [f"{job.game.world} seed {job.seed}" for job in jobs]
-    with progress_bars(labels, show=progress) as gauges:
-        tasks = [([jobs[i] for i in group], [gauges[i] for i in group]) for group in groups]
-        if min(workers, len(tasks)) > 1:
-            pool = joblib.Parallel(min(workers, len(tasks)), batch_size=1, max_nbytes=None)
-            outcomes = pool(joblib.delayed(_train_in_worker)(*t, os.getpid()) for t in tasks)
-        else:
-            outcomes = [train_group(*task) for task in tasks]
-    return dict(zip(chain(*groups), chain(*outcomes), strict=True))
+def _read(job: Job) -> Files:
+    return job.folder.read_all() if job.folder else {}
 
 
-def _train_in_worker(
-    jobs: Sequence[Job], watchers: Sequence[Watcher | None], parent: int
-) -> list[Outcome]:
-    if os.getppid() == parent:
-        threading.Thread(target=_exit_with, args=[parent], daemon=True).start()
-    return train_group(jobs, watchers)
+def _write(job: Job, files: Files) -> None:
+    for name, content in files.items():
+        _folder(job).write(name, content)
 
 
-def _exit_with(parent: int) -> None:
-    """A worker that outlived a killed parent would write into a run that is being resumed."""
-    while os.getppid() == parent:
-        time.sleep(0.2)
-    os._exit(1)
-
-
-@contextmanager
-def cpu_threads(threads: int) -> Iterator[None]:
-    """Use this many threads for a while. Denormal numbers, which are very slow, count as 0."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(threads)
-    torch.set_flush_denormal(True)
-    try:
-        yield
-    finally:
-        torch.set_flush_denormal(False)
-        torch.set_num_threads(before)
+def _folder(job: Job) -> RunFolder:
+    assert job.folder is not None
+    return job.folder

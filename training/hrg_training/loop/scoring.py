@@ -9,7 +9,7 @@ from torch import nn
 
 from hrg_agents import Batch, categorical, greedy, gumbel_noise, play, relaxed
 from hrg_agents.batch import DeviceRounds
-from hrg_agents.record import unroll
+from hrg_agents.objectives.record import unroll
 from hrg_env import Policy, Rounds, evaluate
 from hrg_env.evaluation import analyze
 from hrg_env.game.rounds import Ints
@@ -19,7 +19,7 @@ _BLOCK = {"cpu": 512, "cuda": 16_384}  # rounds at a time
 
 @torch.no_grad()
 def greedy_accuracy(sender: nn.Module, receiver: nn.Module, rounds: DeviceRounds) -> float:
-    """The share of hits when both agents take their likeliest action."""
+    """The mean reward when both agents take their likeliest action."""
     hits = sum(play(sender, receiver, batch, greedy).hits.sum().item() for batch in _blocks(rounds))
     return hits / len(rounds)
 
@@ -29,7 +29,7 @@ def accuracies(
 ) -> tuple[dict[str, Any], Ints]:
     """The accuracy blocks of `results.json`, and the messages [N, L] for the training rounds."""
     played = {name: evaluate(sender, receiver, rounds) for name, rounds in splits.items() if rounds}
-    blocks = {
+    blocks: dict[str, Any] = {
         "accuracy": {name: p.accuracy for name, p in played.items()},
         "shuffled_accuracy": {name: p.shuffled_accuracy for name, p in played.items()},
         "accuracy_by_level": {
@@ -37,6 +37,16 @@ def accuracies(
             for name, p in played.items()
         },
     }
+    if names := played["train"].measures:
+        ours = {split: p.measures for split, p in played.items()}
+        shuffled = {split: p.shuffled_measures for split, p in played.items()}
+        blocks["measures"] = {
+            name: {
+                "value": {split: ours[split][name] for split in played},
+                "shuffled": {split: shuffled[split][name] for split in played},
+            }
+            for name in names
+        }
     return blocks, played["train"].messages
 
 

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 
 from hrg_agents import Batch, GumbelSoftmax, Step
 from hrg_agents.batch import DeviceRounds
-from hrg_agents.record import check_shape
+from hrg_agents.objectives.record import check_shape
 from hrg_env import InputError
 from hrg_env.evaluation.catalogue import LOGGED
 from hrg_env.game.rounds import split_id
@@ -217,6 +217,7 @@ class Trainer:
             metrics=self.metrics,
             results=results,
             folder=job.folder.path if job.folder else None,
+            _own={"game": job.own["game"]} if "game" in job.own else {},
             _weights={name: weight.cpu() for name, weight in self.agents.state_dict().items()},
         )
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from hrg_env import Dataset, GameConfig, InputError, Rounds, make_dataset
 from hrg_env.errors import check_integer
+from hrg_env.game.protocol import game_of, is_built_in
 from hrg_training.planning.resuming import check_free, check_own, check_settings
 from hrg_training.runs.folder import (
     CONFIG,
@@ -23,6 +24,7 @@ from hrg_training.runs.folder import (
     stored_configs,
 )
 from hrg_training.settings.config import TrainConfig
+from hrg_training.settings.games import game_to_json
 from hrg_training.settings.naming import describe
 from hrg_training.settings.presets import budgeted, resolve
 
@@ -34,7 +36,7 @@ class Job:
     """One run to train.
 
     Attributes:
-        own: the user's networks, policies, objective and data, by their argument's name.
+        own: the user's game, networks, policies, objective and data, by their argument's name.
     """
 
     game: GameConfig
@@ -49,6 +51,8 @@ class Job:
     tensorboard: bool = False
 
     def __post_init__(self) -> None:
+        if not is_built_in(game := game_of(self.game)):
+            object.__setattr__(self, "own", {**self.own, "game": game})
         for role in ("sender", "receiver"):
             if role in self.own and f"{role}_policy" in self.own:
                 raise InputError(f"Give either {role} or {role}_policy, not both.")
@@ -96,7 +100,7 @@ class Job:
             "format_version": FORMAT_VERSION,
             "seed": self.seed,
             "data_seed": self.data_seed,
-            "game": asdict(self.game),
+            "game": game_to_json(self.game),
             "training": asdict(self.settings),
             "own": own,
             "versions": _versions(),
@@ -141,9 +145,9 @@ def plan(
         job = Job(game=config, settings=training, seed=seed, folder=folder, **options)
         if folder and kept:
             now = job.config()
-            check_settings(folder.path, kept, now, extensible=_is_extensible(job))
             if seed in stored:
                 check_own(folder.path, kept["own"], now["own"])
+            check_settings(folder.path, kept, now, extensible=_is_extensible(job))
         if folder and seed not in stored and not overwrite:
             check_free(folder)
         jobs.append(job)
@@ -191,7 +195,13 @@ def _layered(
     stored: Mapping[str, Any],
 ) -> tuple[GameConfig, TrainConfig]:
     """What was given, over the template, over what is stored, over the preset."""
-    config = GameConfig(**{**stored.get("game", {}), **template.get("game", {}), **game})
+    fields = {**stored.get("game", {}), **template.get("game", {}), **game}
+    if isinstance(own := fields.get("game"), Mapping):
+        raise InputError(
+            f"These runs are of your own game, {own.get('description')}: hand it in again, from "
+            "Python."
+        )
+    config = GameConfig(**fields)
     base = template.get("training", {})
     if not is_whole(template):  # a file of some settings is checked as flags are
         settings, base = {**budgeted(base), **budgeted(settings)}, {}

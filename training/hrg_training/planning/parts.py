@@ -8,8 +8,7 @@ from typing import Any
 from torch import nn
 
 from hrg_agents import GumbelSoftmax, Receiver, Reinforce, Sender
-from hrg_env import Dataset, GameConfig, InputError, Rounds
-from hrg_env.game.config import check_same_candidates, check_same_world
+from hrg_env import Dataset, InputError, Rounds
 from hrg_training.settings.agents import ROLES, settings_of
 
 _ARGUMENTS = {
@@ -79,9 +78,3 @@ def checked_tests(tests: Mapping[str, Rounds] | None) -> dict[str, Rounds]:
         if not isinstance(rounds, Rounds) or len(rounds) == 0:
             raise InputError(f"The test set {name!r} must be Rounds, and not empty.")
     return dict(tests or {})
-
-
-def check_fit(name: str, rounds: Rounds, game: GameConfig) -> None:
-    """Refuse rounds that the game's policies cannot play."""
-    check_same_world(name, rounds.config, game)
-    check_same_candidates(name, rounds.config, game)

@@ -9,7 +9,7 @@ from rich.text import Text
 from hrg_env.evaluation.catalogue import HEADLINE, SCORES
 from hrg_training.display.numbers import show, spread
 from hrg_training.runs.conditions import published_beside
-from hrg_training.runs.labels import split_name
+from hrg_training.runs.labels import measure_name, split_name, title_of
 from hrg_training.runs.run import Run
 
 
@@ -24,7 +24,9 @@ def closing_table(runs: Sequence[Run]) -> Table:
         "Ours",
         "Shuffled messages",
         *(["Published"] if theirs else []),
-        title=f"{first.game.world}, {settings.algorithm}, {settings.preset}{masked}: {seeds}",
+        title=Text(
+            f"{title_of(first.game)}, {settings.algorithm}, {settings.preset}{masked}: {seeds}"
+        ),
         caption="Accuracies are greedy. Language scores follow the paper: sampled symbols on the "
         "training rounds.",
     )
@@ -36,6 +38,10 @@ def closing_table(runs: Sequence[Run]) -> Table:
         beside = [show(None if own else theirs.get(split))] if theirs else []
         name = repr(split) if own else split_name(split, settings.holdout)
         table.add_row(Text(name), *map(show, ours), *beside)
+        for measure in first.results.get("measures", {}):
+            blocks = [r["measures"][measure] for r in results]
+            figures = (spread(b[kind][split] for b in blocks) for kind in ("value", "shuffled"))
+            table.add_row(Text(f"  {measure_name(measure).lower()}"), *map(show, figures))
     table.add_section()
     for score in HEADLINE:
         value = show(spread(r["language_paper"][score] for r in results))

@@ -1,15 +1,17 @@
 """The report's tables of scores and settings, and the CSV file with a row for each run."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from hrg_env.evaluation.catalogue import PUBLISHED, SCORES
 from hrg_env.files import write_atomically
+from hrg_env.game.config import GAME_SETTINGS
+from hrg_env.game.protocol import game_of
 from hrg_training.display.numbers import show, spread
 from hrg_training.display.page import Block, Section, Table
 from hrg_training.display.text import csv_text
 from hrg_training.runs.conditions import Condition, leading
-from hrg_training.runs.labels import split_name
+from hrg_training.runs.labels import measure_name, split_name
 from hrg_training.runs.run import Run
 from hrg_training.settings.config import TrainConfig
 
@@ -22,7 +24,7 @@ def summary(conditions: list[Condition]) -> Section:
     runs = [run for condition in conditions for run in condition.runs]
     presets = " and ".join(sorted({run.settings.preset for run in runs}))
     text = f"Trained with the {presets} preset{'s' * (' ' in presets)}"
-    text += "; fast plays the paper's game with other agents. " if "fast" in presets else ". "
+    text += "; the agents of fast are ours, not a paper's. " if "fast" in presets else ". "
     if len(runs) > len(conditions):
         text += (
             "Runs are averaged only where all settings but the seeds agree; ± and error bars are "
@@ -62,7 +64,9 @@ def details(conditions: list[Condition]) -> Section:
     """Each condition's runs and settings."""
     parts = []
     for condition in conditions:
-        settings = [[name, str(value)] for name, value in condition.runs[0].condition.items()]
+        unused = set(GAME_SETTINGS) - set(game_of(condition.game).settings)
+        chosen = condition.runs[0].condition.items()
+        settings = [[name, str(value)] for name, value in chosen if name not in unused]
         blocks = [
             *(_scores(condition) if len(conditions) > 1 else []),
             _runs(condition),
@@ -83,6 +87,9 @@ def write_csv(runs: Iterable[Run], path: Path) -> None:
                 f"{split}_{kind}": results[kind][split]
                 for kind in ("accuracy", "shuffled_accuracy")
             }
+            for name, measure in results.get("measures", {}).items():
+                row[f"{split}_{name}"] = measure["value"][split]
+                row[f"{split}_shuffled_{name}"] = measure["shuffled"][split]
         for block, prefix in (("language", ""), ("language_paper", "paper_")):
             row |= {prefix + name: results[block][name] for name in SCORES}
         row |= {f"trained_{name}": results[name] for name in ("epochs", "steps")}
@@ -99,6 +106,14 @@ def _accuracy(condition: Condition, split: str) -> list[str]:
     return [*map(show, ours), "" if split == "train" else show(condition.published(split))]
 
 
+def _measure(condition: Condition, name: str, split: str) -> list[str]:
+    """One of a game's further scores, and the same with shuffled messages."""
+    if name not in condition.measures or split not in condition.runs[0].results["accuracy"]:
+        return ["", ""]
+    kinds = ("value", "shuffled")
+    return [show(spread(condition.results("measures", name, kind, split))) for kind in kinds]
+
+
 def _score(condition: Condition, name: str, block: str = "language_paper") -> str:
     return show(spread(condition.results(block, name)))
 
@@ -106,13 +121,18 @@ def _score(condition: Condition, name: str, block: str = "language_paper") -> st
 def _scores(condition: Condition) -> list[Table]:
     splits = condition.runs[0].results["accuracy"]
     accuracy = [[split_name(s, condition.holdout), *_accuracy(condition, s)] for s in splits]
+    header = ["Rounds", "Accuracy", "Shuffled", "Published"]
+    for name in condition.measures:
+        header += [measure_name(name), "Shuffled"]
+        for row, split in zip(accuracy, splits, strict=True):
+            row += _measure(condition, name, split)
     language = [
         [title, _score(condition, name), show(condition.published(name))]
         for name, title in SCORES.items()
     ]
     greedy = [[title, _score(condition, name, "language")] for name, title in SCORES.items()]
     return [
-        _table(["Rounds", "Accuracy", "Shuffled", "Published"], accuracy, _ACCURACY),
+        _table(header, accuracy, _ACCURACY),
         _table(["Score", "Ours", "Published"], language, _LANGUAGE),
         _table(["Score", "Ours"], greedy, "Greedy messages, in the default convention."),
     ]
@@ -135,8 +155,20 @@ def _overview(conditions: list[Condition]) -> list[Table]:
             accuracy,
             _ACCURACY + test,
         ),
+        *_measures(conditions),
         _table(["Condition", *(SCORES[name] for name in PUBLISHED)], language, _LANGUAGE),
     ]
+
+
+def _measures(conditions: list[Condition]) -> Iterator[Table]:
+    for name in dict.fromkeys(name for c in conditions for name in c.measures):
+        rows = [
+            [c.label, *_measure(c, name, "validation"), *_measure(c, name, "test")]
+            for c in conditions
+            if name in c.measures
+        ]
+        header = ["Condition", "Validation", "Shuffled", "Test", "Shuffled"]
+        yield _table(header, rows, f"{measure_name(name)}, as a share.")
 
 
 def _runs(condition: Condition) -> Table:

@@ -9,7 +9,8 @@ from functools import partial
 import torch
 
 from hrg_training.loop import scoring
-from hrg_training.loop.launch import cpu_threads, groups_of
+from hrg_training.loop.devices import cpu_threads
+from hrg_training.loop.launch import groups_of
 from hrg_training.loop.stacking.stack import Stack
 from hrg_training.loop.trainer import Trainer
 from hrg_training.planning.jobs import Job

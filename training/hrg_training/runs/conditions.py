@@ -7,8 +7,10 @@ from functools import cached_property
 from typing import Any
 
 from hrg_env import GameConfig, InputError
+from hrg_env.game.protocol import game_of
 from hrg_training.display.grouping import grouped
 from hrg_training.display.numbers import Spread
+from hrg_training.runs.labels import title_of
 from hrg_training.runs.published import published, published_series
 from hrg_training.runs.run import Run
 
@@ -54,6 +56,11 @@ class Condition:
         for key in keys:
             found = [block[key] for block in found]
         return found
+
+    @property
+    def measures(self) -> list[str]:
+        """The names of the game's further scores."""
+        return list(self.runs[0].results.get("measures", {}))
 
     def published(self, name: str) -> Spread | None:
         """The published figure for a split or a language score, if there is one."""
@@ -125,16 +132,19 @@ def _distinct(runs: list[Run]) -> list[Run]:
 
 
 def _notable(run: Run, name_preset: bool) -> dict[str, str]:
-    settings, parts = run.condition, {"world": run.game.world}
+    settings, parts = run.condition, {"world": title_of(run.game)}
     for name, (usual, text) in _NOTABLE.items():
         if settings[name] != usual:
             parts[name] = text.format(settings[name])
+    if levels := run.game.levels:
+        parts["levels"] = f"{'levels' if levels[1:] else 'level'} {' '.join(map(str, levels))}"
     if name_preset:
         parts["preset"] = f"{run.settings.preset} preset"
     if run.settings.attention == "mask":
         parts["attention"] = "masked sender"
     for name in run.config["own"]:
-        parts[f"own_{name}"] = f"own {name.replace('_', ' ')}"
+        if name != "game":  # which the title names
+            parts[f"own_{name}"] = f"own {name.replace('_', ' ')}"
     if (holdout := run.settings.holdout) != "objects" and "data" not in run.config["own"]:
         parts["holdout"] = "no holdout" if holdout == "none" else f"{holdout} held out"
     return parts
@@ -144,6 +154,8 @@ def _order(condition: Condition) -> tuple[Any, ...]:
     game = condition.game
     sampling = game.distractor_sampling != "unbalanced", game.distractor_sampling
     return (
+        game.game != GameConfig.game,
+        game_of(game).name,
         game.attributes,
         game.value_counts,
         sampling,

@@ -13,17 +13,19 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from hrg_env import Dataset, GameConfig, InputError, Rounds
-from hrg_env.files import write_atomically
+from hrg_env.files import check_format, write_atomically
 from hrg_env.game.rounds import IRRELEVANT, Ints
+from hrg_env.game.shapes import shapes_of
 from hrg_training.settings.config import TrainConfig
+from hrg_training.settings.games import game_from_json, game_to_json
 from hrg_training.settings.presets import check_names
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 had only the hierarchical game, and so no `game` and `levels`
 
 CONFIG, ROUNDS, METRICS = "config.json", "rounds.npz", "metrics.jsonl"
 CHECKPOINT, LANGUAGE, RESULTS = "checkpoint.safetensors", "language.csv", "results.json"
 
-_ARRAYS = ("objects", "relevance", "candidates", "targets")
+_EVENTS = "events.out.tfevents.*"  # TensorBoard's
 _RESULTS = {
     "accuracy",
     "shuffled_accuracy",
@@ -32,7 +34,15 @@ _RESULTS = {
     "epochs",
     "train_seconds",
 }
-_UNREADABLE = (ValueError, TypeError, KeyError, EOFError, SafetensorError, zipfile.BadZipFile)
+_UNREADABLE = (
+    AttributeError,
+    ValueError,
+    TypeError,
+    KeyError,
+    EOFError,
+    SafetensorError,
+    zipfile.BadZipFile,
+)
 
 
 @dataclass(frozen=True)
@@ -58,7 +68,13 @@ class RunFolder:
     def clear(self) -> None:
         """Remove the run's own files, latest first, and leave any others."""
         self.remove(RESULTS, LANGUAGE, CHECKPOINT, METRICS, ROUNDS, CONFIG)
-        self.remove(*(events.name for events in self.path.glob("events.out.tfevents.*")))
+        self.remove(*(events.name for events in self.path.glob(_EVENTS)))
+
+    def read_all(self) -> dict[str, bytes]:
+        """The run's files in the order in which it writes them, so `results.json` comes last."""
+        paths = [self.path / name for name in (CONFIG, ROUNDS, METRICS, CHECKPOINT, LANGUAGE)]
+        paths += [*self.path.glob(_EVENTS), self.path / RESULTS]
+        return {path.name: path.read_bytes() for path in paths if path.is_file()}
 
     def write_json(self, name: str, content: Mapping[str, Any]) -> None:
         self.write(name, json.dumps(content, indent=1, allow_nan=False).encode() + b"\n")
@@ -79,18 +95,20 @@ class RunFolder:
             return results
 
     def write_data(self, data: Dataset) -> None:
-        arrays = {
-            f"{split}_{name}": getattr(rounds, name)
+        arrays: dict[str, Any] = {
+            f"{split}_{name}": column
             for split, rounds in data.splits.items()
-            for name in _ARRAYS
+            for name, column in rounds.columns.items()
         }
         np.savez(buffer := io.BytesIO(), **arrays)
         self.write(ROUNDS, buffer.getvalue())
 
     def read_data(self, game: GameConfig) -> Dataset:
         with _reading(self.path / ROUNDS) as path, np.load(path) as arrays:
-            splits = ("train", "validation", "test")
-            return Dataset(*(Rounds(game, *(arrays[f"{s}_{a}"] for a in _ARRAYS)) for s in splits))
+            names, splits = shapes_of(game).columns, []
+            for split in ("train", "validation", "test"):
+                splits.append(Rounds(game, **{name: arrays[f"{split}_{name}"] for name in names}))
+            return Dataset(*splits)
 
     def write_metrics(self, lines: list[dict[str, Any]]) -> None:
         self.write(METRICS, b"".join(map(_json_line, lines)))
@@ -149,21 +167,17 @@ def read_config(path: Path) -> dict[str, Any]:
         config = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
     if not isinstance(config, dict):
         raise InputError(f"{path} must hold a JSON object with the objects 'game' and 'training'.")
-    if config.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format version {config['format_version']!r}, and this release reads "
-            f"version {FORMAT_VERSION}: upgrade hrg-env."
-        )
+    check_format(str(path), config.get("format_version", FORMAT_VERSION), FORMAT_VERSION)
     with _reading(path):
         for part in ("game", "training", "own"):
             if not isinstance(config.get(part, {}), dict):
                 raise InputError(f"{part!r} must be a JSON object.")
-        kind: type[GameConfig | TrainConfig]
-        for part, kind in (("game", GameConfig), ("training", TrainConfig)):
-            check_names(config.get(part, {}), kind)
-            if is_whole(config):
-                # A setting that is newer than the run gets its default, never the preset's value.
-                config[part] = json.loads(json.dumps(asdict(kind(**config[part]))))
+        check_names(config.get("game", {}), GameConfig)
+        check_names(config.get("training", {}), TrainConfig)
+        if is_whole(config):
+            # A setting that is newer than the run gets its default, never the preset's value.
+            config["game"] = game_to_json(game_from_json(config["game"]))
+            config["training"] = asdict(TrainConfig(**config["training"]))
     return config
 
 

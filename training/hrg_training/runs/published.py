@@ -10,6 +10,8 @@ from dataclasses import replace
 from importlib.resources import files
 
 from hrg_env import GameConfig
+from hrg_env.game.config import levels_of
+from hrg_env.game.protocol import game_of, is_built_in
 from hrg_training.display.numbers import Spread
 
 
@@ -47,6 +49,8 @@ def _rules(game: GameConfig) -> GameConfig:
     """One spelling for all the settings that give the same game."""
     return replace(
         game,
+        game=game_of(game).name if is_built_in(game_of(game)) else game.game,
+        levels=levels_of(game),
         values=game.value_counts,
         vocab_size=game.num_symbols,
         vocab_factor=1,

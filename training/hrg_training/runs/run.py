@@ -12,9 +12,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hrg_env import Dataset, GameConfig, InputError, Policy
+from hrg_env.game.protocol import game_of
 from hrg_env.game.rounds import Ints, split_id
+from hrg_env.game.shapes import Role
+from hrg_env.games import Game
 from hrg_training.runs.folder import CONFIG, RESULTS, RunFolder
+from hrg_training.runs.labels import title_of
 from hrg_training.settings.config import TrainConfig
+from hrg_training.settings.games import game_from_json
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
@@ -45,7 +50,7 @@ class Run:
 
     @cached_property
     def game(self) -> GameConfig:
-        return GameConfig(**self.config["game"])
+        return game_from_json(self.config["game"], self._own.get("game"))
 
     @cached_property
     def settings(self) -> TrainConfig:
@@ -64,6 +69,7 @@ class Run:
         """Every setting but the seeds. Runs may be averaged where this agrees."""
         own = {f"own_{name}": part for name, part in self.config["own"].items()}
         condition = {**self.config["game"], **self.config["training"], **own}
+        condition["game"] = game_of(self.game).name
         del condition["data_seed"]
         return {k: tuple(v) if isinstance(v, list) else v for k, v in condition.items()}
 
@@ -83,7 +89,7 @@ class Run:
 
         return as_policies(self.sender, self.receiver, self.game, sample=sample)
 
-    def _network(self, role: str) -> nn.Module:
+    def _network(self, role: Role) -> nn.Module:
         from hrg_training.settings.agents import build, load_weights
 
         for name in (role, f"{role}_policy"):
@@ -103,7 +109,7 @@ class Run:
         scores = ", ".join(
             f"{name} {score:.3f}" for name, score in self.results["accuracy"].items()
         )
-        return f"<Run of {self.game.world}, seed {self.seed}: {scores}>"
+        return f"<Run of {title_of(self.game)}, seed {self.seed}: {scores}>"
 
 
 def load_run(
@@ -113,11 +119,12 @@ def load_run(
     receiver: Network | None = None,
     sender_policy: Policy | None = None,
     receiver_policy: Policy | None = None,
+    game: Game | GameConfig | None = None,
 ) -> Run:
     """Open a finished run: `DIR/seed-N`, or a `DIR` that holds only one.
 
-    Loading never imports code that the files name. To use networks or policies of your own, hand
-    them in as you did to `train`; the stored results open without them.
+    Loading never imports code that the files name. To use a game, networks or policies of your
+    own, hand them in as you did to `train`; the stored results open without them.
     """
     found = find_runs([folder])
     if len(found) > 1:
@@ -127,13 +134,14 @@ def load_run(
     if not files.has(RESULTS):
         command = shlex.join(["hrg", "train", "--resume", "--out", str(files.path.parent)])
         raise InputError(f"The run in {files.path} is not finished: go on with {command}")
-    own = {
+    own: dict[str, Any] = {
         "sender": sender,
         "receiver": receiver,
         "sender_policy": sender_policy,
         "receiver_policy": receiver_policy,
+        "game": game.game if isinstance(game, GameConfig) else game,
     }
-    data = files.read_data(GameConfig(**config["game"]))
+    data = files.read_data(game_from_json(config["game"], own["game"]))
     return Run(
         config=config,
         data=data,

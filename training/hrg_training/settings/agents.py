@@ -12,20 +12,21 @@ import torch
 from torch import Tensor, nn
 
 from hrg_agents import GumbelSoftmax, Objective, Receiver, Reinforce, Sender
-from hrg_agents.feedforward import FeedforwardReceiver, FeedforwardSender
+from hrg_agents.networks.feedforward import FeedforwardReceiver, FeedforwardSender
 from hrg_agents.policies import FrozenReceiver, FrozenSender, ReceiverPolicy, SenderPolicy
 from hrg_env import GameConfig, InputError, Policy
 from hrg_env.game.config import check_same_world
+from hrg_env.game.shapes import Role, check_same_game, shapes_of
 from hrg_training.settings.config import TrainConfig
 
 Network = nn.Module | Callable[[GameConfig], nn.Module]
 """A factory that makes a network for a game, or a network to start from, which is copied."""
 
-ROLES = ("sender", "receiver")
+ROLES: tuple[Role, Role] = ("sender", "receiver")
 
 
 def build(
-    role: str, own: Mapping[str, Any], game: GameConfig, settings: TrainConfig, seed: int
+    role: Role, own: Mapping[str, Any], game: GameConfig, settings: TrainConfig, seed: int
 ) -> nn.Module:
     """The agent in this role, as it is before training."""
     if (policy := own.get(f"{role}_policy")) is not None:
@@ -39,8 +40,16 @@ def build(
         if getattr(type(network), method, None) is getattr(nn.Module, method, None):
             raise InputError(f"A {role} network needs the method {method}().")
     if isinstance(theirs := getattr(network, "config", None), GameConfig):
-        check_same_world(f"The {role}", theirs, game)
+        check_fits(role, theirs, game)
     return network.cpu()
+
+
+def check_fits(role: Role, theirs: GameConfig, game: GameConfig) -> None:
+    """Refuse a network for another world or game. One that scores candidates takes any number."""
+    if role == "receiver" and all(shapes_of(c).answers_about_candidates for c in (theirs, game)):
+        check_same_world("The receiver", theirs, game)
+    else:
+        check_same_game(f"The {role}", theirs, game, role)
 
 
 def _built_in(role: str, game: GameConfig, settings: TrainConfig) -> nn.Module:
@@ -62,7 +71,7 @@ def settings_of(part: type) -> set[str]:
 
 def built_in_objective(settings: TrainConfig, own: Collection[str] = ()) -> Objective:
     """The objective of the run's algorithm."""
-    if "receiver_policy" in own:  # it only picks, so there is no likelihood to reward
+    if "receiver_policy" in own:  # it only answers, so there is no likelihood to reward
         settings = replace(settings, reward_only=True)
     objective = GumbelSoftmax if settings.algorithm == "gumbel" else Reinforce
     return objective(**{name: getattr(settings, name) for name in settings_of(objective)})

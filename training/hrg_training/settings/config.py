@@ -58,7 +58,7 @@ class TrainConfig:
     min_temperature: float = setting(0.5, "gumbel: where it stops falling")
     straight_through: bool = setting(False, "gumbel: send one-hot symbols, with the soft gradient")
     compile: bool = setting(False, "gumbel: use torch.compile, which takes minutes to start")
-    reward_only: bool = setting(False, "reinforce: both agents learn from the 0/1 reward alone")
+    reward_only: bool = setting(False, "reinforce: both agents learn from the game's reward alone")
     entropy_bonus: float = setting(0.0, "the weight of the sender's entropy")
     length_cost: float = setting(0.0, "the cost of each symbol")
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from hrg_env import Dataset
+from hrg_env.games import Game
 from hrg_env.policies import ScriptedReceiver, ScriptedSender
 
 
@@ -24,8 +25,9 @@ def describe(part: Any) -> str:
     if isinstance(part, int | float | str | ScriptedSender | ScriptedReceiver | None):
         return repr(part)
     if isinstance(part, Dataset):
-        arrays = ((r.objects, r.relevance, r.candidates) for r in part.splits.values())
-        return f"Dataset {_digest(chain(*arrays))}"
+        columns = chain(*(rounds.columns.items() for rounds in part.splits.values()))
+        # Stored digests are without the targets, which follow from the other columns.
+        return f"Dataset {_digest(column for name, column in columns if name != 'targets')}"
     network = getattr(part, "network", part)
     # Only a run's network has a split. Another's weights may be drawn anew in each process.
     if hasattr(network, "state_dict") and getattr(network, "split", None):
@@ -40,6 +42,8 @@ def describe(part: Any) -> str:
         return _call(describe(part.func), part.args, part.keywords)
     if is_dataclass(part) and not isinstance(part, type):
         return _call(type(part).__name__, (), _chosen_fields(part))
+    if isinstance(part, Game):
+        return _call(type(part).__name__, (), vars(part))
     return str(getattr(part, "__name__", type(part).__name__))
 
 

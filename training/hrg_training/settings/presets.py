@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from hrg_env import GameConfig, InputError
+from hrg_env.game.shapes import shapes_of
 from hrg_training.settings.config import TrainConfig
 
 _FAST = {
@@ -85,6 +86,8 @@ def _fast(game: GameConfig, settings: TrainConfig, *, recurrent: bool) -> dict[s
     """One rule for all worlds: the budget grows with the number of values to find words for."""
     steps = 500 * math.ceil(math.sqrt(2 * game.num_features))
     rule = {**_FAST, "steps": steps, **(_RECURRENT if recurrent else {})}
+    if not shapes_of(game).sender_sees_concept:  # there is no relevance to gate by
+        rule["attention"] = "none"
     if settings.algorithm == "reinforce":  # its gradients are noisier
         rule |= {"steps": 2 * steps, "entropy_bonus": 0.2}
     if settings.reward_only:  # the receiver gets the bonus too, and a large one keeps it guessing

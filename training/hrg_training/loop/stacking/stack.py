@@ -12,9 +12,11 @@ import torch
 from torch import Tensor, nn
 from torch.func import functional_call, vmap
 
-from hrg_agents import Batch, GumbelSoftmax, SenderView
-from hrg_agents.policies import NEVER
-from hrg_agents.record import gumbel
+from hrg_agents import Batch, GumbelSoftmax
+from hrg_agents.batch import sender_view
+from hrg_agents.objectives.answers import NEVER
+from hrg_agents.objectives.record import gumbel
+from hrg_env.game.shapes import shapes_of
 from hrg_training.loop.stacking.adam import StackedAdam
 from hrg_training.loop.trainer import Trainer
 
@@ -36,7 +38,7 @@ class _Pair(nn.Module):
 
     def forward(self, inputs: Mapping[str, Tensor]) -> Tensor:
         """[2] the sums of the loss and of the hits over the rounds that are no padding."""
-        view = SenderView(inputs["object"], inputs["relevance"])
+        view = sender_view(self.game, {p: inputs[f"view.{p}"] for p in shapes_of(self.game).sender})
         batch = Batch(self.game, view, inputs["candidates"], inputs["targets"])
         schedule = inputs["temperature"], inputs["entropy_weight"]
         loss, logs = self.objective.loss(
@@ -90,16 +92,14 @@ class Stack:
     def _idle(self, steps: int) -> dict[str, Tensor]:
         """The inputs [steps, R, ...] of steps in which no run has a round."""
         game, size = self._pair.game, self._size
+        example = _named(self.trainers[0].rounds[:1])
 
         def full(value: float, *shape: int) -> Tensor:
             return self._totals.new_full((steps, len(self.trainers), *shape), value)
 
         return {
             "real": full(0, size),
-            "object": full(0, size, game.num_features),
-            "relevance": full(0, size, game.attributes),
-            "candidates": full(0, size, game.num_candidates, game.num_features),
-            "targets": full(0, size).long(),
+            **{name: full(0, size, *x.shape[1:]).to(x.dtype) for name, x in example.items()},
             "noise": full(0, size, game.num_positions, game.num_symbols),
             "temperature": full(1),
             "entropy_weight": full(0),
@@ -142,11 +142,15 @@ class Stack:
         lacking = self._pair.game.num_symbols - game.num_symbols
         return {
             "real": noise.new_ones(len(rows)),
-            **batch.view._asdict(),
-            "candidates": batch.candidates,
-            "targets": batch.targets,
+            **_named(batch),
             "noise": nn.functional.pad(noise, (0, lacking), value=NEVER),
         }
+
+
+def _named(batch: Batch) -> dict[str, Tensor]:
+    """A batch's tensors, under the names that `_Pair` reads."""
+    view = {f"view.{part}": tensor for part, tensor in batch.view._asdict().items()}
+    return {**view, "candidates": batch.candidates, "targets": batch.targets}
 
 
 def captured(step: Callable[[], None]) -> Callable[[], None]:

@@ -14,10 +14,11 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from hrg_env.errors import InputError
-from hrg_env.game.config import GameConfig, check_config
-from hrg_env.game.observations import decode_objects, split_batch
-from hrg_env.game.rounds import Bools, Floats, Ints
-from hrg_env.policies.chance import pick_best
+from hrg_env.game.answers import pick_best
+from hrg_env.game.config import GameConfig
+from hrg_env.game.protocol import Seen
+from hrg_env.game.rounds import Bools, Ints
+from hrg_env.game.world import decode_objects
 
 Logs = NDArray[np.float64]
 
@@ -25,17 +26,14 @@ _MAX_TERMS = 5_000_000  # summed for one round
 _BLOCK = 1 << 18  # terms held at a time
 
 
-class DeafReceiver:
-    """Ignores the message, and picks the likeliest target given the other candidates.
+class LikeliestTarget:
+    """Picks the likeliest target given the other candidates.
 
     The posterior is exact for fresh rounds of `config.distractor_sampling`, so on those no receiver
     does better without communication. Ties are broken at random.
     """
 
-    role = "receiver"
-
     def __init__(self, config: GameConfig) -> None:
-        check_config(config)
         self.config = config
         sampling, size = config.distractor_sampling, config.num_candidates
         volume = size if sampling == "symmetric" else math.inf
@@ -52,9 +50,9 @@ class DeafReceiver:
         for row, members in zip(self._sets, sets, strict=True):
             row[members] = True
 
-    def __call__(self, observations: Floats, rng: Generator) -> Ints:
+    def __call__(self, seen: Seen, rng: Generator) -> Ints:
         config = self.config
-        candidates = decode_objects(config, split_batch(config, observations)["candidates"])
+        candidates = decode_objects(config, seen["candidates"])
         score = _SCORES[config.distractor_sampling]
         scores = np.zeros(candidates.shape[:2])
         block = max(1, _BLOCK // self._terms)

@@ -1,13 +1,15 @@
 """A sender and a receiver without recurrence, which learn far sooner than the paper's."""
 
 from itertools import accumulate
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
 
-from hrg_agents.attention import make_attention
-from hrg_agents.batch import SenderView
+from hrg_agents.networks.attention import make_attention
+from hrg_agents.networks.heads import DenseHead
 from hrg_env import GameConfig
+from hrg_env.game.shapes import shapes_of
 
 
 class FeedforwardSender(nn.Module):
@@ -27,13 +29,17 @@ class FeedforwardSender(nn.Module):
         super().__init__()
         self.config = config
         self.attention = make_attention(attention, config)
-        self.hidden = nn.Linear(config.num_features + config.attributes, hidden_size)
+        self.hidden = nn.Linear(shapes_of(config).width("sender"), hidden_size)
         self.norm = nn.LayerNorm(hidden_size) if layer_norm else nn.Identity()
         self.logits = nn.Linear(hidden_size, config.num_positions * config.num_symbols)
 
-    def start(self, view: SenderView) -> tuple[Tensor, ...]:
+    def start(self, view: Any) -> tuple[Tensor, ...]:
         """The state is the logits [B, V] of the positions to come."""
-        hidden = self.hidden(torch.cat([self.attention(view), view.relevance], -1)).relu()
+        if shapes_of(self.config).sender_sees_concept:
+            parts = [self.attention(view), view.relevance]
+        else:
+            parts = [part.flatten(1) for part in view]
+        hidden = self.hidden(torch.cat(parts, -1)).relu()
         logits: Tensor = self.logits(self.norm(hidden))
         return logits.chunk(self.config.num_positions, -1)
 
@@ -45,10 +51,11 @@ class FeedforwardSender(nn.Module):
 
 
 class FeedforwardReceiver(nn.Module):
-    """Adds up the symbols heard into one hidden layer, which gives a score to each value.
+    """Adds up the symbols heard into one hidden layer, which gives the scores of the answer.
 
-    A candidate's score is the sum over its values. A symbol's embedding has a part that all
-    positions share and a smaller one for each, so its meaning may depend on where it stands.
+    Where there are candidates, it scores each value, and a candidate gets the sum over its values.
+    A symbol's embedding has a part that all positions share and a smaller one for each, so its
+    meaning may depend on where it stands.
     """
 
     def __init__(self, config: GameConfig, *, hidden_size: int = 128) -> None:
@@ -57,14 +64,21 @@ class FeedforwardReceiver(nn.Module):
         size = (config.num_symbols, hidden_size)
         self.shared = nn.Parameter(0.5 * torch.randn(size))
         self.by_position = nn.Parameter(0.1 * torch.randn(config.num_positions + 1, *size))
-        self.values = nn.Linear(hidden_size, config.num_features)
+        self._has_candidates = shapes_of(config).answers_about_candidates
+        if self._has_candidates:
+            last = self.values = nn.Linear(hidden_size, config.num_features)
+        else:
+            self.head = DenseHead(config, hidden_size)
+            last = self.head.scores
         # Large first scores punish every symbol, and a REINFORCE sender then falls silent.
-        for weight in self.values.parameters():
+        for weight in last.parameters():
             weight.data *= 0.1
 
     def forward(self, message: Tensor, candidates: Tensor) -> Tensor:
-        """Scores [B, T, C] of `candidates` [B, C, F] after each prefix of `message` [B, T, V]."""
+        """Scores [B, T, A] after each prefix of `message` [B, T, V]; see `Batch.candidates`."""
         embeddings = self.shared + self.by_position[: message.shape[1]]
         sums = accumulate((message.transpose(0, 1) @ embeddings).unbind())  # faster than cumsum
-        scores: Tensor = self.values(torch.stack(list(sums), 1).relu()) @ candidates.mT
-        return scores
+        states = torch.stack(list(sums), 1).relu()
+        if self._has_candidates:
+            return cast(Tensor, self.values(states) @ candidates.mT)
+        return cast(Tensor, self.head(states, candidates))

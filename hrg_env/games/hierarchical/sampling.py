@@ -1,49 +1,26 @@
-"""Drawing concepts and candidates.
+"""Drawing the candidates of a round.
 
 The private functions keep the B rounds on the last axis, where NumPy's inner loop is long. Each
 sampling takes `objects` [n, B] and `relevance` [n, B], and returns candidates [C, n, B] with the
 target first and the distractors in an order that tells nothing.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy.random import Generator
 
-from hrg_env.errors import InputError, check_integer
-from hrg_env.game.config import GameConfig, check_config
-from hrg_env.game.rounds import Bools, Ints, Rounds
-
-MAX_BYTES = 2 * 10**9
+from hrg_env.game.config import GameConfig
+from hrg_env.game.drawing import below, blend, distinct, subsets
+from hrg_env.game.rounds import Bools, Ints
+from hrg_env.game.world import counts_column
 
 _BLOCK = 1 << 17  # candidate values drawn at a time, so that temporaries stay in the cache
 _NUMBERED_SIDES = 40  # a box with more sides has too many cells to number
 
 
-def deal(config: GameConfig, size: int, rng: Generator) -> Rounds:
-    """Draw `size` fresh rounds, with uniform objects and levels."""
-    check_config(config)
-    size = check_integer("size", size, 0, most_rounds(config))
-    if not isinstance(rng, Generator):
-        raise InputError(f"rng must be a generator such as np.random.default_rng(0), not {rng!r}.")
-    objects = _below(_counts(config), (config.attributes, size), rng, config.dtype).T
-    levels = _below(config.attributes, (size,), rng) + 1
-    return draw_rounds(config, objects.copy(), draw_relevance(config, levels, rng), rng)
-
-
-def most_rounds(config: GameConfig) -> int:
-    """The most rounds that fit into `MAX_BYTES`."""
-    each = (config.num_candidates + 2) * config.attributes * config.dtype().itemsize + 8
-    return MAX_BYTES // each
-
-
-def draw_relevance(config: GameConfig, levels: Ints, rng: Generator) -> Bools:
-    """[B, n] a uniform set of relevant attributes for each of `levels` [B]."""
-    return _subsets(config.attributes, levels, rng).T.copy()
-
-
-def draw_rounds(config: GameConfig, objects: Ints, relevance: Bools, rng: Generator) -> Rounds:
-    """Give candidates to the concepts that `objects` [N, n] and `relevance` [N, n] define."""
+def draw_candidates(
+    config: GameConfig, objects: Ints, relevance: Bools, rng: Generator
+) -> tuple[Ints, Ints]:
+    """Candidates [N, C, n] and targets [N], for `objects` [N, n] and `relevance` [N, n]."""
     sampling = _SAMPLINGS[config.distractor_sampling]
     shape = (config.num_candidates, config.attributes)
     candidates = np.empty((len(objects), *shape), config.dtype)
@@ -56,7 +33,7 @@ def draw_rounds(config: GameConfig, objects: Ints, relevance: Bools, rng: Genera
         placed[:] = drawn.transpose(2, 0, 1)
         placed[:, 0] = placed[everyone, targets[rows]]
         placed[everyone, targets[rows]] = drawn[0].T
-    return Rounds._unchecked(config, objects, relevance, candidates, targets)
+    return candidates, targets
 
 
 def _unbalanced(config: GameConfig, objects: Ints, relevance: Bools, rng: Generator) -> Ints:
@@ -69,10 +46,10 @@ def _unbalanced(config: GameConfig, objects: Ints, relevance: Bools, rng: Genera
 def _balanced(config: GameConfig, objects: Ints, relevance: Bools, rng: Generator) -> Ints:
     """Each distractor shares a uniform number of values with the object, then misses one."""
     shape = (config.distractors, *objects.shape)
-    levels = _below(config.attributes, (shape[0], shape[2]), rng) + 1
-    kept = _subsets(config.attributes, levels, rng).swapaxes(0, 1)
-    others = _below(_counts(config) - 1, shape, rng, config.dtype)
-    distractors = _choose(kept, objects, others + (others >= objects))
+    levels = below(config.attributes, (shape[0], shape[2]), rng) + 1
+    kept = subsets(config.attributes, levels, rng).swapaxes(0, 1)
+    others = below(counts_column(config) - 1, shape, rng, config.dtype)
+    distractors = blend(kept, objects, others + (others >= objects))
     candidates = _fill_irrelevant(config, objects, relevance, rng)
     candidates[1:] = _spoil(config, distractors, objects, relevance, rng)
     return candidates
@@ -84,9 +61,9 @@ def _symmetric(config: GameConfig, objects: Ints, relevance: Bools, rng: Generat
     sides = _box(config, relevance, rng)
     numbered = np.where(relevance.cumsum(axis=0) <= _NUMBERED_SIDES, sides, 1)
     volume = numbered.prod(axis=0)
-    cells = _distinct(volume, size, rng)
+    cells = distinct(volume, size, rng)
     if len(small := np.flatnonzero(volume < size)):
-        filled = _choose(np.arange(size)[:, None] < volume[small], cells[:, small], cells[1, small])
+        filled = blend(np.arange(size)[:, None] < volume[small], cells[:, small], cells[1, small])
         cells[1:, small] = rng.permuted(filled[1:], axis=0)
 
     values = np.empty((size, *objects.shape), config.dtype)
@@ -96,8 +73,8 @@ def _symmetric(config: GameConfig, objects: Ints, relevance: Bools, rng: Generat
         rest = (cells / side).astype(cells.dtype)  # exact, and quicker than integer division
         cells, positions = rest, cells - rest * side
         if i >= _NUMBERED_SIDES:  # the cells already differ, so further sides are free
-            positions += _below(sides[i] // side, positions.shape, rng, cells.dtype)
-        others = _distinct(np.full_like(volume, count - 1), int(sides[i].max()) - 1, rng)
+            positions += below(sides[i] // side, positions.shape, rng, cells.dtype)
+        others = distinct(np.full_like(volume, count - 1), int(sides[i].max()) - 1, rng)
         choices = np.vstack([objects[i], others + (others >= objects[i])])
         # The target's position takes the first choice, and those before it move up by one.
         rows = (positions + (positions < positions[0])) * (positions != positions[0])
@@ -111,7 +88,7 @@ _SAMPLINGS = {"unbalanced": _unbalanced, "balanced": _balanced, "symmetric": _sy
 def _box(config: GameConfig, relevance: Bools, rng: Generator) -> Ints:
     """[n, B] sides, grown in turn until there is a cell per candidate; 1 where irrelevant."""
     sides = 1 + relevance.astype(np.int64)
-    limits = np.where(relevance, _counts(config), 1)
+    limits = np.where(relevance, counts_column(config), 1)
     order = rng.random(sides.shape).argsort(axis=0)
     volume = sides.prod(axis=0, dtype=float)
     growing = np.arange(len(volume))
@@ -127,8 +104,10 @@ def _box(config: GameConfig, relevance: Bools, rng: Generator) -> Ints:
 
 def _fill_irrelevant(config: GameConfig, values: Ints, relevance: Bools, rng: Generator) -> Ints:
     """[C, n, B] `values` where they are relevant, and uniform ones elsewhere."""
-    drawn = _below(_counts(config), (config.num_candidates, *relevance.shape), rng, config.dtype)
-    return _choose(relevance, values, drawn)
+    drawn = below(
+        counts_column(config), (config.num_candidates, *relevance.shape), rng, config.dtype
+    )
+    return blend(relevance, values, drawn)
 
 
 def _spoil(
@@ -137,42 +116,6 @@ def _spoil(
     """Give one relevant attribute of each distractor [D, n, B] a value unlike the object's."""
     shape = (len(distractors), 1, objects.shape[1])
     ranks = relevance.cumsum(axis=0, dtype=np.int16)
-    chosen = ranks * relevance == _below(ranks[-1], shape, rng, np.int16) + 1
-    others = _below(_counts(config) - 1, shape, rng, config.dtype)
-    return _choose(chosen, others + (others >= objects), distractors)
-
-
-def _choose(condition: Bools, first: Ints, second: Ints) -> Ints:
-    """`np.where` without its branch, which a random condition makes several times slower."""
-    return second + condition * (first - second)
-
-
-def _subsets(size: int, levels: Ints, rng: Generator) -> Bools:
-    """[size, ...] uniform subsets with `levels` [...] members each."""
-    members = np.empty((size, *levels.shape), bool)
-    missing = levels.astype(np.int16)
-    for i in range(size):
-        members[i] = rng.random(levels.shape) * (size - i) < missing
-        missing -= members[i]
-    return members
-
-
-def _distinct(high: Ints, count: int, rng: Generator) -> Ints:
-    """[count, B] different numbers below `high` [B], in random order; junk from row `high` on."""
-    bounds = np.maximum(high - np.arange(count, dtype=float)[:, None], 1)
-    dtype = np.int16 if high.max() + count < 2**15 else np.int64
-    draws = _below(bounds, bounds.shape, rng, dtype)
-    for row in reversed(range(count - 1)):  # decode the draws as a Lehmer code
-        draws[row + 1 :] += draws[row + 1 :] >= draws[row]
-    return draws
-
-
-def _below(high: Any, shape: tuple[int, ...], rng: Generator, dtype: Any = np.int64) -> Ints:
-    """Uniform integers from 0; `rng.integers` is far slower when its bound is an array."""
-    numbers: Ints = (rng.random(shape) * high).astype(dtype)
-    return numbers
-
-
-def _counts(config: GameConfig) -> Ints:
-    """[n, 1] the value counts, or [1, 1] where they are equal, which saves arithmetic."""
-    return np.array(config.values).reshape(-1, 1)
+    chosen = ranks * relevance == below(ranks[-1], shape, rng, np.int16) + 1
+    others = below(counts_column(config) - 1, shape, rng, config.dtype)
+    return blend(chosen, others + (others >= objects), distractors)

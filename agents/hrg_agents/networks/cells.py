@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
-from hrg_agents.shared_linear import SharedLinear
+from hrg_agents.networks.shared_linear import SharedLinear
 from hrg_env.errors import check_choice
 
 _CELLS = {"gru": nn.GRUCell, "lstm": nn.LSTMCell, "rnn": nn.RNNCell}

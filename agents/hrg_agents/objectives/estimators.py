@@ -7,8 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from hrg_agents.batch import Batch
-from hrg_agents.record import categorical, check_shape, gumbel_noise, play, relaxed
+from hrg_agents.objectives.answers import answers_earn, sample_answers
+from hrg_agents.objectives.record import categorical, check_shape, gumbel_noise, play, relaxed
 from hrg_env.errors import InputError, check_number
+from hrg_env.game.shapes import shapes_of
 
 
 @dataclass(frozen=True)
@@ -99,11 +101,11 @@ class GumbelSoftmax:
 class Reinforce:
     """Policy gradient (Williams 1992) on one-hot symbols; those after the end earn none.
 
-    The receiver learns by cross-entropy, and the sender's reward is the target's log-likelihood.
+    The receiver learns by cross-entropy, and the sender's reward is minus that loss.
     The baseline is the batch's mean reward, and advantages are scaled to unit deviation.
 
     Attributes:
-        reward_only: the receiver samples its pick, and both learn from the 0/1 reward alone.
+        reward_only: the receiver samples its answer, and both learn from the game's reward alone.
         length_cost: taken from the sender's reward for each symbol before the end.
         entropy_bonus: the weight of the entropy; it falls to 0 over the run if `anneal`.
     """
@@ -121,11 +123,10 @@ class Reinforce:
         record = play(sender, receiver, batch, categorical(gumbel_noise(batch, step.generator)))
         weight = self.entropy_bonus * (1 - self.anneal * step.progress)
         if self.reward_only:
-            log_picks = record.at_end(record.scores).log_softmax(-1)
-            picks = torch.multinomial(log_picks.exp().nan_to_num(1), 1, generator=step.generator)
-            reward = (picks[:, 0] == batch.targets).float()
-            entropy = -(log_picks.exp() * log_picks).sum(-1)
-            loss = policy_gradient(log_picks.gather(1, picks)[:, 0], reward) - weight * entropy
+            form, scores = shapes_of(batch.config).answer, record.at_end(record.scores)
+            answers, log_probabilities, entropy = sample_answers(form, scores, step.generator)
+            reward = answers_earn(batch, answers[:, None])[:, 0].float()
+            loss = policy_gradient(log_probabilities, reward) - weight * entropy
         else:
             loss = record.at_end(record.losses)
             reward = -loss.detach()

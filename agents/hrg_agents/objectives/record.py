@@ -8,8 +8,10 @@ import torch
 from torch import Tensor, nn
 
 from hrg_agents.batch import Batch
+from hrg_agents.objectives.answers import answers_earn, best_answers, cross_entropy
 from hrg_env import GameConfig, InputError
 from hrg_env.game.messages import END
+from hrg_env.game.shapes import shapes_of
 
 Sampler = Callable[[Tensor, int], Tensor]
 """From logits [B, V] and their position to the symbols [B, V], one-hot or relaxed."""
@@ -60,8 +62,8 @@ class Record:
         logits: [B, L, V] the sender's.
         sent: [B, L, V] the sampled symbols, also those after the end.
         heard: [B, T, V] what the receiver read.
-        scores: [B, T, C] the receiver's, after each prefix.
-        ends: [B, T] 1 at the position where the receiver stops reading and picks.
+        scores: [B, T, A] the receiver's, after each prefix; one for each candidate, if it picks.
+        ends: [B, T] 1 at the position where the receiver stops reading and answers.
     """
 
     batch: Batch
@@ -84,14 +86,13 @@ class Record:
     @property
     def losses(self) -> Tensor:
         """[B, T] the receiver's cross-entropy after each prefix."""
-        targets = self.batch.targets[:, None, None].expand(-1, self.scores.shape[1], 1)
-        return -self.scores.log_softmax(-1).gather(-1, targets).squeeze(-1)
+        return cross_entropy(shapes_of(self.batch.config).answer, self.scores, self.batch.targets)
 
     @property
     def hits(self) -> Tensor:
-        """[B] 1 where the best score at the message's end is the target's."""
-        right = self.scores.argmax(-1) == self.batch.targets[:, None]
-        return (self.ends.detach() * right).sum(1)
+        """[B] what the likeliest answer at the message's end earns: 1 if it is wholly right."""
+        answers = best_answers(shapes_of(self.batch.config).answer, self.scores)
+        return (self.ends.detach() * answers_earn(self.batch, answers)).sum(1)
 
     @property
     def entropies(self) -> Tensor:
@@ -105,7 +106,7 @@ class Record:
         return ((self.logits.log_softmax(-1) * self.sent).sum(-1) * self.spoken).sum(1)
 
     def at_end(self, values: Tensor) -> Tensor:
-        """[B, ...] the `values` [B, T, ...] at the position where the receiver picks."""
+        """[B, ...] the `values` [B, T, ...] at the position where the receiver answers."""
         return (self.ends.reshape(self.ends.shape + (1,) * (values.ndim - 2)) * values).sum(1)
 
 
@@ -149,8 +150,14 @@ def listen(
         end = torch.arange(config.num_symbols, device=symbols.device) == END
         heard = torch.cat([symbols, end.to(symbols.dtype).expand(symbols.shape[0], 1, -1)], 1)
         ends = reached * heard[..., END]
-    shape = (*heard.shape[:2], candidates.shape[1])
+    shape = (*heard.shape[:2], _answer_width(config, candidates))
     return heard, check_shape("The receiver's scores", receiver(heard, candidates), shape), ends
+
+
+def _answer_width(config: GameConfig, candidates: Tensor) -> int:
+    """A receiver that scores candidates may be shown any number of them."""
+    shapes = shapes_of(config)
+    return candidates.shape[1] if shapes.answers_about_candidates else shapes.answer.width
 
 
 def check_shape(name: str, value: object, shape: tuple[int, ...]) -> Tensor:

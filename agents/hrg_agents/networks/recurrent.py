@@ -1,16 +1,17 @@
-"""The paper's sender and receiver. They know nothing of how gradients cross the channel."""
+"""The paper's sender and receiver."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
-from hrg_agents.attention import make_attention
-from hrg_agents.batch import SenderView
-from hrg_agents.cells import advance, carry, fold, make_cell
-from hrg_agents.shared_linear import SharedLinear
+from hrg_agents.networks.attention import make_attention
+from hrg_agents.networks.cells import advance, carry, fold, make_cell
+from hrg_agents.networks.heads import DenseHead
+from hrg_agents.networks.shared_linear import SharedLinear
 from hrg_env import GameConfig
+from hrg_env.game.shapes import shapes_of
 
 
 class _State(NamedTuple):
@@ -24,7 +25,8 @@ class _State(NamedTuple):
 class Sender(nn.Module):
     """Maps a view to the first state of a recurrent cell, which gives one symbol at a time.
 
-    The defaults are the paper's.
+    Each part of the view has a dense layer, and another combines them if there are several. The
+    defaults are the paper's.
 
     Args:
         layer_norm: normalise the state before the logits.
@@ -47,19 +49,29 @@ class Sender(nn.Module):
         super().__init__()
         self.config = config
         self.attention = make_attention(attention, config)
-        self.objects = nn.Linear(config.num_features, hidden_size)
-        self.relevance = nn.Linear(config.attributes, hidden_size)
-        self.combine = nn.Linear(2 * hidden_size, hidden_size)
+        self._sees_concept = shapes_of(config).sender_sees_concept
+        widths = [form.width for form in shapes_of(config).parts("sender").values()]
+        layers = [nn.Linear(width, hidden_size) for width in widths]
+        if self._sees_concept:  # under the names that stored weights have
+            self.objects, self.relevance = layers
+        else:
+            self.parts = nn.ModuleList(layers)
+        self.combine = nn.Linear(len(layers) * hidden_size, hidden_size) if layers[1:] else None
         self.first = nn.Parameter(0.01 * torch.randn(embedding_size))
         self.embedding = nn.Linear(config.num_symbols, embedding_size)
         self.cell = make_cell(cell, embedding_size, hidden_size)
         self.norm = nn.LayerNorm(hidden_size) if layer_norm else nn.Identity()
         self.logits = nn.Linear(hidden_size, config.num_symbols)
 
-    def start(self, view: SenderView) -> _State:
+    def start(self, view: Any) -> _State:
         """The state before the first symbol."""
-        parts = [self.objects(self.attention(view)), self.relevance(1 - view.relevance)]
-        hidden = self.combine(torch.cat(parts, -1).relu()).tanh()
+        if self._sees_concept:
+            parts = [self.objects(self.attention(view)), self.relevance(1 - view.relevance)]
+        else:
+            parts = [layer(part.flatten(1)) for layer, part in zip(self.parts, view, strict=True)]
+        hidden = torch.cat(parts, -1).relu()
+        if self.combine is not None:
+            hidden = self.combine(hidden).tanh()
         embeddings = torch.cat([self.first[None], self.embedding.weight.T + self.embedding.bias])
         inputs = fold(self.cell, embeddings) + self.cell.bias_ih
         first, table = inputs.split_with_sizes([1, len(inputs) - 1])
@@ -78,7 +90,7 @@ class Sender(nn.Module):
 class Receiver(nn.Module):
     """Reads a message with a recurrent cell, and scores each candidate by a dot product.
 
-    The defaults are the paper's.
+    In a game without candidates, a dense layer gives the scores. The defaults are the paper's.
 
     Args:
         input_gain: multiplies the first weights of the symbols' embeddings. PyTorch scales them
@@ -99,10 +111,14 @@ class Receiver(nn.Module):
         self.embedding = nn.Linear(config.num_symbols, embedding_size)
         self.embedding.weight.data *= input_gain
         self.cell = make_cell(cell, embedding_size, hidden_size)
-        self.candidates = nn.Linear(config.num_features, hidden_size)
+        self._has_candidates = shapes_of(config).answers_about_candidates
+        if self._has_candidates:
+            self.candidates = nn.Linear(config.num_features, hidden_size)
+        else:
+            self.head = DenseHead(config, hidden_size)
 
     def forward(self, message: Tensor, candidates: Tensor) -> Tensor:
-        """Scores [B, T, C] of `candidates` [B, C, F] after each prefix of `message` [B, T, V]."""
+        """Scores [B, T, A] after each prefix of `message` [B, T, V]; see `Batch.candidates`."""
         table = fold(self.cell, self.embedding.weight.T)
         bias = linear(self.embedding.bias, self.cell.weight_ih, self.cell.bias_ih)
         product = carry(self.cell, message.shape[1] - 1, len(message))
@@ -110,5 +126,8 @@ class Receiver(nn.Module):
         for inputs in linear(message.transpose(0, 1), table.T, bias).unbind():
             hidden, memory = advance(self.cell, product, inputs, hidden, memory)
             states.append(hidden)
+        if not self._has_candidates:
+            scores: Tensor = self.head(torch.stack(states, 1), candidates)
+            return scores
         embedded: Tensor = self.candidates(candidates).tanh()
         return torch.stack(states, 1) @ embedded.mT

@@ -1,0 +1,1 @@
+"""Senders and receivers as networks. They know nothing of how gradients cross the channel."""

@@ -1,0 +1,1 @@
+"""Playing a batch with two networks, and the losses that are made of what happened."""

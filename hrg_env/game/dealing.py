@@ -1,0 +1,48 @@
+"""Drawing rounds of any game: first the concepts, and then what the game adds to them."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.random import Generator
+
+from hrg_env.errors import InputError, check_integer
+from hrg_env.game.config import GameConfig, check_config, levels_of
+from hrg_env.game.drawing import below, subsets
+from hrg_env.game.protocol import game_of, is_built_in
+from hrg_env.game.rounds import Bools, Ints, Rounds
+from hrg_env.game.shapes import shapes_of
+from hrg_env.game.world import draw_objects
+
+MAX_BYTES = 2 * 10**9
+
+
+def deal(config: GameConfig, size: int, rng: Generator) -> Rounds:
+    """Draw `size` fresh rounds, with uniform objects and levels."""
+    check_config(config)
+    size = check_integer("size", size, 0, most_rounds(config))
+    if not isinstance(rng, Generator):
+        raise InputError(f"rng must be a generator such as np.random.default_rng(0), not {rng!r}.")
+    objects, levels = draw_objects(config, size, rng), np.array(levels_of(config))
+    relevance = draw_relevance(config, levels[below(len(levels), (size,), rng)], rng)
+    return draw_rounds(config, objects, relevance, rng)
+
+
+def most_rounds(config: GameConfig) -> int:
+    """The most rounds that fit into `MAX_BYTES`."""
+    return MAX_BYTES // shapes_of(config).round_bytes
+
+
+def draw_relevance(config: GameConfig, levels: Ints, rng: Generator) -> Bools:
+    """[B, n] a uniform set of relevant attributes for each of `levels` [B]."""
+    return subsets(config.attributes, levels, rng).T.copy()
+
+
+def draw_rounds(config: GameConfig, objects: Ints, relevance: Bools, rng: Generator) -> Rounds:
+    """Rounds about the concepts that `objects` [N, n] and `relevance` [N, n] define."""
+    game, concepts = game_of(config), {"objects": objects, "relevance": relevance}
+    if is_built_in(game):  # tests hold these to their rules, so no time goes into checks
+        return Rounds._unchecked(config, {**concepts, **game.draw(config, objects, relevance, rng)})
+    drawn = game.draw(config, objects.copy(), relevance.copy(), rng)
+    if not isinstance(drawn, Mapping):
+        raise InputError(f"{game.name}.draw must return a dict of columns, not {drawn!r}.")
+    return game._checked_rounds(config, {**drawn, **concepts})

@@ -1,0 +1,122 @@
+"""The kinds of value that a game's columns and answers hold, and how an agent sees each."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from gymnasium.spaces import Discrete, MultiBinary, MultiDiscrete, Space
+from numpy.typing import ArrayLike, NDArray
+
+from hrg_env.errors import InputError, check_integer
+from hrg_env.game.config import GameConfig
+from hrg_env.game.rounds import Floats, Ints, as_array, refuse_rounds
+
+
+@dataclass(frozen=True)
+class Objects:
+    """A column of the world's objects: one [n] in each round, or `count` of them [count, n]."""
+
+    count: int | None = None
+
+
+@dataclass(frozen=True)
+class Form:
+    """`Objects`, `Discrete`, `MultiDiscrete` or `MultiBinary`, in one form that can be stored.
+
+    Attributes:
+        shape: of one round's value.
+        counts: how many values each entry along the last axis can take; one number for a `choice`.
+    """
+
+    kind: Literal["objects", "choice", "choices", "bits"]
+    shape: tuple[int, ...]
+    counts: tuple[int, ...]
+
+    @staticmethod
+    def of(name: str, space: object, config: GameConfig) -> "Form":
+        """The form of what a game declared for the column or answer called `name`."""
+        if isinstance(space, Objects):
+            count = () if space.count is None else (check_integer(name, space.count, 1),)
+            return Form("objects", (*count, config.attributes), config.value_counts)
+        if isinstance(space, Discrete) and space.start == 0:
+            return Form("choice", (), (int(space.n),))
+        if isinstance(space, MultiDiscrete) and len(space.shape) == 1 and not space.start.any():
+            return Form("choices", space.shape, tuple(space.nvec.tolist()))
+        if isinstance(space, MultiBinary) and len(space.shape) == 1:
+            return Form("bits", space.shape, (2,) * space.shape[0])
+        raise InputError(
+            f"{name} must be Objects, or a flat Discrete, MultiDiscrete or MultiBinary that counts "
+            f"from 0, not {space!r}."
+        )
+
+    def declared(self) -> Objects | Space[Any]:
+        """The way back from `of`."""
+        return Objects(*self.shape[:-1]) if self.kind == "objects" else self.space()
+
+    def space(self) -> Space[Any]:
+        """The Gymnasium space of an answer."""
+        if self.kind == "choice":
+            return Discrete(self.counts[0])
+        if self.kind == "bits":
+            return MultiBinary(self.shape[0])
+        return MultiDiscrete(list(self.counts))
+
+    @cached_property
+    def seen_shape(self) -> tuple[int, ...]:
+        """The shape in which an agent sees a value: bits as they are, and all else one-hot."""
+        return self.shape if self.kind == "bits" else (*self.shape[:-1], sum(self.counts))
+
+    @cached_property
+    def width(self) -> int:
+        """The entries that a value takes in an observation, or an answer in a network's scores."""
+        return math.prod(self.seen_shape)
+
+    @cached_property
+    def offsets(self) -> Ints:
+        """[entries] where the one-hot vector of each entry begins, in a flat value."""
+        counts = np.tile(self.counts, math.prod(self.shape[:-1]))
+        offsets: Ints = counts.cumsum() - counts
+        return offsets
+
+    @property
+    def dtype(self) -> type[Any]:
+        """The type of a stored column."""
+        if self.kind == "objects":
+            return np.int8 if max(self.counts) <= 127 else np.int16
+        return bool if self.kind == "bits" else np.int64
+
+    def write(self, values: NDArray[Any], observations: Floats, start: int) -> None:
+        """Show `values` [B, ...] in `observations` [B, d], which are 0 from the column `start`."""
+        if self.kind == "bits":
+            observations[:, start : start + self.width] = values
+        else:
+            flat = values.reshape(len(values), len(self.offsets))
+            mark(observations, start + self.offsets, flat)
+
+    def seen(self, values: NDArray[Any]) -> Floats:
+        """[B, *seen_shape] the `values` [B, ...] as an agent sees them."""
+        flat = np.zeros((len(values), self.width), np.float32)
+        self.write(values, flat, 0)
+        return flat.reshape(len(values), *self.seen_shape)
+
+    def checked_column(self, name: str, given: ArrayLike, size: int) -> NDArray[Any]:
+        """A copy of the column of `size` rounds, if it has this form."""
+        array, shape = as_array(name, given), (size, *self.shape)
+        if array.shape != shape:
+            raise InputError(f"{name} must have shape {shape} in this game, not {array.shape}.")
+        if array.dtype.kind not in "biu":
+            raise InputError(f"{name} must hold integers, not {array.dtype}.")
+        outside = ((array < 0) | (array >= self.counts)).any(axis=tuple(range(1, array.ndim)))
+        highest = [count - 1 for count in self.counts]
+        limit = highest[0] if self.kind in ("choice", "bits") else highest
+        refuse_rounds(outside, f"has {name} outside the range from 0 to {limit}")
+        return array.astype(self.dtype)
+
+
+def mark(observations: Floats, starts: Ints, values: Ints, marks: Any = 1) -> None:
+    """Write `values` [B, m] as one-hot vectors that begin at the columns `starts` [m]."""
+    places = starts + values
+    places += np.arange(0, observations.size, observations.shape[1])[:, None]
+    observations.reshape(-1)[places] = marks

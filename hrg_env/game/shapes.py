@@ -1,0 +1,105 @@
+"""What a game declares under given settings: its columns, who sees which, and its answer."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from hrg_env.errors import InputError
+from hrg_env.game.config import GameConfig, check_same_world
+from hrg_env.game.forms import Form
+
+Role = Literal["sender", "receiver"]
+
+SEES_CONCEPT = {"object": "objects", "relevance": "relevance"}
+
+
+@dataclass(frozen=True)
+class Shapes:
+    """A game's declarations, checked.
+
+    Attributes:
+        columns: those of its rounds, from `objects` and `relevance` on.
+        sender, receiver: for each part of that agent's observation, the column that it shows.
+        partial_credit: an answer earns its share of right entries, and not all or nothing.
+    """
+
+    columns: Mapping[str, Form]
+    sender: Mapping[str, str]
+    receiver: Mapping[str, str]
+    answer: Form
+    partial_credit: bool
+
+    def parts(self, role: Role) -> dict[str, Form]:
+        """What the agent sees of a round, by the part's name."""
+        shown = self.sender if role == "sender" else self.receiver
+        return {part: self.columns[column] for part, column in shown.items()}
+
+    def width(self, role: Role) -> int:
+        """The entries of those parts together."""
+        return sum(form.width for form in self.parts(role).values())
+
+    @cached_property
+    def sender_sees_concept(self) -> bool:
+        """Whether the sender sees one object and its relevance, and nothing else."""
+        return list(self.sender.items()) == list(SEES_CONCEPT.items())
+
+    @cached_property
+    def answers_about_candidates(self) -> bool:
+        """Whether the receiver sees only `candidates`, and picks one or labels each."""
+        if list(self.receiver) != ["candidates"] or self.answer.kind == "choices":
+            return False
+        candidates = self.parts("receiver")["candidates"]
+        return candidates.kind == "objects" and candidates.shape[:-1] == (self.answer.width,)
+
+    @cached_property
+    def picks_a_candidate(self) -> bool:
+        return self.answers_about_candidates and self.answer.kind == "choice"
+
+    @cached_property
+    def round_bytes(self) -> int:
+        """The memory that one round takes."""
+        forms = self.columns.values()
+        return sum(math.prod(form.shape) * np.dtype(form.dtype).itemsize for form in forms)
+
+    @cached_property
+    def widest_column(self) -> int:
+        """The most entries that one round has in a column."""
+        return max(math.prod(form.shape) for form in self.columns.values())
+
+
+def shapes_of(config: GameConfig) -> Shapes:
+    """The declarations of the config's game."""
+    shapes: Shapes = config._shapes
+    return shapes
+
+
+def check_same_game(
+    name: str, theirs: GameConfig, ours: GameConfig, role: Role | None = None
+) -> None:
+    """Refuse an agent in this `role`, or else rounds, called `name`, that do not fit our game.
+
+    An agent fits wherever it sees and does the same, so one sender may serve in two games.
+    """
+    check_same_world(name, theirs, ours)
+    first, second = shapes_of(theirs), shapes_of(ours)
+    same_game = theirs._game.name == ours._game.name
+    if role is None:
+        fits = same_game and first == second
+    else:
+        fits = list(first.parts(role).items()) == list(second.parts(role).items())
+        fits = fits and (role == "sender" or first.answer == second.answer)
+    if fits:
+        return
+    if not same_game:
+        raise InputError(f"{name} is for the {theirs._game.name} game, not {ours._game.name}.")
+    for setting in ours._game.settings:
+        their_value, our_value = getattr(theirs, setting), getattr(ours, setting)
+        if their_value != our_value and not isinstance(our_value, str):
+            raise InputError(
+                f"{name} is for {their_value} {setting}, but the game has {our_value}."
+            )
+    raise InputError(f"{name} is for other settings of the {ours._game.name} game.")

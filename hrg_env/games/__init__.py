@@ -1,0 +1,11 @@
+"""The games, each in a folder of its own, and what you need to write another."""
+
+from hrg_env.game.config import BUILT_IN_GAMES
+from hrg_env.game.forms import Objects
+from hrg_env.game.protocol import Game
+from hrg_env.games.hierarchical.rules import Hierarchical
+from hrg_env.games.reconstruction.rules import Reconstruction
+
+__all__ = ["Game", "Objects"]
+
+BUILT_IN_GAMES.update({game.name: game for game in (Hierarchical(), Reconstruction())})

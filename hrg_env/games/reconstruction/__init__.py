@@ -1,0 +1,1 @@
+"""The reconstruction game: name the concept that the sender saw."""

@@ -1,0 +1,66 @@
+"""The rules of the reconstruction game."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import MultiDiscrete, Space
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+
+from hrg_env.game.config import GameConfig
+from hrg_env.game.protocol import Game, Seen, rewards_of
+from hrg_env.game.rounds import IRRELEVANT, Ints, Rounds
+from hrg_env.game.text import concept_lines, object_text, reward_text
+from hrg_env.games.reconstruction.deaf import LikeliestConcept
+
+
+class Reconstruction(Game):
+    """The receiver hears only the message, and earns 1 for naming the whole concept.
+
+    For an attribute with k values, it answers with one of them (0 to k - 1), or with k for
+    "irrelevant".
+    """
+
+    name = "reconstruction"
+
+    def answer_space(self, config: GameConfig) -> Space[Any]:
+        return MultiDiscrete([count + 1 for count in config.value_counts])
+
+    def solution(self, rounds: Rounds) -> Ints:
+        return _as_answers(rounds.config, rounds.concepts)
+
+    def measures(self, rounds: Rounds, answers: Ints) -> Mapping[str, ArrayLike]:
+        return {"attributes_right": (answers == self.solution(rounds)).mean(axis=1)}
+
+    def scripted_answers(
+        self, config: GameConfig, concepts: Ints, seen: Seen, rng: Generator
+    ) -> Ints:
+        return _as_answers(config, concepts)
+
+    def deaf_receiver(self, config: GameConfig) -> Callable[[Seen, Generator], Ints]:
+        return LikeliestConcept(config)
+
+    def describe(self, round_: Rounds, message: Sequence[int], answer: Ints | None) -> str:
+        lines = concept_lines(round_, message)
+        if answer is not None:
+            named = _as_concepts(round_.config, answer)[0]
+            lines.append(f"answer    {object_text(round_.config, named)}")
+            lines.append(f"reward    {reward_text(rewards_of(round_, answer)[0])}")
+        return "\n".join(lines)
+
+    def paint(self, axes: Any, round_: Rounds, message: Sequence[int], answer: Ints | None) -> bool:
+        from hrg_env.games.reconstruction.picture import paint  # which loads matplotlib
+
+        named = None if answer is None else _as_concepts(round_.config, answer)[0]
+        return paint(axes, round_, message, answer, named)
+
+
+def _as_answers(config: GameConfig, concepts: Ints) -> Ints:
+    """[N, n] the answers that name `concepts` [N, n]."""
+    return np.where(concepts == IRRELEVANT, config.value_counts, concepts)
+
+
+def _as_concepts(config: GameConfig, answers: Ints) -> Ints:
+    """[N, n] the concepts that `answers` [N, n] name."""
+    return np.where(answers == config.value_counts, IRRELEVANT, answers)

@@ -1,0 +1,70 @@
+"""Which jobs can share a stack, and the loop that trains one."""
+
+import math
+import time
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+
+from hrg_env.game.shapes import shapes_of
+from hrg_training.loop.stacking.stack import Stack
+from hrg_training.loop.trainer import Trainer, Watcher
+from hrg_training.planning.jobs import Job
+from hrg_training.runs.run import Run
+
+_MOST_RUNS = 80  # in a stack: the paper's agents then need a few GB
+_SAVE_EVERY = 30  # seconds: a stack's epoch can be over sooner than its checkpoints are written
+
+
+def stacks(jobs: Sequence[Job]) -> list[list[int]]:
+    """The indices of the jobs that train together. One that cannot be stacked stands alone."""
+    groups: dict[Hashable, list[int]] = {}
+    for index, job in enumerate(jobs):
+        groups.setdefault(_shared(job) or index, []).append(index)
+    return [
+        group[first::parts]
+        for group in groups.values()
+        for parts in [math.ceil(len(group) / _MOST_RUNS)]
+        for first in range(parts)
+    ]
+
+
+def _shared(job: Job) -> Hashable | None:
+    """What the runs of a stack must have in common; `None` if this one must train alone.
+
+    Users' code may keep state or draw numbers, and REINFORCE's baseline would see the padding.
+    """
+    game, settings = job.game, job.settings
+    own_code = set(job.own) - {"data"} or job.callback
+    if own_code or settings.algorithm != "gumbel" or settings.freeze != "none":
+        return None
+    # Padded symbols would enter the entropy, and shift a feed-forward sender's positions.
+    pads = settings.cell != "none" and not settings.entropy_bonus
+    sizes = repr(shapes_of(game)), game.num_positions, game.fixed_length
+    return sizes, pads or game.num_symbols, replace(settings, holdout="none", data_seed=None)
+
+
+def train_stack(
+    jobs: Sequence[Job], watchers: Sequence[Watcher | None]
+) -> list[Run | FloatingPointError]:
+    """Train the jobs of one stack to their ends. One that diverges leaves the others alone."""
+    trainers = [Trainer(job) for job in jobs]
+    for trainer in trainers:
+        trainer.open()
+    stack, saved = Stack(trainers), time.monotonic()
+    failures: dict[int, FloatingPointError] = {}
+    while going := {i: t for i, t in enumerate(trainers) if not t.done and i not in failures}:
+        start = time.perf_counter()
+        logs = stack.train_epoch({run: trainer.begin_epoch() for run, trainer in going.items()})
+        seconds, due = time.perf_counter() - start, time.monotonic() - saved > _SAVE_EVERY
+        for run, trainer in going.items():
+            try:
+                trainer.end_epoch(logs[run], seconds)
+            except FloatingPointError as error:
+                failures[run] = error
+                continue
+            if due or trainer.done:
+                trainer.save()
+            if watcher := watchers[run]:
+                watcher(trainer.steps / trainer.total_steps, trainer.metrics[-1])
+        saved = time.monotonic() if due else saved
+    return [failures.get(run) or trainer.finish() for run, trainer in enumerate(trainers)]
