@@ -15,6 +15,7 @@ from hrg_env.evaluation.metrics import (
     symbol_occurrences,
     symbol_redundancy,
     topsim,
+    topsim_distinct,
 )
 from hrg_env.evaluation.score import Score
 from hrg_env.evaluation.topography import Mantel
@@ -42,5 +43,6 @@ __all__ = [
     "symbol_occurrences",
     "symbol_redundancy",
     "topsim",
+    "topsim_distinct",
     "write_xferbench",
 ]

@@ -1,7 +1,7 @@
 """All of a language's scores at once."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hrg_env.errors import check_integer
-from hrg_env.evaluation import information, usage
+from hrg_env.evaluation import chance, information, usage
 from hrg_env.evaluation.arrays import Messages
 from hrg_env.evaluation.catalogue import SCORES
 from hrg_env.evaluation.counting import Counts
@@ -35,15 +35,21 @@ class Analysis:
 
     Attributes:
         by_level: for each score but `topsim_concrete`, its values from 1 to n relevant attributes.
+        chance: for each score but the length, the mean of languages without what it measures;
+            None where the score is undefined. NMI, effectiveness and consistency shuffle the
+            rounds. The others permute the meanings, as repeats are no evidence of structure.
+        chance_by_level: the same for the scores in `by_level`.
         symbol_occurrences: [symbols, n] mean occurrences per message at each level. The rows
             start at symbol 1, or at 0 with `fixed_length`.
         shuffled: each score with the messages shuffled among the rounds, if asked for.
+            For `topsim_distinct`, the meanings are permuted instead.
         mantel: the Mantel test of topsim, if shuffles were asked for.
     """
 
     nmi: Score
     effectiveness: Score
     consistency: Score
+    topsim_distinct: Score
     topsim: Score
     topsim_concrete: Score
     posdis: Score
@@ -53,6 +59,8 @@ class Analysis:
     convention: Convention
     rounds: int
     by_level: dict[str, list[Score]] = field(repr=False)
+    chance: dict[str, float | None] = field(repr=False)
+    chance_by_level: dict[str, list[float | None]] = field(repr=False)
     symbol_occurrences: Counts = field(repr=False, compare=False)
     shuffled: dict[str, Chance] | None = field(default=None, repr=False)
     mantel: Mantel | None = field(default=None, repr=False)
@@ -65,6 +73,8 @@ class Analysis:
             "rounds": self.rounds,
             **{name: to_json(getattr(self, name)) for name in SCORES},
             "by_level": {name: list(map(to_json, row)) for name, row in self.by_level.items()},
+            "chance": dict(self.chance),
+            "chance_by_level": {name: list(row) for name, row in self.chance_by_level.items()},
             "symbol_occurrences": [list(map(to_json, row)) for row in occurrences],
             "undefined": {name: score.reason for name, score in self._named() if score.reason},
             "sampled": {name: score.sample for name, score in self._named() if score.sample},
@@ -117,7 +127,7 @@ def analyze(
         convention: `"default"` drops what follows the end, and `"paper"` keeps it.
         vocab_size: the symbols, with 0. Unless given, the highest symbol + 1.
         fixed_length: 0 is an ordinary symbol, and ends nothing.
-        seed: for topsim's sample, if it needs one, and for the shuffles.
+        seed: for topsim's sample, if it needs one, the chance levels and the shuffles.
         shuffles: how many shuffled languages to score too, and permutations for the Mantel test.
         concept_distance, message_distance, correlation, max_rows: as for `topsim`.
     """
@@ -127,52 +137,133 @@ def analyze(
     analysis = _analyze(rows, topography)
     if not shuffles:
         return analysis
-    rng, quick = np.random.default_rng(seed), topography.capped(rows, MAX_SHUFFLED_ROWS)
-    drawn: dict[str, list[list[float]]] = {name: [] for name in SCORES}
-    for _ in range(shuffles):
-        other = _analyze(rows.shuffled(rng), quick)
-        for name in SCORES:
-            drawn[name].append([getattr(other, name), *other.by_level.get(name, [])])
-    shuffled = {name: _chance(np.array(table)) for name, table in drawn.items()}
+    shuffled = _shuffled(rows, topography.capped(rows, MAX_SHUFFLED_ROWS), shuffles)
     mantel = topography.capped(rows, MAX_MANTEL_ROWS).mantel(rows, shuffles)
     return replace(analysis, shuffled=shuffled, mantel=mantel)
 
 
+class _Part(NamedTuple):
+    """All rounds or one level's, with their scores and the chance level of `topsim`."""
+
+    rows: Rows
+    scores: dict[str, Score]
+    topsim_by_chance: float
+
+
 def _analyze(rows: Rows, topography: Topography) -> Analysis:
-    metrics: dict[str, Callable[[Rows], Score]] = {
-        "nmi": information.nmi,
-        "effectiveness": information.effectiveness,
-        "consistency": information.consistency,
-        "message_length": usage.message_length,
-        "posdis": information.posdis,
-        "bosdis": information.bosdis,
-        "topsim": topography.topsim,  # the slowest comes last, after every refusal
-    }
     occurrences = usage.symbol_occurrences(rows)
-    redundancy, redundancy_by_level = usage.symbol_redundancy(rows)
-    overall = {name: metric(rows) for name, metric in metrics.items()}
-    by_level: dict[str, list[Score]] = {name: [] for name in metrics}
-    for level in range(1, len(rows.attributes) + 1):
-        part = rows.select(rows.levels == level)
-        for name, metric in metrics.items():
-            if len(part) == len(rows):
-                by_level[name].append(overall[name])
-            else:
-                by_level[name].append(metric(part) if len(part) else undefined(usage.NO_ROUNDS))
+    parts = _parts(rows, topography)
+    scores = _table(parts)
+    expected = _chance_table(parts, topography.seed)
+    by_chance = {
+        name: [None if s.reason else to_json(x) for s, x in zip(row, expected[name], strict=True)]
+        for name, row in scores.items()
+        if name in expected
+    }
     return Analysis(
-        **overall,  # type: ignore[arg-type]
-        topsim_concrete=by_level["topsim"][-1],
-        symbol_redundancy=redundancy,
+        **{name: row[0] for name, row in scores.items()},  # type: ignore[arg-type]
         convention=rows.convention,
         rounds=rows.rounds,
-        by_level=by_level | {"symbol_redundancy": redundancy_by_level},
+        by_level={name: row[1:] for name, row in scores.items() if row[1:]},
+        chance={name: row[0] for name, row in by_chance.items()},
+        chance_by_level={name: row[1:] for name, row in by_chance.items() if row[1:]},
         symbol_occurrences=occurrences,
     )
 
 
-def _chance(table: Counts) -> Chance:
+def _levels(rows: Rows) -> list[Rows]:
+    """The rows of each level from 1. A level that has them all is `rows` itself."""
+    masks = (rows.levels == level for level in range(1, len(rows.attributes) + 1))
+    return [rows if mask.all() else rows.select(mask) for mask in masks]
+
+
+def _parts(rows: Rows, topography: Topography) -> list[_Part]:
+    """All rounds, then each level's."""
+    redundancy, redundancy_by_level = usage.symbol_redundancy(rows)
+    whole = _score(rows, topography)
+    parts = [
+        whole,
+        *(whole if part is rows else _score(part, topography) for part in _levels(rows)),
+    ]
+    return [
+        part._replace(scores=part.scores | {"symbol_redundancy": score})
+        for part, score in zip(parts, [redundancy, *redundancy_by_level], strict=True)
+    ]
+
+
+def _score(rows: Rows, topography: Topography) -> _Part:
+    if not len(rows):
+        return _Part(rows, {}, math.nan)
+    scores = {
+        "nmi": information.nmi(rows),
+        "effectiveness": information.effectiveness(rows),
+        "consistency": information.consistency(rows),
+        "message_length": usage.message_length(rows),
+        "posdis": information.posdis(rows),
+        "bosdis": information.bosdis(rows),
+    }
+    topsims = topography.topsims(rows)  # the slowest comes last, after every refusal
+    scores |= {"topsim_distinct": topsims.distinct, "topsim": topsims.all_rows}
+    return _Part(rows, scores, topsims.all_rows_by_chance)
+
+
+def _table(parts: list[_Part]) -> dict[str, list[Score]]:
+    """Each score overall, and then by level if it has levels."""
+    absent = undefined(usage.NO_ROUNDS)
+    table = {name: [part.scores.get(name, absent) for part in parts] for name in parts[0].scores}
+    table["topsim_concrete"] = table["topsim"][-1:]
+    return {name: table[name] for name in SCORES}
+
+
+def _chance_table(parts: list[_Part], seed: int) -> dict[str, list[float]]:
+    """Each chance level, laid out as the scores are in `_table`."""
+    whole, *levels = parts
+    permuted = chance.permutations(whole.rows, seed, chance.MAX_PERMUTATIONS)
+    overall = _chance_levels(whole, permuted)
+    table = {name: [level] for name, level in overall.items()}
+    for part in levels:
+        if part.rows is whole.rows:
+            found = overall
+        elif len(part.rows):
+            few = chance.permutations(part.rows, seed, chance.MAX_PERMUTATIONS_OF_A_LEVEL)
+            found = _chance_levels(part, few)
+        else:
+            found = dict.fromkeys(table, math.nan)
+        for name, row in table.items():
+            row.append(found[name])
+    table["topsim_concrete"] = table["topsim"][-1:]
+    table["symbol_redundancy"] = chance.of_redundancy(permuted)
+    return table
+
+
+def _chance_levels(part: _Part, permuted: list[Rows]) -> dict[str, float]:
+    return {
+        **chance.of_information(part.rows),
+        **chance.of_disentanglement(permuted),
+        "topsim_distinct": 0.0,  # permuting the meanings favours no pair of different concepts
+        "topsim": part.topsim_by_chance,
+    }
+
+
+def _shuffled(rows: Rows, topography: Topography, shuffles: int) -> dict[str, Chance]:
+    rng = np.random.default_rng(topography.seed)
+    (meanings_rng,) = rng.spawn(1)
+    tables = []
+    for _ in range(shuffles):
+        table = _table(_parts(rows.shuffled(rng), topography))
+        table["topsim_distinct"] = [
+            topography.topsim_distinct(part.with_permuted_meanings(meanings_rng))
+            if len(part)
+            else undefined(usage.NO_ROUNDS)
+            for part in (rows, *_levels(rows))
+        ]
+        tables.append(table)
+    return {name: _summary([table[name] for table in tables]) for name in SCORES}
+
+
+def _summary(drawn: list[list[Score]]) -> Chance:
     """From [shuffles, 1 + levels], leaving out the shuffles in which a score is undefined."""
-    columns = [column[~np.isnan(column)] for column in table.T]
-    means = [float(column.mean()) if len(column) else math.nan for column in columns]
-    deviation = float(columns[0].std(ddof=1)) if len(columns[0]) > 1 else math.nan
-    return Chance(means[0], deviation, tuple(means[1:]))
+    mean, *by_level = chance.defined_means(drawn)
+    overall = [row[0] for row in drawn if not row[0].reason]
+    deviation = float(np.std(overall, ddof=1)) if len(overall) > 1 else math.nan
+    return Chance(mean, deviation, tuple(by_level))

@@ -26,11 +26,15 @@ Codes = NDArray[Any]
 
 
 class Distance(NamedTuple):
-    """The codes, all below `size`, between two ranges of rows; and the distances they mean."""
+    """The codes, all below `size`, between two ranges of rows; and the distances they mean.
+
+    Between concepts, the first `own_codes` codes are those of a concept with itself, and no others.
+    """
 
     between: Callable[[slice, slice], Codes]
     size: int
     decode: Callable[[Codes], Counts] = lambda codes: codes.astype(np.float64)
+    own_codes: int = 1
 
 
 def between_concepts(rows: Rows, distance: ConceptDistance | Function) -> Distance:
@@ -96,5 +100,7 @@ def _call(name: str, function: Function, items: list[Ints], ids: Ints) -> Distan
     fractions, exponents = np.frexp(answers)
     values, codes = np.unique(np.ldexp(fractions.round(12), exponents), return_inverse=True)
     matrix = np.zeros((len(items), len(items)), np.int32)
-    matrix[upper] = matrix.T[upper] = codes
-    return Distance(lambda a, b: matrix[ids[a]][:, ids[b]], len(values), values.take)
+    # The function may put different items at distance 0, so those get codes of their own.
+    matrix[upper] = matrix.T[upper] = codes + len(values) * (upper[0] != upper[1])
+    twice = np.tile(values, 2)
+    return Distance(lambda a, b: matrix[ids[a]][:, ids[b]], len(twice), twice.take, len(values))

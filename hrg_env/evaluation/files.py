@@ -10,8 +10,10 @@ import numpy as np
 
 from hrg_env.errors import InputError, check_choice
 from hrg_env.evaluation.arrays import ABSENT, Messages, as_messages
+from hrg_env.evaluation.ending import warn_of_dropped_symbols
 from hrg_env.evaluation.tables import Column, key, read_columns
 from hrg_env.evaluation.words import Case, encode_messages, encode_values
+from hrg_env.files import write_atomically
 from hrg_env.game.messages import END
 from hrg_env.game.rounds import Ints
 
@@ -87,12 +89,14 @@ def write_xferbench(
 ) -> None:
     """Write a corpus for XferBench: one JSON array on each line, a message up to its end."""
     symbols = as_messages(messages)
+    if not fixed_length:
+        warn_of_dropped_symbols(symbols, stacklevel=2)
     over = symbols == ABSENT if fixed_length else symbols <= END
     lengths = np.logical_and.accumulate(~over, axis=1).sum(axis=1)
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    with Path(path).open("w", encoding="utf-8") as file:
-        for row, length in zip(symbols, lengths, strict=True):
-            file.write(json.dumps(row[:length].tolist()) + "\n")
+    corpus = bytearray()
+    for row, length in zip(symbols, lengths, strict=True):
+        corpus += f"{json.dumps(row[:length].tolist())}\n".encode()
+    write_atomically(Path(path), bytes(corpus))
 
 
 def _named(columns: list[Column], name: str) -> Column:

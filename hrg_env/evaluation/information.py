@@ -31,19 +31,27 @@ def presence_information(
     return apart - sum(surprise(cell, total) for cell in cells), apart / 2
 
 
+def shares(concepts: float, messages: float, joint: float) -> dict[str, Score]:
+    """NMI, effectiveness and consistency, from H(C), H(M) and H(C, M)."""
+    information = concepts + messages - joint
+    constant = f"{ONE_CONCEPT} and the same message"
+    return {
+        "nmi": _share(information, (concepts + messages) / 2, constant),
+        "effectiveness": _share(information, concepts, ONE_CONCEPT),
+        "consistency": _share(information, messages, ONE_MESSAGE),
+    }
+
+
 def nmi(rows: Rows) -> Score:
-    information, concepts, messages = _entropies(rows)
-    return _share(information, (concepts + messages) / 2, f"{ONE_CONCEPT} and the same message")
+    return shares(*_entropies(rows))["nmi"]
 
 
 def effectiveness(rows: Rows) -> Score:
-    information, concepts, _ = _entropies(rows)
-    return _share(information, concepts, ONE_CONCEPT)
+    return shares(*_entropies(rows))["effectiveness"]
 
 
 def consistency(rows: Rows) -> Score:
-    information, _, messages = _entropies(rows)
-    return _share(information, messages, ONE_MESSAGE)
+    return shares(*_entropies(rows))["consistency"]
 
 
 def posdis(rows: Rows) -> Score:
@@ -94,10 +102,10 @@ def _mean_gap(rows: Rows, own: Counts, joint: Counts, constant: str) -> Score:
 
 
 def _entropies(rows: Rows) -> tuple[float, float, float]:
-    """I(C, M), H(C) and H(M). The rows are distinct, so their weights are the joint counts."""
+    """H(C), H(M) and H(C, M). The rows are distinct, so their weights are the joint counts."""
     concepts = entropy(count(rows.concept_ids, rows.weights))
     messages = entropy(count(rows.message_ids, rows.weights))
-    return concepts + messages - entropy(rows.weights), concepts, messages
+    return concepts, messages, entropy(rows.weights)
 
 
 def _share(information: float, whole: float, reason: str) -> Score:

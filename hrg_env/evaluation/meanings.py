@@ -1,5 +1,6 @@
 """A dictionary: what each symbol goes with, and which symbols may mark abstraction."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -10,14 +11,17 @@ from hrg_env.errors import check_number
 from hrg_env.evaluation import usage
 from hrg_env.evaluation.arrays import Messages
 from hrg_env.evaluation.counting import Counts, count
+from hrg_env.evaluation.evidence import Links, beyond_chance, find_links
 from hrg_env.evaluation.information import presence_information
 from hrg_env.evaluation.rows import Rows
 from hrg_env.evaluation.score import to_json
-from hrg_env.game.rounds import IRRELEVANT
+from hrg_env.game.rounds import IRRELEVANT, Ints
 
 _MEANINGS = 3  # at most, for a symbol in one place
 _POSITION_GAIN = 0.1  # the strength that positions must add before they are told apart
 _OPERATOR_CORRELATION = 0.3
+
+Cells = tuple[Ints, Ints]  # in the table of symbols and an attribute's values
 
 
 @dataclass(frozen=True)
@@ -86,20 +90,21 @@ def dictionary(
 ) -> Dictionary:
     """Each symbol's likely meanings of at least `min_strength`, and the likely operators.
 
-    These are correlations. `delete_symbol` and `replace_symbol` tell whether a receiver agrees.
+    What chance could explain is left out. The rest are still correlations: `delete_symbol` and
+    `replace_symbol` tell whether a receiver agrees.
     """
     check_number("min_strength", min_strength)
     rows = Rows.of(concepts, messages, "default", fixed_length)
     placed: dict[int, list[list[Meaning]]] = {}
-    for position in range(rows.messages.shape[1]):
-        column = replace(rows, messages=rows.messages[:, [position]])
-        for symbol, found in _meanings(column, position).items():
+    supported = _supported(_positions(rows))
+    for position, column in enumerate(_positions(rows)):
+        for symbol, found in _meanings(column, position, supported[position]).items():
             placed.setdefault(symbol, []).append(found)
 
-    meanings = []
-    for symbol, found in _meanings(rows, None).items():
+    meanings, uses = [], _uses(rows)
+    for symbol, found in _meanings(rows, None, _supported([rows])[0]).items():
         places = placed.pop(symbol, [])
-        if _strength(places) > _strength([found]) + _POSITION_GAIN:
+        if _strength(places, uses[symbol]) > found[0].strength + _POSITION_GAIN:
             found = [meaning for place in places for meaning in place]
         meanings += found
     # A symbol that every message has, such as a digit, can still mean something by its place.
@@ -112,7 +117,23 @@ def dictionary(
     return Dictionary(tuple(meanings), tuple(operators), tuple(sorted(unexplained)))
 
 
-def _meanings(rows: Rows, position: int | None) -> dict[int, list[Meaning]]:
+def _positions(rows: Rows) -> Iterator[Rows]:
+    return (replace(rows, messages=column[:, None]) for column in rows.messages.T)
+
+
+def _supported(places: Iterable[Rows]) -> list[list[Cells]]:
+    """For each place and each attribute, the links that chance does not explain."""
+    found = [find_links(rows, [a.codes for a in rows.attributes]) for rows in places]
+    standing = iter(beyond_chance([links for place in found for links in place]))
+
+    def cells(links: Links) -> Cells:
+        stands = next(standing)
+        return links.symbols[stands], links.labels[stands]
+
+    return [[cells(links) for links in place] for place in found]
+
+
+def _meanings(rows: Rows, position: int | None, supported: list[Cells]) -> dict[int, list[Meaning]]:
     """For each symbol that goes with some value, its best meanings, from the strongest."""
     symbols, total = rows.bag.symbols, rows.rounds
     found: dict[int, list[Meaning]] = {}
@@ -120,7 +141,9 @@ def _meanings(rows: Rows, position: int | None) -> dict[int, list[Meaning]]:
         both = rows.together(attribute)
         present = both.sum(axis=1, keepdims=True)
         information, scale = presence_information(both, present, attribute.rounds, total)
-        drawn = (both * total > present * attribute.rounds) & (symbols > 0)[:, None]
+        drawn = np.zeros(both.shape, bool)
+        drawn[supported[number]] = True
+        drawn &= both * total > present * attribute.rounds
         strength = np.where(drawn, information / np.where(drawn, scale, 1), -1).round(12)
         best = np.argsort(-strength, axis=1, kind="stable")[:, :_MEANINGS]
         for row, rank in np.argwhere(np.take_along_axis(drawn, best, axis=1)):
@@ -142,10 +165,26 @@ def _meanings(rows: Rows, position: int | None) -> dict[int, list[Meaning]]:
     return found
 
 
-def _strength(places: list[list[Meaning]]) -> float:
-    """The strength of the best meanings in some places, weighted by their rounds."""
-    best = [meanings[0] for meanings in places]
-    return sum(m.strength * m.rounds for m in best) / max(sum(m.rounds for m in best), 1)
+def _uses(rows: Rows) -> dict[int, float]:
+    """How often each symbol is said, over all rounds and positions."""
+    bag = rows.bag
+    totals = count(bag.codes, bag.repeats * rows.weights[bag.row])
+    return dict(zip((bag.symbols - rows.shift).tolist(), totals.tolist(), strict=True))
+
+
+def _strength(places: list[list[Meaning]], uses: float) -> float:
+    """The mean strength of a symbol's best meaning by place. A place without any counts as 0."""
+    return sum(best.strength * best.rounds for best, *_ in places) / uses
+
+
+def _said_more_when_abstract(rows: Rows) -> set[int]:
+    """The symbols that are said more below some level than chance explains."""
+    below = [(rows.levels < level).astype(np.int64) for level in np.unique(rows.levels)[1:]]
+    family = find_links(rows, below, repeats=True)
+    found = set()
+    for links, stands in zip(family, beyond_chance(family), strict=True):
+        found.update(rows.bag.symbols[links.symbols[stands & (links.labels == 1)]].tolist())
+    return found
 
 
 def _operators(rows: Rows, marks_irrelevance: set[int]) -> list[Operator]:
@@ -161,9 +200,9 @@ def _operators(rows: Rows, marks_irrelevance: set[int]) -> list[Operator]:
     covariance = mean(bag.repeats * abstraction[bag.row])
     correlations = covariance / np.sqrt(np.where(variance > 1e-12, variance, np.inf))
     occurrences = usage.symbol_occurrences(rows)
-    operators = []
+    operators, supported = [], _said_more_when_abstract(rows)
     for code, correlation in zip(bag.symbols.tolist(), correlations.tolist(), strict=True):
-        if not code or correlation < _OPERATOR_CORRELATION / 2:
+        if code not in supported or correlation < _OPERATOR_CORRELATION / 2:
             continue
         # Operators that share the work correlate weakly each, so other evidence may make up for it.
         symbol, by_level = code - rows.shift, occurrences[code - 1]

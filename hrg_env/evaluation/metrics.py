@@ -135,7 +135,10 @@ def topsim(
     max_rows: int | None = None,
     seed: int = 0,
 ) -> Score:
-    """Topographic similarity: the correlation of concept and message distances over all pairs.
+    """Topographic similarity over all rows, as other tools compute it.
+
+    It correlates concept and message distances over all pairs of rounds, so repeated rounds raise
+    it even for a holistic language. `topsim_distinct` is free of that.
 
     Args:
         concept_distance: a name, or a symmetric function of two concepts [n].
@@ -146,6 +149,28 @@ def topsim(
     """
     topography = Topography(concept_distance, message_distance, correlation, max_rows, seed)
     return _at(level, topography.topsim, Rows.of(concepts, messages, convention, fixed_length))
+
+
+def topsim_distinct(
+    concepts: ArrayLike,
+    messages: Messages,
+    convention: Convention = "default",
+    *,
+    level: int | None = None,
+    fixed_length: bool = False,
+    concept_distance: ConceptDistance | Function = "hamming",
+    message_distance: MessageDistance | Function = "levenshtein",
+    correlation: Correlation = "spearman",
+    max_rows: int | None = None,
+    seed: int = 0,
+) -> Score:
+    """Topographic similarity over the pairs of distinct rows whose concepts differ, each once.
+
+    The arguments are those of `topsim`. Above `max_rows`, distinct rows are sampled, not rounds.
+    """
+    topography = Topography(concept_distance, message_distance, correlation, max_rows, seed)
+    rows = Rows.of(concepts, messages, convention, fixed_length)
+    return _at(level, topography.topsim_distinct, rows)
 
 
 def mantel_test(

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from hrg_env.errors import InputError, check_choice, check_integer
 from hrg_env.evaluation.arrays import ABSENT, MAX_NUMBER, Messages, as_arrays
 from hrg_env.evaluation.counting import Counts, count, cross, renumber, representatives, row_ids
+from hrg_env.evaluation.ending import warn_of_dropped_symbols
 from hrg_env.game.rounds import Bools, Ints
 
 Convention = Literal["default", "paper"]
@@ -70,6 +71,8 @@ class Rows:
             vocab_size = needed
         elif check_integer("vocab_size", vocab_size, 1, MAX_NUMBER + 1) < needed:
             raise InputError(f"vocab_size is {vocab_size}, but a message has symbol {needed - 1}.")
+        if convention == "default" and not fixed_length:
+            warn_of_dropped_symbols(symbols, stacklevel=3)  # the line that asked for a score
         shift = int(fixed_length)
         symbols = np.where(symbols == ABSENT, 0, symbols + shift)
         if convention == "default":
@@ -102,6 +105,11 @@ class Rows:
         concepts, messages = self.concepts[rounds], self.messages[rng.permutation(rounds)]
         weights = np.ones(len(rounds))
         return replace(self, concepts=concepts, messages=messages, weights=weights).merged()
+
+    def with_permuted_meanings(self, rng: Generator) -> Self:
+        """With the distinct concepts dealt anew: each takes over all rounds of another."""
+        dealt = rng.permutation(representatives(self.concept_ids))
+        return replace(self, concepts=self.concepts[dealt[self.concept_ids]])
 
     def __len__(self) -> int:
         return len(self.weights)

@@ -9,7 +9,8 @@ class Score(float):
 
     Attributes:
         reason: why the score is `nan`; otherwise None.
-        sample: the number of sampled rounds that it was estimated on; None if it is exact.
+        sample: the number of sampled rounds that it was estimated on, or of distinct rows for
+            `topsim_distinct`; None if it is exact.
     """
 
     reason: str | None

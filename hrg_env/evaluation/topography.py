@@ -2,14 +2,13 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
 from hrg_env.errors import InputError, check_choice, check_integer
-from hrg_env.evaluation.counting import Counts, count, representatives, tally
+from hrg_env.evaluation.counting import Counts, count, representatives
 from hrg_env.evaluation.distances import (
-    Codes,
     ConceptDistance,
     Distance,
     Function,
@@ -18,8 +17,9 @@ from hrg_env.evaluation.distances import (
     between_messages,
 )
 from hrg_env.evaluation.information import ONE_CONCEPT, ONE_MESSAGE
+from hrg_env.evaluation.pairs import Pairs, count_pairs
 from hrg_env.evaluation.rows import Rows
-from hrg_env.evaluation.score import Score, undefined
+from hrg_env.evaluation.score import Score
 from hrg_env.game.rounds import Ints
 
 Correlation = Literal["spearman", "pearson"]
@@ -28,7 +28,15 @@ MAX_ROWS = 30_000
 MAX_CALLED_ROWS = 2_000  # with a distance that is a Python function
 MAX_MANTEL_ROWS = 1_000
 _LONG = 32  # beyond this length, an edit distance costs about its square
-_BLOCK = 512  # a block's pairs stay in the processor's cache
+_LEAST_DISTINCT_SAMPLE = 1_000
+
+
+class Topsims(NamedTuple):
+    """Topsim over distinct rows and over all rows, and the chance level of the second."""
+
+    distinct: Score
+    all_rows: Score
+    all_rows_by_chance: float
 
 
 @dataclass(frozen=True)
@@ -73,11 +81,31 @@ class Topography:
         """The same, but sampling above `most` distinct rows at the latest."""
         return replace(self, max_rows=min(most, self._limit(rows)))
 
+    def topsims(self, rows: Rows) -> Topsims:
+        """Both topsims, from one pass over the pairs unless they have to be sampled."""
+        sampled, sample = self._sample(rows)
+        pairs = self._pairs(sampled)
+        score = self._correlate(sampled, pairs, pairs.of_rounds, sample)
+        chance = math.nan if score.reason else self._chance(pairs)
+        if sample:  # a sample of rounds favours the frequent rows, so it cannot serve both
+            return Topsims(self.topsim_distinct(rows), score, chance)
+        return Topsims(self._correlate(rows, pairs, pairs.of_rows), score, chance)
+
     def topsim(self, rows: Rows) -> Score:
         """The correlation of the two distances over all pairs of rounds."""
         rows, sample = self._sample(rows)
-        score = self._correlate(rows, *self._distances(rows))
-        return Score(score, score.reason, sample)
+        pairs = self._pairs(rows)
+        return self._correlate(rows, pairs, pairs.of_rounds, sample)
+
+    def topsim_distinct(self, rows: Rows) -> Score:
+        """The same over the pairs of distinct rows whose concepts differ."""
+        rows, limit, sample = replace(rows, weights=np.ones(len(rows))), self._limit(rows), None
+        if len(rows) > limit:
+            # A third of the rows has a ninth of the pairs, so this second sample costs little.
+            sample = max(limit // 3, min(limit, _LEAST_DISTINCT_SAMPLE))
+            rows = rows.sample(sample, np.random.default_rng(self.seed))
+        pairs = self._pairs(rows)
+        return self._correlate(rows, pairs, pairs.of_rows, sample)
 
     def mantel(self, rows: Rows, permutations: int) -> Mantel:
         """Whole concepts are permuted, as the repeats of a concept are not fresh evidence."""
@@ -92,10 +120,10 @@ class Topography:
         def topsim(order: Ints) -> Score:
             ids = order[rows.concept_ids]
             moved = concepts._replace(between=lambda a, b: x[ids[a]][:, ids[b]])
-            return self._correlate(rows, moved, messages)
+            pairs = count_pairs(rows.weights, moved, messages)
+            return self._correlate(rows, pairs, pairs.of_rounds, sample)
 
         found = topsim(np.arange(len(firsts)))
-        found = Score(found, found.reason, sample)
         if found.reason:
             return Mantel(found, math.nan, math.nan, math.nan, permutations)
         rng = np.random.default_rng(self.seed)
@@ -124,43 +152,42 @@ class Topography:
             raise InputError("The values are too large for this concept_distance.")
         return concepts, messages
 
-    def _correlate(self, rows: Rows, concepts: Distance, messages: Distance) -> Score:
+    def _pairs(self, rows: Rows) -> Pairs:
+        rows = rows.select(np.argsort(rows.weights, kind="stable"))
+        return count_pairs(rows.weights, *self._distances(rows))
+
+    def _correlate(
+        self, rows: Rows, pairs: Pairs, counts: Counts, sample: int | None = None
+    ) -> Score:
+        """The correlation when each kind of pair stands for so many `counts` [K]."""
         for ids, reason in (rows.concept_ids, ONE_CONCEPT), (rows.message_ids, ONE_MESSAGE):
             if not ids.any():
-                return undefined(reason)
-        cells, pairs = _count_pairs(rows.weights, concepts, messages)
-        distances = concepts.decode(cells // messages.size), messages.decode(cells % messages.size)
-        centred = []
-        for name, values in zip(("concepts", "messages"), distances, strict=True):
-            if values.min() == values.max():
-                return undefined(f"all pairs of {name} are equally far apart")
-            if self.correlation == "spearman":
-                values = _ranks(values, pairs)
-            centred.append(values - np.average(values, weights=pairs))
-        x, y = centred
-        value = pairs @ (x * y) / math.sqrt((pairs @ x**2) * (pairs @ y**2))
-        return Score(min(max(float(value), -1), 1))
+                return Score(math.nan, reason, sample)
+        for name, distances in ("concepts", pairs.concepts), ("messages", pairs.messages):
+            if np.ptp(distances[counts > 0]) == 0:
+                return Score(math.nan, f"all pairs of {name} are equally far apart", sample)
+        x, y = self._centre(pairs.concepts, counts), self._centre(pairs.messages, counts)
+        value = counts @ (x * y) / math.sqrt((counts @ x**2) * (counts @ y**2))
+        return Score(min(max(float(value), -1), 1), sample=sample)
 
+    def _chance(self, pairs: Pairs) -> float:
+        """The topsim of all rows that is expected when the meanings are permuted.
 
-def _count_pairs(weights: Counts, x: Distance, y: Distance) -> tuple[Ints, Counts]:
-    """The cells `x code * y.size + y code` that occur, and the pairs of rounds in each."""
-    cells: Ints = np.zeros(0, np.int64)
-    pairs = np.zeros(0)
-    size = x.size * y.size
-    dtype = np.min_scalar_type(size) if size < 2**32 else np.dtype(np.int64)
-    for start in range(0, len(weights), _BLOCK):
-        first, found = slice(start, start + _BLOCK), [(cells, pairs)]
-        for other in range(start, len(weights), _BLOCK):
-            second = slice(other, other + _BLOCK)
-            block: Codes = x.between(first, second).astype(dtype, copy=False) * dtype.type(y.size)
-            block += y.between(first, second).astype(dtype, copy=False)
-            amounts = np.outer(weights[first], weights[second])
-            if first == second:  # every pair stands here twice, and each round meets itself
-                amounts = (amounts - np.diag(weights[first])) / 2
-            found.append(tally(block.ravel(), amounts.ravel()))
-        keys, totals = zip(*found, strict=True)
-        cells, pairs = tally(np.concatenate(keys), np.concatenate(totals))
-    return cells, pairs
+        Two rounds of one concept stay so. Any other pair gets the concept distance of a random
+        pair. This is the exact mean if all concepts have equally many rounds and rows.
+        """
+        same, rounds = pairs.same_concept, pairs.of_rounds
+        if not same.any():
+            return 0.0
+        dealt = np.where(same, rounds, pairs.of_rows * rounds[~same].sum() / pairs.of_rows.sum())
+        x, y = self._centre(pairs.concepts, dealt), self._centre(pairs.messages, rounds)
+        expected = np.where(same, x, np.average(x, weights=pairs.of_rows))
+        return float(rounds @ (expected * y) / math.sqrt((dealt @ x**2) * (rounds @ y**2)))
+
+    def _centre(self, distances: Counts, counts: Counts) -> Counts:
+        """The distances or their ranks, less their mean."""
+        values = _ranks(distances, counts) if self.correlation == "spearman" else distances
+        return np.asarray(values - np.average(values, weights=counts))
 
 
 def _ranks(values: Counts, pairs: Counts) -> Counts:

@@ -57,6 +57,16 @@ def preferred_symbol(has_value, messages, paper):
     return chosen
 
 
+def distinct_topsim(concepts, words):
+    rows = set(zip(concepts, words, strict=True))
+    distances = [
+        (sum(x != y for x, y in zip(a, b, strict=True)), editdistance.eval(first, second))
+        for (a, first), (b, second) in combinations(rows, 2)
+        if a != b
+    ]
+    return spearmanr(distances).statistic
+
+
 def naive_analysis(concepts, messages, convention, level=None):
     """The scores of all rounds, or of one level's."""
     paper, width = convention == "paper", messages.shape[1]
@@ -83,6 +93,7 @@ def naive_analysis(concepts, messages, convention, level=None):
             [sum(x != y for x, y in zip(a, b, strict=True)) for a, b in combinations(concepts, 2)],
             [editdistance.eval(a, b) for a, b in combinations(words, 2)],
         ).statistic,
+        "topsim_distinct": distinct_topsim(concepts, messages if paper else map(cut, messages)),
         "posdis": mean_gap(zip(*messages, strict=True), concepts),
         "bosdis": mean_gap(([m.count(s) for m in messages] for s in symbols), concepts),
         "message_length": np.mean([len(cut(message)) for message in messages]),

@@ -145,9 +145,22 @@ def test_a_file_past_the_limit_is_refused_unread(read, monkeypatch):
     ("fixed_length", "lines"),
     [(False, ["[1, 2]", "[]", "[3]"]), (True, ["[1, 2, 0]", "[0, 5]", "[3]"])],
 )
+@pytest.mark.filterwarnings("ignore:.*symbols follow a 0")
 def test_an_xferbench_corpus_has_an_array_on_each_line(tmp_path, fixed_length, lines):
     write_xferbench([[1, 2, 0], [0, 5], [3]], tmp_path / "corpus.jsonl", fixed_length=fixed_length)
     assert (tmp_path / "corpus.jsonl").read_text().splitlines() == lines
+
+
+def test_a_failed_write_leaves_the_old_corpus_whole(tmp_path, monkeypatch):
+    write_xferbench([[1, 2]], corpus := tmp_path / "corpus.jsonl")
+
+    def fill_the_disk(*_):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr("os.replace", fill_the_disk)
+    with pytest.raises(OSError, match="No space"):
+        write_xferbench([[3]], corpus)
+    assert corpus.read_text() == "[1, 2]\n"
 
 
 def test_a_workbook_is_named_as_one(read):

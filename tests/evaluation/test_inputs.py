@@ -10,6 +10,8 @@ import pytest
 from hrg_env import InputError
 from hrg_env.evaluation import analyze, message_length, posdis, symbol_redundancy, topsim
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*symbols follow a 0")
+
 CONCEPTS = [[0, 0], [0, 1], [1, 0], [1, 1]]
 MESSAGES = [[1, 3], [1, 4], [2, 3], [2, 4]]
 
@@ -35,7 +37,15 @@ def test_only_the_paper_prefers_a_symbol_that_avoids_the_value():
 
 def test_a_perfect_language_scores_one():
     analysis = analyze(CONCEPTS, MESSAGES)
-    for name in ("nmi", "topsim", "topsim_concrete", "posdis", "bosdis", "symbol_redundancy"):
+    for name in (
+        "nmi",
+        "topsim_distinct",
+        "topsim",
+        "topsim_concrete",
+        "posdis",
+        "bosdis",
+        "symbol_redundancy",
+    ):
         assert getattr(analysis, name) == pytest.approx(1), name
 
 
@@ -47,7 +57,7 @@ def test_a_perfect_language_scores_one():
         ([[0], [1], [1]], [[1], [2], [2]], ["posdis", "bosdis"], "one attribute"),
         ([[0, 0]] * 4, MESSAGES, ["effectiveness", "topsim", "posdis"], "same concept"),
         ([[0, 0]], [[1]], ["nmi", "effectiveness", "consistency", "topsim"], "same"),
-        (CONCEPTS[:2], MESSAGES[:2], ["topsim"], "equally far"),
+        (CONCEPTS[:2], MESSAGES[:2], ["topsim", "topsim_distinct"], "equally far"),
         ([[0, -1], [-1, 1]], MESSAGES[:2], ["topsim_concrete"], "no rounds"),
     ],
 )

@@ -6,6 +6,7 @@ import pytest
 from hrg_env import evaluation
 from hrg_env.evaluation import analyze
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*symbols follow a 0")
 both_conventions = pytest.mark.parametrize("convention", ["default", "paper"])
 
 
@@ -54,6 +55,18 @@ def test_the_order_of_rows_changes_nothing(seed, convention):
     options = {"max_rows": 40, "shuffles": 2}  # not even what is drawn at random
     moved = analyze(concepts[order], messages[order], convention, **options)
     assert moved.to_dict() == analyze(concepts, messages, convention, **options).to_dict()
+
+
+@both_conventions
+@pytest.mark.parametrize("seed", range(8))
+def test_repeating_all_rounds_equally_moves_only_the_topsim_of_all_rows(seed, convention):
+    concepts, messages = language(seed)
+    once = analyze(concepts, messages, convention)
+    repeated = analyze(
+        np.tile(concepts, (seed + 2, 1)), np.tile(messages, (seed + 2, 1)), convention
+    )
+    assert numbers(repeated, ["topsim"]) == pytest.approx(numbers(once, ["topsim"]))
+    assert repeated.topsim > once.topsim
 
 
 @both_conventions

@@ -9,7 +9,7 @@ from scipy.spatial.distance import pdist
 from scipy.stats import pearsonr, spearmanr
 
 from hrg_env import InputError
-from hrg_env.evaluation import analyze, mantel_test, topsim
+from hrg_env.evaluation import analyze, mantel_test, topsim, topsim_distinct
 
 CONCEPT_DISTANCES = {"hamming": "hamming", "manhattan": "cityblock", "euclidean": "euclidean"}
 MESSAGE_DISTANCES = {
@@ -69,6 +69,33 @@ def test_many_blocks_with_repeated_rows_are_exact():
     assert found.sample is None
 
 
+@pytest.mark.parametrize("distance", ["hamming", lambda a, b: float(a[0] != b[0])])
+def test_distinct_rows_count_once_if_their_concepts_differ(distance):
+    concepts, messages = noisy(1_300, values=3)
+    rows = {(tuple(c), tuple(m)) for c, m in zip(concepts.tolist(), messages, strict=True)}
+    assert len(rows) > 512
+    measure = distance if callable(distance) else lambda a, b: sum(map(int.__ne__, a, b))
+    pairs = [
+        (measure(a, b), editdistance.eval(first, second))
+        for (a, first), (b, second) in combinations(rows, 2)
+        if a != b
+    ]
+    alone = topsim_distinct(concepts, messages, concept_distance=distance)
+    joint = analyze(concepts, messages, concept_distance=distance).topsim_distinct
+    assert [alone, joint] == pytest.approx([spearmanr(pairs).statistic] * 2)
+
+
+def test_a_sample_of_distinct_rows_does_not_favour_the_frequent_ones():
+    concepts, messages = noisy(1_500)
+    clean = np.tile(concepts[:50], (400, 1))
+    given = np.vstack([concepts, clean]), messages + (clean + 1).tolist()
+    analysis = analyze(*given, max_rows=600)
+    assert analysis.topsim > 0.8
+    assert analysis.topsim_distinct == pytest.approx(topsim_distinct(*given), abs=0.03)
+    assert analysis.topsim_distinct == topsim_distinct(*given, max_rows=600)
+    assert analysis.topsim_distinct.sample == 600
+
+
 def test_a_sample_is_seeded_and_declared():
     given = noisy(1_500)
     first, again, other = (topsim(*given, max_rows=600, seed=seed) for seed in (0, 0, 1))
@@ -104,6 +131,7 @@ def test_shuffled_scores_are_those_of_shuffled_languages():
     rng, messages = np.random.default_rng(1), concepts + 2
     by_hand = [analyze(concepts, rng.permutation(messages)) for _ in range(30)]
     shuffled = analyze(concepts, messages, shuffles=30).to_dict()["shuffled"]
+    del shuffled["topsim_distinct"]  # which permutes the meanings
     assert len(shuffled) == 9
     for name, chance in shuffled.items():
         scores = [getattr(analysis, name) for analysis in by_hand]

@@ -1,6 +1,8 @@
 """`hrg analyze`."""
 
+import csv
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -47,6 +49,20 @@ def test_a_run_gives_its_stored_language(hrg, trained):
     assert hrg(trained / "seed-0", "--json") == stored["language"]
 
 
+def test_a_run_from_before_a_score_is_analysed_and_reported(hrg, trained, tmp_path):
+    run = shutil.copytree(trained / "seed-0", tmp_path / "run")
+    stored = json.loads((run / "results.json").read_text())
+    expected = stored["language"]["topsim_distinct"]
+    for block in ("language", "language_paper"):
+        del stored[block]["topsim_distinct"], stored[block]["chance"]
+    (run / "results.json").write_text(json.dumps(stored))
+    assert hrg(run, "--json")["topsim_distinct"] == expected
+    page, table = tmp_path / "report.html", tmp_path / "runs.csv"
+    assert main(["report", str(run), "--out", str(page), "--csv", str(table)]) == 0
+    (row,) = csv.DictReader(table.read_text().splitlines())
+    assert row["topsim_distinct"] == ""
+
+
 def test_causal_checks_ask_the_runs_receiver(hrg, trained):
     stored = json.loads((trained / "seed-0" / "results.json").read_text())
     effects = hrg(trained / "seed-0", "--json", "--causal")["causal"]["effects"]
@@ -58,22 +74,31 @@ def test_causal_checks_ask_the_runs_receiver(hrg, trained):
 def test_tables_show_scores_chance_and_samples(hrg):
     text = " ".join(hrg(EMERGED, "--shuffles", 3).split())
     language = read_language(EMERGED)
-    chance = analyze(language.concepts, language.messages, shuffles=3).shuffled["nmi"]
-    assert f"NMI 0.858 {chance.mean:.3f} ± {chance.deviation:.3f} 0.907 0.911 0.939" in text
+    analysis = analyze(language.concepts, language.messages, shuffles=3)
+    shuffled, levels = analysis.shuffled["nmi"], analysis.chance_by_level["nmi"]
+    assert (
+        f"NMI 0.858 (0.392) {shuffled.mean:.3f} ± {shuffled.deviation:.3f} "
+        f"0.907 ({levels[0]:.3f}) 0.911 ({levels[1]:.3f}) 0.939 ({levels[2]:.3f})"
+    ) in text
+    plain = " ".join(hrg(EMERGED).split())
+    assert "Topsim 0.287 (0.000)" in plain
+    assert "Topsim, all rows 0.304 (0.043)" in plain
     assert "Mantel test: topsim 0.304" in text
     assert "sample of 50 rounds" in hrg(EMERGED, "--max-rows", 50)
 
 
 def test_names_stay_text_and_undefined_scores_say_why(hrg, tmp_path):
     file = tmp_path / "words.csv"
-    file.write_text("[b]old,message\n<script>,[red]\n\x1b[2J,:smile:\n")
+    header, rows = "[b]old,message\n", "<script>,[red]\n\x1b[2J,:smile:\n"
+    file.write_text(header + rows)
+    assert "'[b]old' never repeats a value" in hrg(file)
+    file.write_text(header + rows * 10)  # enough for the dictionary
     text = " ".join(hrg(file, "--dictionary").split())
     assert "[red] [b]old = <script>" in text
     assert r":smile: [b]old = \x1b[2J" in text
     assert "Posdis nan" in text
     assert "Undefined, as there is only one attribute" in text
     assert "try --characters" in text
-    assert "'[b]old' never repeats a value" in text
     found = hrg(file, "--dictionary", "--json")["dictionary"]
     assert found["names"]["symbols"][str(found["meanings"][0]["symbol"])] == ":smile:"
 
@@ -101,6 +126,15 @@ def test_analysing_loads_neither_torch_nor_matplotlib(trained):
     )
     command = [sys.executable, "-c", script, "analyze", trained / "seed-0", "--dictionary"]
     subprocess.run(command, check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("convention", ["default", "paper"])
+@pytest.mark.filterwarnings("always")
+def test_dropped_symbols_are_mentioned_once(hrg, tmp_path, convention):
+    (file := tmp_path / "a.csv").write_text("a,message\n1,0 1\n2,1 0\n")
+    corpus = tmp_path / "corpus.jsonl"
+    text = hrg(file, "--convention", convention, "--dictionary", "--xferbench", corpus)
+    assert text.count("follow a 0") == text.count("--fixed-length") == 1
 
 
 def test_a_file_that_may_be_misread_gets_a_hint(tmp_path, capsys):

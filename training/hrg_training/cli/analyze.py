@@ -2,6 +2,7 @@
 
 import json
 import sys
+import warnings
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any, get_args
@@ -11,10 +12,10 @@ import numpy as np
 from hrg_env import InputError
 from hrg_env.evaluation import Language, analyze, dictionary, read_language, write_xferbench
 from hrg_env.evaluation.distances import ConceptDistance, MessageDistance
+from hrg_env.evaluation.ending import DroppedSymbolsWarning, dropped_symbols
 from hrg_env.evaluation.rows import Convention
 from hrg_env.evaluation.topography import Correlation
 from hrg_env.evaluation.words import Case
-from hrg_env.game.messages import END
 from hrg_training.runs.folder import METRICS
 from hrg_training.runs.run import load_run
 
@@ -32,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--causal", action="store_true", help="change a run's messages, and ask its receiver")
     add("--shuffles", type=int, metavar="N", help="add scores of N shuffled languages, and Mantel")
     add("--xferbench", type=Path, metavar="FILE", help="write the messages as a corpus.jsonl")
-    add("--seed", type=int, default=0, metavar="N", help="for samples and shuffles (0)")
+    add("--seed", type=int, default=0, metavar="N", help="for samples, chance and shuffles (0)")
     add = parser.add_argument_group("topsim").add_argument
     add("--concept-distance", choices=get_args(ConceptDistance), help="(hamming)")
     add("--message-distance", choices=get_args(MessageDistance), help="(levenshtein)")
@@ -50,6 +51,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    # `_hint` says it once, and names the flag instead of the argument.
+    with warnings.catch_warnings(action="ignore", category=DroppedSymbolsWarning):
+        _run(args)
+
+
+def _run(args: Namespace) -> None:
     from hrg_training.display.terminal import show
     from hrg_training.report.analysis import score_blocks
     from hrg_training.report.glossary import LEGEND, dictionary_tables, language_of
@@ -105,13 +112,10 @@ def run(args: Namespace) -> None:
 
 def _hint(args: Namespace, language: Language, message_length: float) -> None:
     """Point out the ways in which a valid file is most often not read as it was meant."""
-    if not args.fixed_length and args.end_symbol is None and args.convention == "default":
-        said = np.asarray(language.messages) != END
-        if cut := np.sum((said[:, 1:] > said[:, :-1]).any(1)):
-            hint = "If 0 is an ordinary symbol, add --fixed-length."
-            print(
-                f"In {cut:,} messages, symbols follow a 0 and are dropped. {hint}", file=sys.stderr
-            )
+    cuts = args.convention == "default" or args.dictionary or args.xferbench
+    end_is_assumed = not args.fixed_length and args.end_symbol is None
+    if cuts and end_is_assumed and (notice := dropped_symbols(np.asarray(language.messages))):
+        print(f"{notice} If 0 is an ordinary symbol, add --fixed-length.", file=sys.stderr)
     if message_length == 1 and not args.characters:
         print("Each message is one symbol. If it is a word, try --characters.", file=sys.stderr)
     for name, values in zip(language.attributes, language.values, strict=True):

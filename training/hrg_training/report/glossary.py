@@ -11,7 +11,7 @@ from hrg_training.runs.run import Run
 LEGEND = (
     "Precision is the share of the rounds with the symbol that have the value, recall the share "
     "of the rounds with the value that have the symbol, and strength their normalised mutual "
-    "information."
+    "information. A meaning that chance could explain is not listed."
 )
 
 

@@ -84,7 +84,7 @@ def write_csv(runs: Iterable[Run], path: Path) -> None:
                 for kind in ("accuracy", "shuffled_accuracy")
             }
         for block, prefix in (("language", ""), ("language_paper", "paper_")):
-            row |= {prefix + name: results[block][name] for name in SCORES}
+            row |= {prefix + name: results[block].get(name) for name in SCORES}
         row |= {f"trained_{name}": results[name] for name in ("epochs", "steps")}
         row["train_seconds"] = results["train_seconds"]
         rows.append(row)

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from hrg_env import GameConfig, InputError
+from hrg_env.evaluation.catalogue import SCORES
 from hrg_training.display.grouping import grouped
 from hrg_training.display.numbers import Spread
 from hrg_training.runs.published import published, published_series
@@ -49,10 +50,10 @@ class Condition:
         return ", ".join(part for name, part in self.parts.items() if part and name not in settings)
 
     def results(self, *keys: str) -> list[Any]:
-        """Each run's `results[key][key]...`."""
+        """Each run's `results[key][key]...`; None for a score that is newer than the run."""
         found: list[Any] = [run.results for run in self.runs]
         for key in keys:
-            found = [block[key] for block in found]
+            found = [block.get(key) if key in SCORES else block[key] for block in found]
         return found
 
     def published(self, name: str) -> Spread | None:
