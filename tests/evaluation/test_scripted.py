@@ -40,6 +40,7 @@ def test_the_languages_are_told_apart(language, lengths, operators, least, most)
     assert analysis.by_level["message_length"] == lengths
     assert [operator.symbol for operator in dictionary(*spoken(language)).operators] == operators
     assert least <= analysis.topsim <= most
+    assert least <= analysis.topsim_distinct <= most
 
 
 def test_an_unsaid_attribute_costs_effectiveness_but_not_consistency():
