@@ -108,8 +108,8 @@ class Rows:
 
     def with_permuted_meanings(self, rng: Generator) -> Self:
         """With the distinct concepts dealt anew: each takes over all rounds of another."""
-        dealt = rng.permutation(representatives(self.concept_ids))
-        return replace(self, concepts=self.concepts[dealt[self.concept_ids]])
+        ids = self._ids_in_any_column_order
+        return replace(self, concepts=self.concepts[rng.permutation(representatives(ids))[ids]])
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -123,6 +123,15 @@ class Rows:
     def concept_ids(self) -> Ints:
         """[D] a number for each distinct concept."""
         return row_ids(self.concepts)
+
+    @cached_property
+    def _ids_in_any_column_order(self) -> Ints:
+        """Like `concept_ids`, with the attributes sorted by a checksum of their contents.
+
+        A file then gets the same random draws however its columns are arranged.
+        """
+        checksums = (self.message_ids.astype(np.int64) + 1) ** 2 @ self.concepts
+        return row_ids(self.concepts[:, np.argsort(checksums)])
 
     @cached_property
     def message_ids(self) -> Ints:

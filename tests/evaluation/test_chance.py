@@ -106,6 +106,12 @@ def test_a_levels_chance_is_that_of_its_rounds():
     assert analysis.chance["topsim_concrete"] == pytest.approx(alone["topsim"])
 
 
+def test_the_order_of_the_attributes_changes_no_chance_level():
+    concepts, messages = holistic(2)
+    expected = analyze(concepts, messages).chance
+    assert analyze(concepts[:, ::-1], messages).chance == pytest.approx(expected)
+
+
 def test_an_undefined_score_has_no_chance_level():
     chance = analyze(world(2, 3), [[1]] * 15).chance
     assert chance["nmi"] == pytest.approx(0)
