@@ -26,10 +26,8 @@ METRICS = {
     "nmi": Metric("NMI", headline=True, published=True, logged=True, benchmarked=True),
     "effectiveness": Metric("Effectiveness", headline=True, published=True, logged=True),
     "consistency": Metric("Consistency", headline=True, published=True, logged=True),
-    "topsim_distinct": Metric("Topsim"),
-    "topsim": Metric(
-        "Topsim, all rows", headline=True, published=True, logged=True, benchmarked=True
-    ),
+    "topsim_distinct": Metric("Topsim", headline=True, logged=True, benchmarked=True),
+    "topsim": Metric("Topsim, all rows", published=True, logged=True, benchmarked=True),
     "topsim_concrete": Metric("Topsim, concrete", published=True),
     "posdis": Metric("Posdis", headline=True, published=True, logged=True, benchmarked=True),
     "bosdis": Metric("Bosdis", headline=True, published=True, logged=True, benchmarked=True),

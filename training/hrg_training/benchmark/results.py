@@ -16,6 +16,7 @@ from typing import Any, NamedTuple, get_args
 
 from hrg_env import InputError
 from hrg_env.errors import check_choice
+from hrg_env.evaluation.catalogue import BENCHMARKED
 from hrg_env.files import check_format
 from hrg_training.algorithms.declaring import Given, check_name
 from hrg_training.algorithms.tuning import TUNING_SEED, Search, Settings
@@ -169,7 +170,8 @@ def _replay(results: Results, line: Any) -> None:
             dict(line.get("scores", {})), *(str(line.get(k, "")) for k in ("error", "traceback"))
         )
         for name in () if fit.error else SCORES if key.fold is None else ("fold_accuracy",):
-            score = fit.scores[name]
+            # A language score may be newer than the file.
+            score = fit.scores.get(name) if name in BENCHMARKED else fit.scores[name]
             if not (math.isfinite(score) if score is not None else name != "test_accuracy"):
                 raise InputError(f"{name} must be a finite number, not {score}.")
         results.record(results.entries[line["fit"]], key, fit)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from hrg_env import evaluate, make_dataset
-from hrg_env.evaluation.catalogue import HEADLINE, SCORES
+from hrg_env.evaluation.catalogue import PUBLISHED, SCORES
 from hrg_env.game.config import Sampling
 from hrg_training.display.numbers import show, spread
 from hrg_training.display.page import Section, Table
@@ -94,10 +94,10 @@ def _language(results: Sequence[Result]) -> Table:
     for result in results:
         blocks = [run.results["language_paper"] for run in result.under("objects")]
         figures = published(result.experiment.game)
-        ours = (_cell(block[name] for block in blocks) for name in HEADLINE)
-        rows += _pair(result, ours, (show(figures[name]) for name in HEADLINE))
+        ours = (_cell(block[name] for block in blocks) for name in PUBLISHED)
+        rows += _pair(result, ours, (show(figures[name]) for name in PUBLISHED))
     caption = "Sampled symbols on the training rounds, in the paper's convention."
-    return Table(["Game", "Agents", *map(SCORES.__getitem__, HEADLINE)], rows, caption, labels=2)
+    return Table(["Game", "Agents", *map(SCORES.__getitem__, PUBLISHED)], rows, caption, labels=2)
 
 
 def _lengths(results: Sequence[Result]) -> Table:
