@@ -1,5 +1,6 @@
 """Playing any two policies on any rounds."""
 
+import math
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -71,6 +72,20 @@ class Played:
     def shuffled_accuracy(self) -> float:
         """The accuracy with shuffled messages. Only what lies above it is communication."""
         return float(self.shuffled_rewards.mean())
+
+    @property
+    def gap_interval(self) -> tuple[float, float]:
+        """The 95% interval, over the rounds, of the accuracy minus the shuffled accuracy.
+
+        It is the paired interval of Agresti and Min (2005), which adds half a round to each of the
+        four ways in which the two passes can end, and so holds for few rounds too.
+        """
+        gains = self.rewards - self.shuffled_rewards
+        size = len(gains) + 2
+        centre = gains.sum() / size
+        variance = (np.square(gains).sum() + 1) / size - centre**2
+        margin = 1.96 * math.sqrt(variance / size)
+        return max(-1.0, float(centre - margin)), min(1.0, float(centre + margin))
 
     @property
     def accuracy_by_level(self) -> dict[int, float]:

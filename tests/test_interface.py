@@ -17,6 +17,7 @@ LISTED = Path(__file__).with_name("interface.txt")
 PACKAGES = [
     "hrg_env",
     "hrg_env.evaluation",
+    "hrg_env.games",
     "hrg_env.policies",
     "hrg_agents",
     "hrg_agents.baselines",

@@ -40,6 +40,7 @@ class Batch:
     candidates: Tensor
     targets: Tensor
     _rounds: Rounds | None = None  # kept only for a game that computes its own reward
+    _records: list[Any] | None = None  # where `play` leaves its records, if the trainer asks
 
     @staticmethod
     def of(rounds: Rounds, device: torch.device | str = "cpu") -> "Batch":

@@ -20,6 +20,8 @@ GAMES = {
     "default": {},
     "unequal": {"values": (2, 5, 3), "distractor_sampling": "symmetric", "fixed_length": True},
     "given": {"rounds": hrg_env.make_dataset(hrg_env.GameConfig(attributes=2)).test},
+    "reconstruction": {"game": "reconstruction"},
+    "unequal reconstruction": {"game": "reconstruction", "values": (2, 5, 3), "levels": [1, 3]},
 }
 games = pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
 
@@ -48,8 +50,16 @@ def test_pettingzoos_parallel_seed_and_state_tests(game):
     zoo.state_test(aec(), parallel())
 
 
-def test_pettingzoos_render_test():
-    zoo.render_test(partial(hrg_env.env, attributes=2, distractors=1))
+@pytest.mark.parametrize("game", [{"distractors": 1}, {"game": "reconstruction"}])
+def test_pettingzoos_render_test(game):
+    zoo.render_test(partial(hrg_env.env, attributes=2, **game))
+
+
+def test_the_checkers_take_an_answer_in_turns():
+    game = {"game": "reconstruction", "values": (2, 5, 3), "answer_in_turns": True}
+    test_pettingzoos_api_test(game)
+    test_pettingzoos_parallel_seed_and_state_tests(game)
+    test_gymnasiums_checker("hrg/Receiver-v0", game)
 
 
 def test_the_aec_form_cannot_be_forced_into_parallel():

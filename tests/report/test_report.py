@@ -28,7 +28,7 @@ def test_only_runs_that_agree_in_all_settings_are_averaged(made_up_run):
         made_up_run(accuracy=0.4, attention="mask"),
         made_up_run(accuracy=0.3, own={"sender": "my.Sender"}),
     ]
-    *texts, accuracy, _ = summary(conditions_of(runs)).blocks
+    *texts, accuracy, _, _ = summary(conditions_of(runs)).blocks
     assert accuracy.header[:4] == ["Condition", "Runs", "Validation", "Shuffled"]
     assert [row[:4] for row in accuracy.rows] == [
         ["D(3,4), learning_rate 0.0005", "2", "0.700 ± 0.141", "0.111 ± 0.000"],
@@ -41,28 +41,47 @@ def test_only_runs_that_agree_in_all_settings_are_averaged(made_up_run):
 
 def test_only_the_papers_measurement_stands_beside_the_published_one(made_up_run):
     run = made_up_run()
-    ours, greedy = (run.results[block]["topsim"] for block in ("language_paper", "language"))
+    sampled, greedy = (run.results[block]["topsim"] for block in ("language_paper", "language"))
     theirs = published(run.game)["topsim"]
-    assert ours < greedy - 0.1
-    _, _, beside, alone = summary(conditions_of(run)).blocks
-    assert ["Topsim", f"{ours:.3f}", f"{theirs.mean:.3f} ± {theirs.deviation:.3f}"] in beside.rows
-    assert ["Topsim", f"{greedy:.3f}"] in alone.rows
-    figure = figures(run)["Compositionality at the end: D(3,4)"]
-    assert drawn(figure, "Run")[0].get_xdata() == [ours]
+    assert sampled < greedy - 0.1
+    _, _, played, beside = summary(conditions_of(run)).blocks
+    shown = f"{theirs.mean:.3f} ± {theirs.deviation:.3f}"
+    assert ["Topsim, all rows", f"{sampled:.3f}", shown] in beside.rows
+    assert "paper's convention" in beside.caption
+    assert ["Topsim, all rows", f"{greedy:.3f}"] in [row[:2] for row in played.rows]
+    found = figures(run)
+    figure = found["Compositionality at the end: D(3,4), in the paper's convention"]
+    assert drawn(figure, "Run")[0].get_xdata() == [sampled]
     assert figure.axes[0].containers[0].lines[0].get_xdata() == [theirs.mean]
+    figure, language = found["Entropy scores at the end: D(3,4)"], run.results["language"]
+    assert drawn(figure, "Run")[2].get_xdata() == [language["nmi"]]
+    assert drawn(figure, "Chance")[2].get_xdata() == [language["chance"]["nmi"]]
+    assert not figure.axes[0].containers
+
+
+def test_without_published_figures_the_papers_convention_is_nowhere(made_up_run):
+    run = made_up_run(GameConfig(distractors=3))
+    run.results["language_paper"] = None  # so that any look at it fails
+    assert len(summary(conditions_of(run)).blocks) == 3
+    assert not any("paper" in title for title in figures(run))
 
 
 def test_an_estimated_topsim_is_declared(made_up_run):
     run = made_up_run()
     run.results["language_paper"]["sampled"] = {"topsim": 30_000}
-    assert "estimated on at least 30,000 rounds" in summary(conditions_of(run)).blocks[1]
+    assert "estimated on at least 30,000 rows" in summary(conditions_of(run)).blocks[1]
 
 
 def test_each_holdout_gets_its_own_published_figures(made_up_run):
     runs = [made_up_run(holdout=holdout) for holdout in ("objects", "abstractions", "none")]
     runs.append(made_up_run(GameConfig(distractors=3)))
     theirs = published(GameConfig())
-    assert {c.label: (c.published("test"), c.published("nmi")) for c in conditions_of(runs)} == {
+
+    def nmi(condition):
+        assert condition.published("nmi") is None  # not beside the greedy language
+        return condition.beside_the_paper() and condition.beside_the_paper().published("nmi")
+
+    assert {c.label: (c.published("test"), nmi(c)) for c in conditions_of(runs)} == {
         "D(3,4), distractors 10": (theirs["novel_objects_accuracy"], theirs["nmi"]),
         "D(3,4), distractors 3": (None, None),
         "D(3,4), abstractions held out": (theirs["novel_abstractions_accuracy"], None),
@@ -84,7 +103,7 @@ def test_the_figures_hold_the_runs_numbers(made_up_run):
     assert curve.get_xydata()[-1] == pytest.approx([2, second])  # the last epoch that both reached
     means = [line.get_xdata()[0] for line in drawn(found["Accuracy at the end: D(3,4)"], "Mean")]
     assert means == pytest.approx([0.7, 0.6, 0.5])
-    blocks = [run.results["language_paper"] for run in runs]
+    blocks = [run.results["language"] for run in runs]
     lengths = found["Message length by level"].axes[0].lines[0].get_ydata()
     assert lengths == pytest.approx(np.mean([b["by_level"]["message_length"] for b in blocks], 0))
     top = found["Symbol occurrences: D(3,4)"].axes[0].collections[0].get_array()[0]
@@ -103,7 +122,9 @@ def test_controls_give_figures_8_to_10_and_step_back_among_many(made_up_run):
     labels = [condition.label for condition in leading(conditions_of(runs))]
     assert labels == ["D(4,8)", "D(4,8), abstractions held out"]
     found = figures(runs)
-    ours, theirs, *_ = found["Bosdis by vocabulary: D(4,8)"].axes[0].lines
+    ours, theirs, *_ = (
+        found["Bosdis by vocabulary: D(4,8), in the paper's convention"].axes[0].lines
+    )
     assert list(ours.get_xdata()) == [10, 28, 37]
     assert list(theirs.get_ydata()) == [published(game)["bosdis"].mean for game in games[::2]]
     assert len(drawn(found["Novel abstractions: controls of D(4,8)"], "Run")) == 6
@@ -147,7 +168,7 @@ def test_a_name_is_no_formula_in_the_table(made_up_run, tmp_path):
 @pytest.mark.filterwarnings("error")
 def test_undefined_scores_are_shown_as_such(made_up_run):
     run = made_up_run(GameConfig(attributes=1), holdout="none")
-    assert ["Posdis", "undefined"] in summary(conditions_of(run)).blocks[2].rows
+    assert ["Posdis", "undefined", ""] in summary(conditions_of(run)).blocks[2].rows
     texts = figures(run)["Compositionality at the end: D(1,4), no holdout"].axes[0].texts
     assert [text.get_text() for text in texts] == ["undefined"] * 2
     silent = replace(run, messages=np.zeros_like(run.messages))

@@ -1,26 +1,24 @@
 import csv
-import io
 import statistics
 from collections import defaultdict
 from dataclasses import replace
 from importlib.resources import files
 
 import pytest
-from rich.console import Console
 
 from hrg_env import GameConfig, make_dataset
 from hrg_training.display.numbers import show, spread
-from hrg_training.report.closing import closing_table
+from hrg_training.report.closing import closing_blocks
 from hrg_training.runs.published import published, published_series
 
 CONDITION = ("attributes", "values", "distractor_sampling", "vocab_factor")
 
 
 def table(*runs):
-    console = Console(file=io.StringIO(), width=120)
-    console.print(closing_table(runs))
-    rows = [line.split("│")[1:-1] for line in console.file.getvalue().splitlines() if "│" in line]
-    return {name.strip(): [cell.strip() for cell in cells] for name, *cells in rows}
+    """The closing accuracies without their gaps, and the scores beside the published ones."""
+    _, _, accuracy, _, *as_paper = closing_blocks(runs)
+    rows = {name: [ours, shuffled, *theirs] for name, ours, shuffled, _, *theirs in accuracy.rows}
+    return rows | {name: cells for each in as_paper for name, *cells in each.rows}
 
 
 def test_every_figure_is_the_summary_of_the_authors_runs(reference_data):
@@ -64,7 +62,7 @@ def test_the_table_shows_only_what_was_measured_alike(train):
         return table(replace(run, config=config | {"game": config["game"] | rules}))
 
     rows = under("abstractions")
-    assert (rows["Novel abstractions"][2], rows["NMI"][2]) == ("0.592 ± 0.040", "")
+    assert (rows["Novel abstractions"][2], rows.get("NMI")) == ("0.592 ± 0.040", None)
     assert len(under("concepts")["Novel concepts"]) == len(under("none")["Test"]) == 2
     for control in ({"distractor_sampling": "balanced"}, {"vocab_factor": 1}):
         for holdout in ("objects", "abstractions"):

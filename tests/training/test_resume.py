@@ -56,6 +56,15 @@ def test_kill_9_while_a_checkpoint_is_written(hrg_train, tiny_flags, contents, u
     assert contents("a") == unbroken
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
+def test_kill_9_in_the_reconstruction_game(hrg_train, contents):
+    flags = ["--game=reconstruction", "--attributes=2", "--epochs=4", "--device=cpu"]
+    command = [sys.executable, "-c", KILLED, "train", *flags, "--out=a"]
+    assert subprocess.run(command, capture_output=True).returncode == -signal.SIGKILL
+    assert hrg_train("--out=a", "--resume")[0] == hrg_train(*flags, "--out=b")[0] == 0
+    assert contents("a") == contents("b")
+
+
 def test_ctrl_c_at_every_write(hrg_train, tiny_flags, contents, unbroken, monkeypatch):
     def interrupt_write(number):
         writes, replace = itertools.count(), Path.replace

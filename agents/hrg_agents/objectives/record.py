@@ -122,7 +122,10 @@ def play(
     heard = (
         sent if channel is None else check_shape("The channel's symbols", channel(sent), sent.shape)
     )
-    return Record(batch, logits, sent, *listen(receiver, batch.config, heard, batch.candidates))
+    record = Record(batch, logits, sent, *listen(receiver, batch.config, heard, batch.candidates))
+    if batch._records is not None:
+        batch._records.append(record)
+    return record
 
 
 def unroll(sender: Any, batch: Batch, sampler: Sampler) -> tuple[Tensor, Tensor]:

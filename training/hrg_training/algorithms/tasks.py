@@ -34,6 +34,7 @@ class Task:
         self.config = rounds.config
         self.budget = check_integer("budget", budget, 1)
         self._rounds, self._labels, self._played = rounds, labels, 0
+        self._self_reported = False
         self._rng = np.random.default_rng([*b"task", check_integer("seed", seed, 0)])
 
     @property
@@ -54,9 +55,14 @@ class Task:
             yield dealer.deal(count)
 
     def reserve(self, count: int) -> Rounds:
-        """All training rounds with their targets, for a loop of your own that will play `count`."""
+        """Return all training rounds with their targets, and charge `count` to the budget.
+
+        Nothing checks how many you then play, so the tables mark the budget as self-reported.
+        """
         self._require_labels()
-        return self._reserve(check_integer("count", count, 1))
+        rounds = self._reserve(check_integer("count", count, 1))
+        self._self_reported = True
+        return rounds
 
     def batched_env(self, size: int) -> Any:
         """`hrg_env.batched_env` on the training rounds: each `reset` counts `size`."""

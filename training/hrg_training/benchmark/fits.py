@@ -105,6 +105,7 @@ def _train(job: PlannedFit, rounds: Rounds) -> tuple[Pair, Scores]:
             f"{algorithm.name} must return a sender and a receiver policy, "
             f"not {type(trained).__name__}."
         )
+    cost["self_reported"] = given._self_reported
     return (trained[0], trained[1]), {"rounds_played": given.rounds_played, **cost}
 
 

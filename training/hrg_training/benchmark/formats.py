@@ -39,14 +39,25 @@ def write_files(summary: Standings, folder: Path) -> None:
 
 def scores_csv(summary: Standings) -> str:
     """A line for each final fit."""
-    header = ["algorithm", "given", "tuned", "task", "seed", "settings", *SCORES, "error"]
+    header = [
+        "algorithm",
+        "given",
+        "tuned",
+        "task",
+        "seed",
+        "settings",
+        *SCORES,
+        "error",
+        "self_reported",
+    ]
     lines = []
     for row in (row for ranking in summary.rankings for row in ranking.rows):
         for each in row.tasks:
             for seed, fit in zip(summary.suite.seeds, each.fits, strict=True):
                 cells = [row.entry.name, row.entry.given, row.tuned, each.task.name, seed]
                 cells += [json.dumps(each.settings), *(fit and fit.scores.get(s) for s in SCORES)]
-                lines.append([*cells, fit.error if fit else "not run"])
+                cells.append(fit.error if fit else "not run")
+                lines.append([*cells, fit and fit.scores.get("self_reported")])
     return csv_text([header, *lines])
 
 
@@ -82,8 +93,12 @@ def _chart(ranking: Ranking) -> Chart:
             continue
         colour = GREY if row.entry.given == REFERENCE else COLOURS[0 if row.tuned else 4]
         axes.plot(row.test.value, place, "o", color=colour, markersize=5)
+        axes.plot(row.worst[1], place, "x", color=COLOURS[5], markersize=5)
         if row.test.low is not None and row.test.high is not None:
             axes.plot([row.test.low, row.test.high], [place] * 2, color=colour, linewidth=2)
     axes.set_yticks(range(len(rows)), labels, size=9)
     axes.set(xlim=(0, 1.03), ylim=(len(rows) - 0.5, -0.5))
-    return Chart(figure, "Bars are 95% intervals, from redrawing the seeds within each task.")
+    bars = "are 95% intervals, from redrawing the seeds within each task"
+    if rows[0].interval_is_range:
+        bars = "run from the lowest seed to the highest"
+    return Chart(figure, f"Bars {bars}. A cross is the mean on the worst task.")

@@ -20,6 +20,7 @@ from hrg_training.benchmark.statistics import (
 from hrg_training.benchmark.suite import Suite, TaskSpec
 
 _COSTS = ("rounds_played", "seconds")
+_RANGE_SEEDS = 4  # with no more, over 2.5% of the redrawn means are the lowest seed's score
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,25 @@ class Row:
         """What ranks the row, if it has no problem."""
         return estimate(interquartile_mean, self.table("test_accuracy"))
 
+    @property
+    def interval_is_range(self) -> bool:
+        """Whether the bootstrap has so few fits that it gives just the lowest and the highest."""
+        return len(self.tasks) == 1 and len(self.tasks[0].fits) <= _RANGE_SEEDS
+
+    @property
+    def worst(self) -> tuple[str, float]:
+        """The task with the lowest mean test accuracy, which an interquartile mean can hide."""
+        means = np.mean(self.table("test_accuracy"), axis=1)
+        return self.tasks[means.argmin()].task.name, float(means.min())
+
+    @property
+    def self_reported(self) -> bool | None:
+        """Whether the rounds played are the algorithm's own word; `None` if that is not stored."""
+        marks = [mark for marks in self.table("self_reported") for mark in marks]
+        if self.entry.given not in ("labels", "gradients") or any(marks):
+            return any(marks)
+        return None if None in marks and not self.problem else False
+
     def by_holdout(self) -> dict[str, "Row"]:
         holdouts = dict.fromkeys(each.task.holdout for each in self.tasks)
         return {h: self.on([r for r in self.tasks if r.task.holdout == h]) for h in holdouts}
@@ -84,6 +104,11 @@ class Row:
             "problem": self.problem or None,
             "scores": scores,
             "test_interval": None if self.problem else list(self.test[1:]),
+            "test_interval_kind": "range" if self.interval_is_range else "95% bootstrap",
+            "worst_task": None
+            if self.problem
+            else dict(zip(("name", "test_accuracy"), self.worst, strict=True)),
+            "self_reported": self.self_reported,
             "settings": {each.task.name: each.settings for each in self.tasks},
         }
 

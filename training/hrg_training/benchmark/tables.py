@@ -3,11 +3,13 @@
 import json
 from collections import Counter
 
+import numpy as np
+
 from hrg_env.evaluation.catalogue import BENCHMARKED, SCORES
 from hrg_env.game.protocol import game_of
 from hrg_training.benchmark.ranking import Ranking, Row, Standings
 from hrg_training.benchmark.results import REFERENCE
-from hrg_training.benchmark.statistics import Estimate
+from hrg_training.benchmark.statistics import Estimate, probability_of_improvement
 from hrg_training.display.page import Section, Table
 from hrg_training.display.text import printable
 from hrg_training.runs.labels import split_name
@@ -22,6 +24,7 @@ _BESIDE = {
 _LANGUAGE = {name: SCORES[name] for name in BENCHMARKED} | {"message_length": "Length"}
 _COSTS = {"rounds_played": "Rounds", "seconds": "Seconds"}
 _FORMATS = {"rounds_played": ",.0f", "seconds": ",.1f", "message_length": ".2f"}
+_BUDGETS = {False: "", True: "self-reported", None: "perhaps self-reported"}
 _MAX_ERROR = 200  # characters; results.jsonl has them all
 
 
@@ -31,9 +34,7 @@ def overview(summary: Standings) -> list[Section]:
     for ranking in summary.rankings:
         tables = [_accuracies(summary, ranking), _language_and_cost(ranking)]
         if ranking.comparisons:
-            rows = [[first, second, interval(p)] for first, second, p in ranking.comparisons]
-            caption = "How often a fit of the first beats one of the second, after any tuning."
-            tables.append(Table(["First", "Second", "Probability (95%)"], rows, caption, labels=2))
+            tables.append(_comparisons(ranking))
         sections.append(Section(_title(ranking), tables))
     if failures := summary.to_dict()["failures"]:
         counts = Counter(
@@ -53,7 +54,8 @@ def by_task(summary: Standings) -> list[Section]:
     for ranking in summary.rankings:
         tables = []
         for index, task in enumerate(summary.suite.tasks_of(ranking.fixed_sender)):
-            header, rows = ["Algorithm", "Settings", "Test (95%)", *_BESIDE.values()], []
+            title = _test_title(ranking.rows[0].on([ranking.rows[0].tasks[index]]))
+            header, rows = ["Algorithm", "Settings", title, *_BESIDE.values()], []
             for whole in ranking.rows:
                 row, chosen = whole.on([whole.tasks[index]]), whole.tasks[index].settings
                 listed = ", ".join(f"{k}={json.dumps(v)}" for k, v in (chosen or {}).items())
@@ -77,6 +79,27 @@ def interval(estimate: Estimate) -> str:
     return f"{value:.3f}" + ("" if low is None else f" ({low:.3f}, {high:.3f})")
 
 
+def _test_title(row: Row) -> str:
+    """The heading of the test accuracy, which says what its brackets hold."""
+    return "Test (lowest, highest seed)" if row.interval_is_range else "Test (95%)"
+
+
+def _comparisons(ranking: Ranking) -> Table:
+    tables = {row.entry.name: np.array(row.table("test_accuracy")) for row in ranking.contenders}
+    tasks = ranking.rows[0].tasks
+    header, rows = ["First", "Second", "Probability (95%)", "On its worst task"], []
+    for first, second, estimate in ranking.comparisons:
+        by_task = probability_of_improvement(tables[first][:, None], tables[second][:, None])
+        worst = f"{by_task.min():.3f} on {tasks[by_task.argmin()].task.name}"
+        rows.append([first, second, interval(estimate), worst])
+    caption = (
+        "How often a fit of the first beats one of the second, after any tuning. The interval "
+        f"redraws {len(tasks[0].fits)} seeds for each task; with fewer than five it is too narrow."
+    )
+    shown = len(header) if len(tasks) > 1 else len(header) - 1
+    return Table(header[:shown], [row[:shown] for row in rows], caption, labels=2)
+
+
 def _title(ranking: Ranking) -> str:
     return "A fixed sender" if ranking.fixed_sender else "Both agents learn"
 
@@ -84,14 +107,20 @@ def _title(ranking: Ranking) -> str:
 def _accuracies(summary: Standings, ranking: Ranking) -> Table:
     holdouts = list(ranking.rows[0].by_holdout())
     holdouts = holdouts if len(holdouts) > 1 else []
-    header = ["Algorithm", "Given", "Settings", "Test (95%)"]
+    header = ["Algorithm", "Given", "Settings", _test_title(ranking.rows[0])]
+    several = len(ranking.rows[0].tasks) > 1
+    if several:
+        header.append("Worst task")
     header += [*(holdout.capitalize() for holdout in holdouts), *_BESIDE.values()]
     rows = []
     for row in ranking.rows:
         given = "" if row.entry.given == REFERENCE else row.entry.given
+        if note := _BUDGETS[row.self_reported]:
+            given += f", budget {note}"
+        worst = ["" if row.problem else "{1:.3f} on {0}".format(*row.worst)] if several else []
         parts = [row.by_holdout()[holdout] for holdout in holdouts]
         novel = ["" if row.problem else f"{part.figure('test_accuracy'):.3f}" for part in parts]
-        cells = [row.problem or interval(row.test), *novel, *_figures(row, _BESIDE)]
+        cells = [row.problem or interval(row.test), *worst, *novel, *_figures(row, _BESIDE)]
         rows.append([row.entry.name, given, variant(row), *cells])
     tasks = summary.suite.tasks_of(ranking.fixed_sender)
     sampled = [task.game for task in tasks if "distractor_sampling" in game_of(task.game).settings]
@@ -105,6 +134,10 @@ def _accuracies(summary: Standings, ranking: Ranking) -> Table:
         "messages. Paper: with the paper's distractors, if the game has any. Concrete: with every "
         "attribute relevant."
     )
+    if several:
+        caption += " Worst task: the lowest mean of Test on one task."
+    if any(row.self_reported for row in ranking.rows):
+        caption += " A self-reported budget was declared with reserve(), and nothing checked it."
     return Table(header, rows, caption, labels=3)
 
 
@@ -112,6 +145,10 @@ def _language_and_cost(ranking: Ranking) -> Table:
     columns = _COSTS if ranking.fixed_sender else _LANGUAGE | _COSTS
     shown = [r for r in ranking.rows if not (ranking.fixed_sender and r.entry.given == REFERENCE)]
     rows = [[row.entry.name, variant(row), *_figures(row, columns, row.problem)] for row in shown]
+    place = 2 + list(columns).index("rounds_played")
+    for row, cells in zip(shown, rows, strict=True):
+        if not row.problem and (note := _BUDGETS[row.self_reported]):
+            cells[place] += f" ({note})"
     caption = "The mean cost of one fit, without its tuning."
     if not ranking.fixed_sender:
         caption = f"The language on the training rounds, as interquartile means. {caption}"

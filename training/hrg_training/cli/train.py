@@ -7,16 +7,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from rich.console import Console
-
 from hrg_env import GameConfig, InputError
 from hrg_env.game.config import check_applies
 from hrg_training.backends.settings import add_backend_arguments, given_backend
 from hrg_training.cli.flags import add_settings, given_settings
+from hrg_training.display.terminal import show
 from hrg_training.planning.jobs import plan
-from hrg_training.report.closing import closing_table
 from hrg_training.runs.folder import CONFIG, METRICS, is_whole, read_config, stored_configs
-from hrg_training.runs.run import Run
+from hrg_training.runs.run import Run, say_warnings
 from hrg_training.settings.config import TrainConfig
 
 AFTER_INTERRUPT = "Go on with --resume."
@@ -77,12 +75,14 @@ def run(args: Namespace) -> None:
             print(note, file=sys.stderr)
 
     from hrg_training.loop.launch import launch
+    from hrg_training.report.closing import closing_blocks
 
     conditions: dict[str, list[Run]] = {}
     for trained in launch(jobs, resume=resume, backend=given_backend(args, out)):
         conditions.setdefault(repr(trained.condition), []).append(trained)
     for runs in conditions.values():
-        Console().print(closing_table(runs))
+        show(closing_blocks(runs))
+        say_warnings(runs)
     print(f"Saved in {out}")
 
 

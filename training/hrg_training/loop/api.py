@@ -19,7 +19,7 @@ from hrg_training.planning.parts import (
     checked_tests,
     warn_of_unused,
 )
-from hrg_training.runs.run import Run
+from hrg_training.runs.run import Run, say_warnings
 from hrg_training.settings.agents import Network
 from hrg_training.settings.games import settings_of_game
 
@@ -114,4 +114,7 @@ def train_seeds(
     backend = backend or Backend()
     if workers is not None:
         backend = replace(backend, workers=workers)
-    return launch(jobs, resume=resume, backend=backend, progress=progress)
+    runs = launch(jobs, resume=resume, backend=backend, progress=progress)
+    if progress:
+        say_warnings(runs)
+    return runs

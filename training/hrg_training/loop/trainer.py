@@ -4,6 +4,7 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -12,10 +13,10 @@ import torch
 from safetensors.torch import save
 from torch import Tensor, nn
 
-from hrg_agents import Batch, GumbelSoftmax, Step
+from hrg_agents import Batch, GumbelSoftmax, Record, Step
 from hrg_agents.batch import DeviceRounds
 from hrg_agents.objectives.record import check_shape
-from hrg_env import InputError
+from hrg_env import InputError, evaluate
 from hrg_env.evaluation.catalogue import LOGGED
 from hrg_env.game.rounds import split_id
 from hrg_env.play import speak, warn_of_different_splits
@@ -23,8 +24,10 @@ from hrg_training.loop import checkpoint, scoring
 from hrg_training.loop.callbacks import EarlyStopping, Epoch
 from hrg_training.loop.compiling import compiled
 from hrg_training.planning.jobs import Job
+from hrg_training.runs.diagnosis import diagnose
 from hrg_training.runs.folder import CHECKPOINT, RESULTS, ROUNDS
 from hrg_training.runs.run import Run
+from hrg_training.runs.scores import accuracy_blocks, language_block
 from hrg_training.settings.agents import (
     ROLES,
     as_policies,
@@ -196,22 +199,29 @@ class Trainer:
         generator = torch.Generator(self.device).manual_seed(stream(job.seed, "language"))
         temperature = None if job.settings.straight_through else self.metrics[-1].get("temperature")
         with seeded(stream(job.seed, "scoring"), self.device):
-            results, messages = scoring.accuracies(*policies, {**self.data.splits, **job.tests})
+            splits = {**self.data.splits, **job.tests}
+            played = {
+                name: evaluate(*policies, rounds) for name, rounds in splits.items() if rounds
+            }
             sampled = scoring.sampled_messages(self.sender, self.rounds, temperature, generator)
-        results |= {
-            "language": scoring.language(train, messages),
-            "language_paper": scoring.language(train, sampled, as_paper=True),
+        messages = played["train"].messages
+        results = {
+            **accuracy_blocks(played),
+            "language": language_block(train, messages),
+            "language_paper": language_block(train, sampled, as_paper=True),
             "epochs": self.epoch,
             "steps": self.steps,
             "train_seconds": self.train_seconds,
         }
+        config = job.folder.read_config() if job.folder else job.config()
+        results["warnings"] = diagnose(job.game, config, results, self.metrics, messages)
         if self._board:
             self._board.close()
         if job.folder:
             job.folder.write_language(train.concepts, messages)
             job.folder.write_json(RESULTS, results)
         return Run(
-            config=job.folder.read_config() if job.folder else job.config(),
+            config=config,
             data=self.data,
             messages=messages,
             metrics=self.metrics,
@@ -222,6 +232,9 @@ class Trainer:
         )
 
     def _loss(self, batch: Batch, step: Step) -> tuple[Tensor, Mapping[str, Any]]:
+        records: list[Record] = []
+        if "objective" in self.job.own:
+            batch = replace(batch, _records=records)
         outcome = self._play(self.sender, self.receiver, batch, step)
         if not (
             isinstance(outcome, tuple) and len(outcome) == 2 and isinstance(outcome[1], Mapping)
@@ -233,7 +246,12 @@ class Trainer:
                 loss = loss + check_shape(f"The {role}'s extra_loss", extra_loss(batch), loss.shape)
         if not loss.requires_grad:
             raise InputError("The objective's loss has no gradient for the agents that learn.")
-        return loss, outcome[1]
+        logs = dict(outcome[1])
+        if records and "train_accuracy" not in logs:  # `diagnose` holds it against play
+            hits = torch.cat([record.hits for record in records])
+            logs["train_accuracy"] = hits.mean()
+        records.clear()  # they point back to the batch, and would keep its graph alive
+        return loss, logs
 
     def _measure(self) -> dict[str, Any]:
         """The validation accuracy, and the language scores when they are due."""
@@ -243,7 +261,7 @@ class Trainer:
             if (every := self.settings.analyze_every) and self.epoch % every == 0:
                 sender, _ = as_policies(self.sender, self.receiver, self.job.game)
                 messages = speak(sender, self.data.train, np.random.default_rng(0))
-                language = scoring.language(self.data.train, messages)
+                language = language_block(self.data.train, messages)
                 scores |= {name: language[name] for name in LOGGED}
         return scores
 

@@ -11,7 +11,7 @@ from hrg_env import InputError
 from hrg_training.baselines.page import stored_section
 from hrg_training.display.page import Block, Chart, Section, Table, write_page
 from hrg_training.report.examples import language_sections
-from hrg_training.report.tables import details, summary
+from hrg_training.report.tables import details, summary, warning_sections
 from hrg_training.runs.conditions import Condition, conditions_of
 from hrg_training.runs.run import Run
 
@@ -31,7 +31,7 @@ def write_report(
     """Write one page: your own `sections` first, then those about the runs, if there are any."""
     conditions, parts = conditions_of(runs), list(sections)
     if conditions:
-        parts += [summary(conditions), *_chart_sections(conditions)]
+        parts += [*warning_sections(conditions), summary(conditions), *_chart_sections(conditions)]
         parts += [*language_sections(conditions), *_baselines(conditions), details(conditions)]
     if not parts:
         raise InputError("There are no runs or sections to report.")

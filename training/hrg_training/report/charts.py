@@ -1,6 +1,7 @@
 """The learning curves, and the counterparts of the paper's Figures 3 to 11."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from matplotlib.figure import Figure
 
@@ -9,13 +10,15 @@ from hrg_training.display.drawing import COLOURS
 from hrg_training.display.grouping import grouped
 from hrg_training.display.page import Block, Chart, Section
 from hrg_training.report import plots
+from hrg_training.report.cells import AS_PAPER
 from hrg_training.report.plots import Line, Row
 from hrg_training.runs.conditions import CONTROLS, Condition, leading, sweeps, without_twins
 from hrg_training.runs.labels import split_name
 
 _ENTROPY = ("effectiveness", "consistency", "nmi")
-_SAMPLED = "Measured as in the paper, on sampled symbols."
-_STRUCTURE = ("topsim", "topsim_concrete", "posdis", "bosdis")
+_STRUCTURE = ("topsim_distinct", "posdis", "bosdis")
+_PUBLISHED_STRUCTURE = ("topsim", "topsim_concrete", "posdis", "bosdis")
+_AS_PAPER = ", in the paper's convention"
 
 
 def chart_sections(conditions: list[Condition]) -> list[Section]:
@@ -37,7 +40,8 @@ def chart_sections(conditions: list[Condition]) -> list[Section]:
             "Concepts and messages",
             [
                 "Figure 4. Effectiveness is 1 if no message has two meanings, consistency is 1 if "
-                f"no concept has two messages, and NMI lies between them. {_SAMPLED}",
+                "no concept has two messages, and NMI lies between them. Here and below, the "
+                "language is the one that is played: greedy messages on the training rounds.",
                 *_charts(_scores("Entropy scores", _ENTROPY, main)),
                 "Figure 5. The same scores within each level.",
                 *_charts(figure for name in _ENTROPY for figure in _by_level(name, main)),
@@ -47,7 +51,7 @@ def chart_sections(conditions: list[Condition]) -> list[Section]:
             "Abstraction",
             [
                 "Figure 6. Implicit abstraction: abstract concepts get shorter messages, or repeat "
-                f"the symbols of their values. {_SAMPLED}",
+                "the symbols of their values.",
                 *_charts(_by_level("message_length", main) + _by_level("symbol_redundancy", main)),
                 "Figure 7. Explicit abstraction: an operator is frequent on the left and fades to "
                 "the right. The cells are mean occurrences per message, and each run ranks its "
@@ -59,13 +63,33 @@ def chart_sections(conditions: list[Condition]) -> list[Section]:
             "Compositionality",
             [
                 "Figure 11. Topsim is high if similar concepts get similar messages, posdis if "
-                "each position speaks of one attribute, and bosdis if each symbol does. "
-                + _SAMPLED,
+                "each position speaks of one attribute, and bosdis if each symbol does.",
                 *_charts(_scores("Compositionality", _STRUCTURE, main)),
             ],
         ),
         _controls(conditions),
+        *_beside_the_paper(main, conditions),
     ]
+
+
+def _beside_the_paper(main: list[Condition], conditions: list[Condition]) -> list[Section]:
+    """The charts that have published language scores, with ours measured in the same way."""
+
+    def as_paper(chosen: list[Condition]) -> list[Condition]:
+        return [paper for condition in chosen if (paper := condition.beside_the_paper())]
+
+    if not (papers := as_paper(main)):
+        return []
+    figures = _scores("Entropy scores", _ENTROPY, papers, _AS_PAPER)
+    figures += _scores("Compositionality", _PUBLISHED_STRUCTURE, papers, _AS_PAPER)
+    for name in ("message_length", "symbol_redundancy"):
+        figures += _by_level(name, papers, _AS_PAPER)
+    for group in sweeps(as_paper(conditions)):
+        name, samplings = group[0].label_without("holdout", *CONTROLS), _samplings(group)
+        if len({c.label for c in samplings}) < len(samplings):
+            title = name + _AS_PAPER
+            figures += [_by_vocabulary(score, title, samplings) for score in _PUBLISHED_STRUCTURE]
+    return [Section("Beside the paper's language scores", [AS_PAPER, *_charts(figures)])]
 
 
 def _learning(main: list[Condition], others: list[Condition]) -> Section:
@@ -90,20 +114,26 @@ def _controls(conditions: list[Condition]) -> Section:
     for group in sweeps(conditions):
         name, sweep = group[0].label_without("holdout", *CONTROLS), list(map(_as_control, group))
         trained, suffix = without_twins(sweep), f": controls of {name}"
-        samplings = [Condition(c.runs, c.parts | {"vocabulary": ""}) for c in trained]
+        samplings = _samplings(group)
         if len({c.label for c in samplings}) < len(samplings):
-            blocks.append(f"Figure 8. Compositionality by vocabulary, in {name}. {_SAMPLED}")
+            blocks.append(f"Figure 8. Compositionality by vocabulary, in {name}.")
             blocks += _charts(_by_vocabulary(score, name, samplings) for score in _STRUCTURE)
         blocks.append(f"Figure 9. Accuracy by distractor sampling and vocabulary, in {name}.")
         blocks += _charts(_accuracies(sweep, suffix))
         if len({condition.game.distractor_sampling for condition in trained}) > 1:
             blocks.append(
                 f"Figure 10. Entropy scores by level and distractor sampling in {name}, with a "
-                f"line for each vocabulary. {_SAMPLED}"
+                f"line for each vocabulary."
             )
             blocks += _charts(f for s in _ENTROPY[:2] for f in _by_level(s, samplings, suffix))
     missing = "Figures 8 to 10 need runs that differ in --vocab-factor or --distractor-sampling."
     return Section("Vocabulary and distractors", blocks or [missing])
+
+
+def _samplings(group: list[Condition]) -> list[Condition]:
+    """The conditions of a sweep, under labels that name only their sampling."""
+    trained = without_twins(list(map(_as_control, group)))
+    return [replace(c, parts=c.parts | {"vocabulary": ""}) for c in trained]
 
 
 def _as_control(condition: Condition) -> Condition:
@@ -111,7 +141,7 @@ def _as_control(condition: Condition) -> Condition:
     game, parts = condition.game, condition.parts
     vocabulary = parts.get("vocab_size", f"factor {game.vocab_factor}")
     named = {"sampling": game.distractor_sampling, "vocabulary": vocabulary}
-    return Condition(condition.runs, named | {"holdout": parts.get("holdout", "")})
+    return replace(condition, parts=named | {"holdout": parts.get("holdout", "")})
 
 
 def _accuracies(conditions: list[Condition], suffix: str = "") -> list[Figure]:
@@ -127,14 +157,15 @@ def _accuracies(conditions: list[Condition], suffix: str = "") -> list[Figure]:
     return _dots("Accuracy", rows, suffix)
 
 
-def _scores(title: str, names: Iterable[str], conditions: list[Condition]) -> list[Figure]:
-    rows = {
-        SCORES[name]: [
-            Row(c.label, c.results("language_paper", name), c.published(name)) for c in conditions
-        ]
-        for name in names
-    }
-    return _dots(title, rows)
+def _scores(
+    title: str, names: Iterable[str], conditions: list[Condition], convention: str = ""
+) -> list[Figure]:
+    def row(c: Condition, name: str) -> Row:
+        chance = () if c.as_paper else c.language("chance", name)
+        return Row(c.label, c.language(name), c.published(name), chance=chance)
+
+    rows = {SCORES[name]: [row(c, name) for c in conditions] for name in names}
+    return _dots(title, rows, convention)
 
 
 def _dots(title: str, rows: Mapping[str, list[Row]], suffix: str = "") -> list[Figure]:
@@ -143,15 +174,18 @@ def _dots(title: str, rows: Mapping[str, list[Row]], suffix: str = "") -> list[F
         return [plots.dots(name + suffix, group) for name, group in rows.items()]
     label = next(iter(rows.values()))[0].label
     merged = [row._replace(label=name) for name, group in rows.items() for row in group]
-    return [plots.dots(f"{title} at the end: {label}", merged)]
+    return [plots.dots(f"{title} at the end: {label}{suffix}", merged)]
 
 
 def _by_level(name: str, conditions: list[Condition], suffix: str = "") -> list[Figure]:
     drawn = []
     for condition in conditions:
-        levels = zip(*condition.results("language_paper", "by_level", name), strict=True)
-        values = dict(enumerate(levels, 1))
-        drawn.append(Line(condition.label, values, condition.published_series(name)))
+        values = dict(enumerate(zip(*condition.language("by_level", name), strict=True), 1))
+        levels = condition.language("chance_by_level", name)
+        chance = None
+        if None not in levels and not condition.as_paper:
+            chance = dict(enumerate(zip(*levels, strict=True), 1))
+        drawn.append(Line(condition.label, values, condition.published_series(name), chance))
     labels, size = list(dict.fromkeys(line.label for line in drawn)), len(COLOURS)
     parts = grouped(drawn, lambda line: labels.index(line.label) // size)
     return [
@@ -164,8 +198,9 @@ def _by_vocabulary(name: str, sweep: str, samplings: list[Condition]) -> Figure:
     drawn = [
         Line(
             group[0].label,
-            {c.game.num_symbols: c.results("language_paper", name) for c in group},
+            {c.game.num_symbols: c.language(name) for c in group},
             {c.game.num_symbols: theirs for c in group if (theirs := c.published(name))},
+            {c.game.num_symbols: c.language("chance", name) for c in group if not c.as_paper},
         )
         for group in grouped(samplings, lambda condition: condition.label)
     ]

@@ -30,6 +30,7 @@ class Row(NamedTuple):
     values: Values
     published: Spread | None
     shuffled: Values = ()
+    chance: Values = ()
 
 
 class Line(NamedTuple):
@@ -38,6 +39,7 @@ class Line(NamedTuple):
     label: str
     values: Mapping[int, Values]
     published: Mapping[int, Spread]
+    chance: Mapping[int, Values] | None = None
 
 
 def dots(title: str, rows: Sequence[Row]) -> Figure:
@@ -56,6 +58,8 @@ def dots(title: str, rows: Sequence[Row]) -> Figure:
             axes.plot(values.mean(), ours, marker="|", ms=12, mew=2, label="Mean", **style)
         if row.shuffled:
             axes.plot(spread(row.shuffled).mean, ours, "x", color=COLOURS[5], label="Shuffled")
+        if row.chance and None not in row.chance:
+            axes.plot(spread(row.chance).mean, ours, "x", color=COLOURS[5], label="Chance")
         if row.published:
             mean, deviation = row.published
             axes.errorbar(
@@ -82,6 +86,11 @@ def lines(title: str, x: str, drawn: Sequence[Line]) -> Figure:
         if line.published:
             theirs = [point.mean for point in line.published.values()]
             axes.plot(list(line.published), theirs, "D--", ms=3, lw=1, color=colour, mfc="white")
+        if line.chance:
+            levels = [spread(values).mean for values in line.chance.values()]
+            axes.plot(list(line.chance), levels, "x:", ms=4, lw=1, color=colour)
+    if any(line.chance for line in drawn):
+        axes.errorbar([], [], fmt="x:", ms=4, lw=1, color=GREY, label="Chance")
     if any(line.published for line in drawn):
         axes.errorbar([], [], fmt="D--", ms=3, lw=1, color=GREY, mfc="white", label="Published")
     ticks = sorted({at for line in drawn for at in line.values})
@@ -116,7 +125,10 @@ def language_curves(condition: Condition) -> list[Figure]:
     if not any("nmi" in line for line in condition.runs[0].metrics):
         return []
     scores, axes = panel(f"Language: {condition.label}", "Epoch", height=2.8)
-    for name, colour in zip(HEADLINE, COLOURS, strict=False):
+    logged = {name for line in condition.runs[0].metrics for name in line}
+    # Older runs logged only the topsim of all rows.
+    names = [name if name in logged else "topsim" for name in HEADLINE]
+    for name, colour in zip(names, COLOURS, strict=False):
         _curves(axes, condition, name, SCORES[name], colour, each_run=False)
     axes.set_ylim(min(-0.02, axes.get_ylim()[0]), 1.02)
     length, axes = panel(f"Message length: {condition.label}", "Epoch", "Symbols", height=2.8)
@@ -127,7 +139,7 @@ def language_curves(condition: Condition) -> list[Figure]:
 
 def occurrences(condition: Condition) -> Figure:
     """The symbols that are most frequent at the lowest level, by level; runs are joined by rank."""
-    tables = _numbers(condition.results("language_paper", "symbol_occurrences"))
+    tables = _numbers(condition.language("symbol_occurrences"))
     orders = [np.argsort(-t[:, np.isnan(t[0]).argmin()], kind="stable")[:_RANKS] for t in tables]
     table = np.mean([t[order] for t, order in zip(tables, orders, strict=True)], axis=0)
     figure, axes = panel(f"Symbol occurrences: {condition.label}", LEVEL, "Symbol's rank")

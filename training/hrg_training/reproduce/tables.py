@@ -109,7 +109,7 @@ def _lengths(results: Sequence[Result]) -> Table:
         theirs = published_series(result.experiment.game, "message_length")
         ours += [""] * (len(levels) - len(ours))
         rows += _pair(result, ours, (show(theirs.get(level)) for level in levels))
-    caption = "Symbols before the end of a sampled message, by the number of relevant attributes."
+    caption = "Symbols before the end of a sampled message, as the paper measured it, by level."
     return Table(["Game", "Agents", *(f"Level {i}" for i in levels)], rows, caption, labels=2)
 
 

@@ -31,10 +31,16 @@ _NOTABLE: dict[str, tuple[object, str]] = {
 
 @dataclass(eq=False)
 class Condition:
-    """Runs that agree in all settings but the seeds. `parts` are its label's, by setting."""
+    """Runs that agree in all settings but the seeds.
+
+    Attributes:
+        parts: those of its label, by setting.
+        as_paper: its language is the one that the paper measured, and not the one that is played.
+    """
 
     runs: list[Run]
     parts: dict[str, str] = field(default_factory=dict)
+    as_paper: bool = False
 
     @property
     def game(self) -> GameConfig:
@@ -52,11 +58,20 @@ class Condition:
         return ", ".join(part for name, part in self.parts.items() if part and name not in settings)
 
     def results(self, *keys: str) -> list[Any]:
-        """Each run's `results[key][key]...`; None for a score that is newer than the run."""
-        found: list[Any] = [run.results for run in self.runs]
-        for key in keys:
-            found = [block.get(key) if key in SCORES else block[key] for block in found]
-        return found
+        """Each run's `results[key][key]...`, or None where it has no such entry."""
+        return [_entry(run.results, keys) for run in self.runs]
+
+    def language(self, *keys: str) -> list[Any]:
+        """The same within each run's language block."""
+        if self.as_paper:
+            return self.results("language_paper", *keys)
+        return [_entry(run._language, keys) for run in self.runs]
+
+    def beside_the_paper(self) -> "Condition | None":
+        """These runs as the paper measured its own, if it has language scores for this game."""
+        if "nmi" in self._published and all(self.results("language_paper")):
+            return Condition(self.runs, self.parts, as_paper=True)
+        return None
 
     @property
     def measures(self) -> list[str]:
@@ -65,6 +80,8 @@ class Condition:
 
     def published(self, name: str) -> Spread | None:
         """The published figure for a split or a language score, if there is one."""
+        if name in SCORES and not self.as_paper:
+            return None
         return self._published.get("train_accuracy" if name == "train" else name)
 
     @cached_property
@@ -73,7 +90,15 @@ class Condition:
 
     def published_series(self, name: str) -> dict[int, Spread]:
         """The published figures by epoch or level, which come from the `objects` holdout."""
-        return published_series(self.game, name) if self.holdout == "objects" else {}
+        if self.holdout != "objects" or (name in SCORES and not self.as_paper):
+            return {}
+        return published_series(self.game, name)
+
+
+def _entry(block: Any, keys: Iterable[str]) -> Any:
+    for key in keys:
+        block = None if block is None else block.get(key)
+    return block
 
 
 def conditions_of(runs: Run | Iterable[Run]) -> list[Condition]:

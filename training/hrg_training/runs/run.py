@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+import sys
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -12,12 +13,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hrg_env import Dataset, GameConfig, InputError, Policy
+from hrg_env.evaluation.catalogue import SCORES
 from hrg_env.game.protocol import game_of
 from hrg_env.game.rounds import Ints, split_id
 from hrg_env.game.shapes import Role
 from hrg_env.games import Game
+from hrg_training.display.text import printable
+from hrg_training.runs.diagnosis import diagnose
 from hrg_training.runs.folder import CONFIG, RESULTS, RunFolder
 from hrg_training.runs.labels import title_of
+from hrg_training.runs.scores import language_block
 from hrg_training.settings.config import TrainConfig
 from hrg_training.settings.games import game_from_json
 
@@ -74,6 +79,22 @@ class Run:
         return {k: tuple(v) if isinstance(v, list) else v for k, v in condition.items()}
 
     @cached_property
+    def _language(self) -> dict[str, Any]:
+        """`results["language"]`, with the scores that are newer than the run worked out now."""
+        stored: dict[str, Any] = self.results["language"]
+        if {*SCORES, "chance"} <= set(stored):
+            return stored
+        fresh = language_block(self.data.train, self.messages)
+        return {**fresh, **stored, "by_level": {**fresh["by_level"], **stored["by_level"]}}
+
+    @cached_property
+    def _warnings(self) -> list[str]:
+        """`results["warnings"]`, also for a run that was stored before there were any."""
+        if "warnings" in self.results:
+            return list(self.results["warnings"])
+        return diagnose(self.game, self.config, self.results, self.metrics, self.messages)
+
+    @cached_property
     def sender(self) -> nn.Module:
         """The trained sender network, on the CPU."""
         return self._network("sender")
@@ -109,7 +130,8 @@ class Run:
         scores = ", ".join(
             f"{name} {score:.3f}" for name, score in self.results["accuracy"].items()
         )
-        return f"<Run of {title_of(self.game)}, seed {self.seed}: {scores}>"
+        warned = '; see results["warnings"]' if self.results.get("warnings") else ""
+        return f"<Run of {title_of(self.game)}, seed {self.seed}: {scores}{warned}>"
 
 
 def load_run(
@@ -172,3 +194,10 @@ def find_runs(paths: Iterable[str | PathLike[str]]) -> list[Path]:
             raise InputError(f"{path} {'holds no run' if path.exists() else 'does not exist'}.")
         found.update({run.resolve(): run for run in runs})
     return list(found.values())
+
+
+def say_warnings(runs: Iterable[Run]) -> None:
+    """Print each run's warnings on standard error."""
+    for run in runs:
+        for warning in run._warnings:
+            print(printable(f"Warning, seed {run.seed}. {warning}"), file=sys.stderr)

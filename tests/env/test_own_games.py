@@ -1,0 +1,138 @@
+"""A user's own game in the environments, and the checker on games that are broken."""
+
+import numpy as np
+import pytest
+from gymnasium.spaces import Box, Discrete, MultiBinary
+from gymnasium.utils.env_checker import check_env
+from own_games import Asked, Odd
+from pettingzoo.test import parallel_api_test
+
+import hrg_env
+from hrg_env import GameConfig, InputError, check_game, split_observation
+from hrg_env.games import Game
+from hrg_env.policies import RandomReceiver, RandomSender
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.mark.parametrize("game", ["hierarchical", "reconstruction", Asked(), Odd()], ids=str)
+def test_sound_games_pass_our_checker_and_the_libraries(game):
+    config = GameConfig(game=game, attributes=3, values=3)
+    check_game(config)
+    parallel_api_test(hrg_env.parallel_env(config), num_cycles=20)
+    for view, partner in [
+        (hrg_env.sender_env, RandomReceiver),
+        (hrg_env.receiver_env, RandomSender),
+    ]:
+        check_env(view(config, partner=partner(config)), skip_render_check=True)
+
+
+def test_every_form_pays_the_games_own_reward():
+    config = GameConfig(game=Asked(near=0.25), attributes=2)
+    rounds = hrg_env.Rounds(config, [[0, 2]], [[True, True]], question=[1], decoy=[[0, 0]])
+    for answer, reward in enumerate([0, 0.25, 1, 0.25]):
+        view = hrg_env.receiver_env(rounds=rounds, partner=RandomSender(config))
+        seen, _ = view.reset()
+        assert split_observation(config, seen)["question"].tolist() == [0, 1]
+        assert view.step(answer)[1] == reward
+        batch = hrg_env.batched_env(1, rounds=rounds)
+        batch.reset()
+        batch.say([0])
+        assert batch.pick([answer]) == [reward]
+        played = hrg_env.evaluate(RandomSender(config), lambda *_, a=answer: [a], rounds)
+        assert (played.accuracy, played.measures) == (reward, {"too_high": answer == 3})
+
+
+def test_partial_credit_and_bits_as_libraries_give_them():
+    config = GameConfig(game=Odd(), attributes=4)
+    rounds = hrg_env.Rounds(config, [[1, 3, 2, 0]], [[True] * 4])
+    view = hrg_env.receiver_env(rounds=rounds, partner=RandomSender(config))
+    for kind in (bool, np.int8, np.float32):
+        view.reset()
+        assert view.step(np.array([1, 1, 0, 1], kind))[1] == 0.75
+
+
+def test_two_equally_wide_views_must_be_named():
+    class Mirror(Odd):
+        def sender_sees(self, config):
+            return {"mine": "objects"}
+
+        def receiver_sees(self, config):
+            return {"yours": "objects"}
+
+    env = hrg_env.env(game=Mirror())
+    env.reset()
+    with pytest.raises(InputError, match="pass view='sender' or view='receiver'"):
+        split_observation(env.config, env.observe("receiver_0"))
+    assert "yours" in split_observation(env.config, env.observe("receiver_0"), "receiver")
+    with pytest.warns(UserWarning, match="needs no message"):
+        check_game(env.config)
+
+
+def changed(**methods):
+    return type("Broken", (Asked,), methods)()
+
+
+def overwrite(game, config, objects, relevance, rng):
+    objects[:] = 0
+    return Asked.draw(game, config, objects, relevance, rng)
+
+
+BROKEN = {
+    "draw: One seed gives different rounds": changed(
+        draw=lambda game, *given: Asked.draw(game, *given[:3], np.random.default_rng())
+    ),
+    "draw: It changes the objects": changed(draw=overwrite),
+    "draw: Rounds of the Broken game need question": changed(draw=lambda *_: {}),
+    "draw: Round .* has question outside the range from 0 to 1": changed(
+        columns=lambda game, config: {**Asked.columns(game, config), "question": Discrete(2)}
+    ),
+    r"solution: solutions must have shape \(2000,\)": changed(solution=lambda _, r: r.objects),
+    "solution: Round .* has solutions outside": changed(answer_space=lambda *_: Discrete(3)),
+    "solution: A round's solution must depend on that round alone": changed(
+        solution=lambda _, rounds: np.sort(rounds.question)
+    ),
+    "solution: It raised AttributeError": changed(solution=lambda _, rounds: rounds.targets),
+    "reward: The solution of round 0 earns 0": changed(
+        reward=lambda game, rounds, answers: answers != game.solution(rounds)
+    ),
+    "reward: The rewards of Broken must be from 0 to 1, not -1": changed(
+        reward=lambda game, rounds, answers: 2 * (answers == game.solution(rounds)) - 1
+    ),
+    "reward: Every random answer earns 1": changed(reward=lambda _, r, a: np.ones(len(r))),
+    "measures: The measure 'mean' must be one": changed(measures=lambda *_: {"mean": 0.5}),
+    "describe or paint: ": changed(describe=lambda *_: None),
+    "shows 'hint', which is none of the columns": changed(receiver_sees=lambda *_: {"a": "hint"}),
+    "cannot be called 'message'": changed(receiver_sees=lambda *_: {"message": "decoy"}),
+    "answer space must be Objects, or a flat": changed(answer_space=lambda *_: Box(0, 1)),
+    "needs the method answer_space": Game.__new__(type("Empty", (Game,), {})),
+    "give an instance": Asked,
+}
+
+
+@pytest.mark.parametrize("cause", BROKEN)
+def test_the_checker_names_what_is_wrong(cause):
+    with pytest.raises(InputError, match=cause):
+        check_game(GameConfig(game=BROKEN[cause]))
+
+
+def test_the_checker_warns_of_an_answer_that_nobody_can_know():
+    class Blind(Odd):
+        def columns(self, config):
+            return {"coins": MultiBinary(config.attributes)}
+
+        def draw(self, config, objects, relevance, rng):
+            return {"coins": rng.integers(2, size=objects.shape)}
+
+        def solution(self, rounds):
+            return rounds.coins
+
+    with pytest.warns(UserWarning, match="no pair can be always right"):
+        check_game(GameConfig(game=Blind()))
+
+
+def test_players_that_the_game_lacks_are_refused_by_name():
+    config = GameConfig(game=Asked())
+    for make in (hrg_env.sender_env, hrg_env.receiver_env, hrg_env.policies.DeafReceiver):
+        with pytest.raises(InputError, match="The game Asked has no"):
+            make(config)

@@ -1,0 +1,102 @@
+"""A run says when its scores are not what they seem."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from torch import nn
+
+from hrg_agents import categorical, gumbel_noise, play
+from hrg_env import GameConfig, Played, deal
+from hrg_env.policies import DeafReceiver, RandomSender, ScriptedSender
+from hrg_training import load_run
+from hrg_training.cli import main
+
+GAME = GameConfig(attributes=2, values=4, distractor_sampling="symmetric", samples_per_level=30)
+FAST = {"preset": "fast", "hidden_size": 32, "steps": 150, "holdout": None}
+
+
+def test_a_healthy_run_has_no_warning(train):
+    assert train(GAME, **FAST).results["warnings"] == []
+
+
+def test_a_silent_sender_is_named_everywhere_and_scores_nothing(hrg_train):
+    code, table, error = hrg_train("--length-cost=1", "--steps=100", "--distractors=5", "--out=a")
+    results = load_run("a").results
+    (warning,) = results["warnings"]
+    assert "the sender is silent in every training round" in warning
+    assert "length cost of 1" in warning
+    assert (code, warning in error) == (0, True)
+    assert results["language_paper"]["nmi"] > 0.1  # of symbols that nobody hears
+    assert [line.split()[1:] for line in table.splitlines() if "NMI" in line] == [
+        ["0.000", "0.000"]
+    ]
+    assert main(["report", "a"]) == 0
+    assert warning in Path("report.html").read_text("utf-8")
+
+
+def test_a_constant_sender(train):
+    run = train(GAME, sender_policy=lambda seen, rng: np.full(len(seen), 2), steps=1)
+    assert "the sender is constant" in run.results["warnings"][0]
+
+
+def test_messages_that_tell_nothing(train):
+    (warning,) = train(GAME, sender_policy=RandomSender(GAME), **FAST).results["warnings"]
+    assert warning.startswith("Communication failed: accuracy on the validation rounds")
+
+
+def test_a_receiver_that_needs_no_message(train):
+    game = GameConfig()
+    run = train(game, receiver_policy=DeafReceiver(game), algorithm="reinforce", steps=1)
+    assert run.results["accuracy"]["validation"] > 0.7
+    assert "try distractor_sampling='symmetric'" in run.results["warnings"][0]
+
+
+def test_the_gaps_interval_covers_the_true_gap():
+    rng, rounds = np.random.default_rng(0), deal(GAME, 40, np.random.default_rng(0))
+
+    def covers(accuracy, shuffled):
+        answers = (np.where(rng.random(40) < p, rounds.targets, -1) for p in (accuracy, shuffled))
+        low, high = Played(rounds, None, *answers).gap_interval
+        return low <= accuracy - shuffled <= high
+
+    for pair in [(0.1, 0.1), (0.6, 0.3), (0.99, 0.05)]:
+        assert 0.93 < np.mean([covers(*pair) for _ in range(1000)]) < 0.995
+
+
+class Peeking(nn.Module):
+    """Answers at every position from the whole message, also from what follows its end."""
+
+    def __init__(self, game):
+        super().__init__()
+        self.values = nn.Linear((game.num_positions + 1) * game.num_symbols, game.num_features)
+
+    def forward(self, message, candidates):
+        scores = self.values(message.flatten(1))[:, None] @ candidates.mT
+        return scores.expand(-1, message.shape[1], -1)
+
+
+def test_a_receiver_that_peeks(train):
+    game = GameConfig(attributes=2, values=4, max_length=3, samples_per_level=30)
+    run = train(game, receiver=Peeking, length_cost=0.3, **FAST | {"steps": 300})
+    assert run.metrics[-1]["train_accuracy"] > run.results["accuracy"]["train"] + 0.3
+    assert "a receiver that peeks at later symbols" in run.results["warnings"][-1]
+
+
+@pytest.mark.parametrize(
+    "channel",
+    [
+        lambda sent: sent.roll(1, dims=1),
+        lambda sent: torch.where(torch.rand(len(sent), 1, 1) < 0.5, sent, sent.roll(1, dims=0)),
+    ],
+    ids=["reordering", "noisy"],
+)
+def test_an_own_channel_that_the_scores_do_not_see(train, channel):
+    def objective(sender, receiver, batch, step):
+        sampler = categorical(gumbel_noise(batch, step.generator))
+        record = play(sender, receiver, batch, sampler, channel)
+        return record.at_end(record.losses), {}  # it logs no accuracy itself
+
+    run = train(GAME, sender_policy=ScriptedSender(GAME), objective=objective, **FAST)
+    assert "a channel or a population of its own" in run.results["warnings"][-1]

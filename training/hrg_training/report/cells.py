@@ -1,0 +1,87 @@
+"""The tables of one condition, which the terminal and the page both show, and their cells."""
+
+from collections.abc import Iterable
+
+from hrg_env.evaluation.catalogue import PUBLISHED, SCORES
+from hrg_training.display.numbers import show, spread
+from hrg_training.display.page import Table
+from hrg_training.runs.conditions import Condition
+from hrg_training.runs.labels import measure_name, split_name
+
+ACCURACY = "Greedy accuracy, and the same with the messages shuffled among the rounds."
+LANGUAGE = (
+    "The language that is played: greedy messages on the training rounds. Chance is what a "
+    "language scores that lacks what the score measures."
+)
+AS_PAPER = (
+    "In the paper's convention, for comparison with it only: sampled symbols, with those after the "
+    "end of a message."
+)
+
+
+def accuracy_table(condition: Condition) -> Table:
+    """A row for each split, and one under it for each of the game's further scores."""
+    rows, first = [], condition.runs[0]
+    for split in first.results["accuracy"]:
+        name = split_name(split, condition.holdout) if split in first.data.splits else repr(split)
+        ours, shuffled, published = accuracy_cells(condition, split)
+        rows.append([name, ours, shuffled, _gap(condition, split), published])
+        for measure in condition.measures:
+            cells = measure_cells(condition, measure, split)
+            rows.append([f"↳ {measure_name(measure).lower()}", *cells, "", ""])
+    caption = f"{ACCURACY} Only the gap between them is communication. Its 95% interval is over"
+    caption += " the rounds, and spans all runs'." if len(condition.runs) > 1 else " the rounds."
+    return table(["Rounds", "Accuracy", "Shuffled", "Gap", "Published"], rows, caption)
+
+
+def language_tables(condition: Condition, names: Iterable[str]) -> list[Table]:
+    """These scores of the language that is played; then the paper's, if it has any for the game."""
+    rows = [[SCORES[n], score_cell(condition, n), chance_cell(condition, n)] for n in names]
+    tables = [table(["Score", "Ours", "Chance"], rows, LANGUAGE)]
+    if paper := condition.beside_the_paper():
+        rows = [
+            [SCORES[name], score_cell(paper, name), show(published)]
+            for name in PUBLISHED
+            if (published := paper.published(name))
+        ]
+        tables.append(table(["Score", "Ours, sampled", "Published"], rows, AS_PAPER))
+    return tables
+
+
+def accuracy_cells(condition: Condition, split: str) -> list[str]:
+    """The accuracy, the same with shuffled messages, and the published one."""
+    if None in condition.results("accuracy", split):
+        return ["", "", ""]
+    ours = (spread(condition.results(kind, split)) for kind in ("accuracy", "shuffled_accuracy"))
+    # The published training accuracy is of soft messages, so it measures something else.
+    published = condition.published(split) if split in ("validation", "test") else None
+    return [*map(show, ours), show(published)]
+
+
+def measure_cells(condition: Condition, name: str, split: str) -> list[str]:
+    """One of a game's further scores, and the same with shuffled messages."""
+    found = [condition.results("measures", name, kind, split) for kind in ("value", "shuffled")]
+    return ["" if None in values else show(spread(values)) for values in found]
+
+
+def score_cell(condition: Condition, name: str) -> str:
+    return show(spread(condition.language(name)))
+
+
+def chance_cell(condition: Condition, name: str) -> str:
+    levels = condition.language("chance", name)
+    return "" if None in levels else f"{spread(levels).mean:z.3f}"
+
+
+def table(header: list[str], rows: list[list[str]], caption: str) -> Table:
+    """Without the columns that are empty."""
+    kept = [i for i in range(len(header)) if any(row[i] for row in rows)]
+    return Table([header[i] for i in kept], [[row[i] for i in kept] for row in rows], caption)
+
+
+def _gap(condition: Condition, split: str) -> str:
+    intervals = condition.results("gap_interval", split)
+    if None in intervals:  # older runs have none
+        return ""
+    lows, highs = zip(*intervals, strict=True)
+    return f"{min(lows):z.2f} to {max(highs):z.2f}"
