@@ -51,3 +51,8 @@ class Odd(Game):
 
     def solution(self, rounds):
         return rounds.objects % 2
+
+
+def name_of(game):
+    """A test's id for a game or its name."""
+    return getattr(game, "name", game)

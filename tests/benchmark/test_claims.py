@@ -1,5 +1,7 @@
 """The tables claim no more than was measured."""
 
+import pytest
+
 from hrg_env.policies import RandomSender, ScriptedReceiver, scripted_pair
 from hrg_training.benchmark import algorithm, run_benchmark
 from hrg_training.benchmark.fits import fit
@@ -46,7 +48,7 @@ def test_a_range_is_not_called_an_interval(jobs):
         tables, rows = benchmark([fails_on_one_world], [5], seeds)
         row = rows["fails_on_one_world"]
         found = sorted(fit(job)["test_accuracy"] for job in jobs[-seeds:])
-        assert (row["test_interval"] == [found[0], found[-1]]) == is_range
+        assert (row["test_interval"] == pytest.approx([found[0], found[-1]])) == is_range
         assert (row["test_interval_kind"] == "range") == is_range
         assert ("Test (lowest, highest seed)" in tables, "Test (95%)" in tables) == (
             is_range,

@@ -31,14 +31,22 @@ SPACES_DIFFER = {
     "Agents have different action space sizes",
     "Observations are different shapes",
 }
+# An answer with several entries is no single choice. `answer_in_turns=True` makes it one.
+WHOLE_ANSWERS = {
+    "Action space for each agent probably should be gymnasium.spaces.box or "
+    "gymnasium.spaces.discrete",
+    "The class of action spaces is different between two agents",
+}
 
 
 @games
 def test_pettingzoos_api_test(game):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        zoo.api_test(hrg_env.env(**game), num_cycles=50)
-    assert {str(warning.message) for warning in caught} <= SPACES_DIFFER  # 1.25 gives two
+        zoo.api_test(env := hrg_env.env(**game), num_cycles=50)
+    one_choice = isinstance(env.action_space("receiver_0"), gymnasium.spaces.Discrete)
+    allowed = SPACES_DIFFER if one_choice else SPACES_DIFFER | WHOLE_ANSWERS
+    assert {str(warning.message) for warning in caught} <= allowed  # 1.25 gives fewer
 
 
 @games

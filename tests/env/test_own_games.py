@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from gymnasium.spaces import Box, Discrete, MultiBinary
 from gymnasium.utils.env_checker import check_env
-from own_games import Asked, Odd
+from own_games import Asked, Odd, name_of
 from pettingzoo.test import parallel_api_test
 
 import hrg_env
@@ -15,7 +15,7 @@ from hrg_env.policies import RandomReceiver, RandomSender
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-@pytest.mark.parametrize("game", ["hierarchical", "reconstruction", Asked(), Odd()], ids=str)
+@pytest.mark.parametrize("game", ["hierarchical", "reconstruction", Asked(), Odd()], ids=name_of)
 def test_sound_games_pass_our_checker_and_the_libraries(game):
     config = GameConfig(game=game, attributes=3, values=3)
     check_game(config)

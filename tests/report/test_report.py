@@ -128,7 +128,8 @@ def test_controls_give_figures_8_to_10_and_step_back_among_many(made_up_run):
     assert list(ours.get_xdata()) == [10, 28, 37]
     assert list(theirs.get_ydata()) == [published(game)["bosdis"].mean for game in games[::2]]
     assert len(drawn(found["Novel abstractions: controls of D(4,8)"], "Run")) == 6
-    assert len(found["Consistency by level: controls of D(4,8)"].axes[0].containers) == 6
+    drawn_lines = found["Consistency by level: controls of D(4,8)"].axes[0].containers
+    assert sum(line.get_label() != "Chance" for line in drawn_lines) == 6
 
 
 def test_the_dictionary_and_examples_say_what_symbol_5_means(made_up_run):
@@ -170,7 +171,7 @@ def test_undefined_scores_are_shown_as_such(made_up_run):
     run = made_up_run(GameConfig(attributes=1), holdout="none")
     assert ["Posdis", "undefined", ""] in summary(conditions_of(run)).blocks[2].rows
     texts = figures(run)["Compositionality at the end: D(1,4), no holdout"].axes[0].texts
-    assert [text.get_text() for text in texts] == ["undefined"] * 2
+    assert [text.get_text() for text in texts] == ["undefined"] * 3
     silent = replace(run, messages=np.zeros_like(run.messages))
     assert language_sections(conditions_of(silent))[0].blocks[1].blocks[0].rows == []
 

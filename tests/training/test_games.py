@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from own_games import Asked, Odd
+from own_games import Asked, Odd, name_of
 from torch.nn.functional import cross_entropy
 
 from hrg_agents import Batch, FeedforwardReceiver, FeedforwardSender, greedy, play
@@ -33,9 +33,9 @@ METHODS = {
 
 
 @pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
-@pytest.mark.parametrize("game", ["reconstruction", Asked(), Odd()], ids=str)
-def test_each_method_learns_to_communicate_in_each_game(train, game, method):
-    config = GameConfig(game=game, **SMALL)
+@pytest.mark.parametrize("rules", ["reconstruction", Asked(), Odd()], ids=name_of)
+def test_each_method_learns_to_communicate_in_each_game(train, rules, method):
+    config = GameConfig(game=rules, **SMALL)
     run = train(config, preset="fast", hidden_size=32, steps=150, holdout=None, **method)
     assert run.results["gap_interval"]["train"][0] > 0.05
     # The trainer's tensors and the environments' observations agree.
@@ -136,7 +136,7 @@ def test_an_own_game_plays_and_resumes_when_it_is_handed_in(train, contents, tmp
 
     run = load_run(tmp_path / "b")
     with pytest.raises(InputError, match=r"load_run\(folder, game=...\)"):
-        evaluate(*run.policies(), run.data.test)
+        evaluate(*run.policies(), run.data.test).accuracy  # noqa: B018
     with pytest.raises(InputError, match="other settings"):
         load_run(tmp_path / "b", game=Asked())
     run = load_run(tmp_path / "b", game=Asked(near=0.25))

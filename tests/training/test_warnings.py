@@ -22,11 +22,14 @@ def test_a_healthy_run_has_no_warning(train):
 
 
 def test_a_silent_sender_is_named_everywhere_and_scores_nothing(hrg_train):
-    code, table, error = hrg_train("--length-cost=1", "--steps=100", "--distractors=5", "--out=a")
+    code, table, error = hrg_train(
+        *("--vocab-size=16", "--max-length=4", "--distractor-sampling=symmetric"),
+        *("--holdout=concepts", "--length-cost=0.1", "--steps=300", "--out=a"),
+    )
     results = load_run("a").results
     (warning,) = results["warnings"]
     assert "the sender is silent in every training round" in warning
-    assert "length cost of 1" in warning
+    assert "length cost of 0.1" in warning
     assert (code, warning in error) == (0, True)
     assert results["language_paper"]["nmi"] > 0.1  # of symbols that nobody hears
     assert [line.split()[1:] for line in table.splitlines() if "NMI" in line] == [

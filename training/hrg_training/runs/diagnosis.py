@@ -25,13 +25,15 @@ def diagnose(
 ) -> list[str]:
     """The warnings, from a run's `config.json`, results, metrics and greedy `messages` [N, L]."""
     found = [
-        _one_message(game, config, messages) or _no_gain(game, config, results),
+        _one_message(game, config, results, messages) or _no_gain(game, config, results),
         _unlike_training(config, results, metrics),
     ]
     return [sentence for sentence in found if sentence]
 
 
-def _one_message(game: GameConfig, config: Mapping[str, Any], messages: Ints) -> str | None:
+def _one_message(
+    game: GameConfig, config: Mapping[str, Any], results: Mapping[str, Any], messages: Ints
+) -> str | None:
     ids = row_ids(messages)
     counts = np.bincount(ids)
     share = counts.max() / len(messages)
@@ -40,7 +42,7 @@ def _one_message(game: GameConfig, config: Mapping[str, Any], messages: Ints) ->
     silent = not game.fixed_length and messages[np.argmax(ids == counts.argmax()), 0] == END
     what = "is silent" if silent else "is constant, and says the same message"
     where = "every training round" if share == 1 else f"{share:.1%} of the training rounds"
-    return f"Communication failed: the sender {what} in {where}. {_cause(config)}"
+    return f"Communication failed: the sender {what} in {where}. {_cause(game, config, results)}"
 
 
 def _no_gain(game: GameConfig, config: Mapping[str, Any], results: Mapping[str, Any]) -> str | None:
@@ -61,9 +63,7 @@ def _no_gain(game: GameConfig, config: Mapping[str, Any], results: Mapping[str, 
             return f"Communication is not shown: {finding}. There are too few such rounds to tell."
         if split != "validation":
             return f"The language does not carry over: {finding}."
-        if shuffled[split] > _HIGH_WITHOUT_MESSAGES:
-            return f"Communication failed: {finding}. {_needs_no_message(game)}"
-        return f"Communication failed: {finding}. {_cause(config)}"
+        return f"Communication failed: {finding}. {_cause(game, config, results)}"
     return None
 
 
@@ -74,9 +74,11 @@ def _needs_no_message(game: GameConfig) -> str:
     return f"The receiver seems to find the answer without the message{advice}"
 
 
-def _cause(config: Mapping[str, Any]) -> str:
+def _cause(game: GameConfig, config: Mapping[str, Any], results: Mapping[str, Any]) -> str:
     """The likeliest reason why no language emerged."""
     settings, own = config["training"], config["own"]
+    if results["shuffled_accuracy"]["validation"] > _HIGH_WITHOUT_MESSAGES:
+        return _needs_no_message(game)
     if "sender_policy" in own:
         return "The sender is a policy of your own: check what it says."
     if settings["freeze"] == "sender":
