@@ -1,0 +1,242 @@
+"""Reading a table as people save it: CSV, TSV, JSONL or a workbook. Every cell stays text."""
+
+import csv
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+from typing import NamedTuple
+
+from hrg_env.errors import InputError
+
+Line = tuple[int, list[str]]  # a row's line number, from 1, and its cells
+
+MAX_BYTES = 500 * 10**6
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_JSON_LINES = (".jsonl", ".ndjson", ".json")
+_FIRST_LINES = 100  # the header is among them
+_DELIMITERS = "\t;|,"  # commas come last, as they also stand inside cells
+
+
+class Table(NamedTuple):
+    """The columns' `names`, and `rows` that each have one cell for each name.
+
+    A column without a name has the name "". The rows are read as they are asked for, once, so
+    going through them can raise `InputError` too.
+    """
+
+    names: list[str]
+    rows: Iterator[Line]
+
+
+def key(name: str) -> str:
+    """What column names are compared by."""
+    return name.strip().casefold()
+
+
+def read_table(
+    path: Path,
+    *,
+    encoding: str = "utf-8-sig",
+    sheet: str | None = None,
+    names: Sequence[str] | None = None,
+    known_column: str | None = None,
+    null: str = "",
+) -> Table:
+    """Read a file's table, without its title, empty rows and repeats of the header.
+
+    Errors name the line but not the file, and start in lower case, to follow `f"{path}: "`.
+
+    Args:
+        sheet: which sheet of a workbook to read, if several are filled.
+        names: the columns' names, for a file that has no header.
+        known_column: a name that the header should have. If no line has it, or none is given,
+            the header is the first line that is about as wide as the table.
+        null: the text for JSON's `null`. Lists and other JSON values are given as JSON text.
+    """
+    suffix = path.suffix.lower()
+    if not path.is_file():
+        raise InputError("there is no such file.")
+    if (size := path.stat().st_size) > MAX_BYTES:
+        raise InputError(f"it has {size / 1e6:,.0f} MB, and the limit is {MAX_BYTES // 10**6} MB.")
+    if suffix == ".numbers":
+        raise InputError("it is a Numbers document: export it as CSV or as a workbook.")
+    if sheet is not None and suffix not in _WORKBOOKS:
+        raise InputError("it is not a workbook, so it has no sheet to choose.")
+    if suffix in _JSON_LINES:
+        if names is not None:
+            raise InputError("JSON objects name their own columns, so they take no other names.")
+        rows = _json_rows(_text_lines(path, encoding), null)
+        _, header = next(rows, (0, []))
+        return Table(header, rows)
+
+    if suffix in _WORKBOOKS:
+        rows = _workbook_rows(path, sheet)
+    else:
+        rows = _delimited_rows(_text_lines(path, encoding), names, known_column)
+    if names is not None:
+        header = list(names)
+    else:
+        first = list(islice(rows, _FIRST_LINES))
+        title = _title_length([cells for _, cells in first], known_column)
+        rows = chain(first[title:], rows)
+        _, header = next(rows, (0, []))
+    return Table([name.strip() for name in header], _body(rows, header))
+
+
+def _text_lines(path: Path, encoding: str) -> Iterator[str]:
+    try:
+        with path.open(encoding=encoding, newline="") as file:
+            for line in file:
+                yield line.removeprefix("\ufeff")  # each of several joined files may have a BOM
+    except UnicodeError:
+        raise InputError(
+            f"it is not {encoding.removesuffix('-sig')} text: save it as UTF-8, or name its "
+            "encoding with --encoding."
+        ) from None
+    except LookupError:
+        raise InputError(f"there is no text encoding {encoding!r}.") from None
+
+
+def _delimited_rows(
+    lines: Iterator[str], names: Sequence[str] | None, known_column: str | None
+) -> Iterator[Line]:
+    first = list(islice(lines, _FIRST_LINES))
+    delimiter = _delimiter(first, names, known_column)
+    reader = csv.reader(chain(first, lines), delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            if reader.line_num > line and not all(map(_is_one_line_or_array, cells)):
+                raise InputError(f"line {line} has a quotation mark that the line does not close.")
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"line {line} cannot be read: {error}.") from None
+
+
+def _is_one_line_or_array(cell: str) -> bool:
+    """NumPy and torch print a long array on several lines."""
+    is_array = cell.count("[") == cell.count("]") == 1 and cell.endswith(("]", ")"))
+    return is_array or not ("\n" in cell or "\r" in cell)
+
+
+def _delimiter(lines: list[str], names: Sequence[str] | None, known_column: str | None) -> str:
+    """The one that shows the known column, or else cuts most lines into equally many cells."""
+    cut = {mark: [_cut(line, mark) for line in lines] for mark in _DELIMITERS}
+    for number in range(len(lines)):
+        for mark in _DELIMITERS:
+            if _is_header(cut[mark][number], known_column):
+                return mark
+
+    def regular_lines(mark: str) -> int:
+        widths = Counter(len(cells) for cells in cut[mark] if len(cells) > 1)
+        return widths[len(names)] if names else max(widths.values(), default=0)
+
+    return max(_DELIMITERS, key=regular_lines)
+
+
+def _cut(line: str, delimiter: str) -> list[str]:
+    start = line[: csv.field_size_limit()]
+    return next(csv.reader([start], delimiter=delimiter, skipinitialspace=True), [])
+
+
+def _is_header(cells: list[str], known_column: str | None) -> bool:
+    return known_column is not None and key(known_column) in map(key, cells) and _filled(cells) > 1
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _title_length(rows: list[list[str]], known_column: str | None) -> int:
+    """How many of the first rows stand above the header."""
+    for number, cells in enumerate(rows):
+        if _is_header(cells, known_column):
+            return number
+    width = max(map(_filled, rows), default=0)
+    for number, (cells, below) in enumerate(zip_longest(rows, rows[1:], fillvalue=[])):
+        reaches_the_right = _filled(cells[width - 1 :]) > 0
+        if reaches_the_right or (_filled(cells) > width / 2 and _filled(below) > 0):
+            return number
+    return 0
+
+
+def _body(rows: Iterable[Line], header: list[str]) -> Iterator[Line]:
+    """The rows that hold something, each as wide as the header."""
+    keys, width = [key(name) for name in header], len(header)
+    named = max((number for number, name in enumerate(keys, 1) if name), default=width)
+    distinct_keys = set(keys)
+    for line, cells in rows:
+        if not "".join(cells).strip():
+            continue
+        if len(cells) != width:
+            if len(cells) < named or "".join(cells[width:]).strip():
+                raise InputError(
+                    f"line {line} has {len(cells)} cells, but the table has {named} columns."
+                )
+            cells = (cells + [""] * width)[:width]
+        if key(cells[named - 1]) in distinct_keys:
+            if list(map(key, cells)) == keys:  # files that were joined repeat their header
+                continue
+            if set(map(key, cells)) == distinct_keys:
+                raise InputError(f"line {line} is a second header, in another order.")
+        yield line, cells
+
+
+def _workbook_rows(path: Path, sheet: str | None) -> Iterator[Line]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with CalamineWorkbook.from_path(path) as workbook:
+            sheets = {name: workbook.get_sheet_by_name(name) for name in workbook.sheet_names}
+    except CalamineError as error:
+        raise InputError(f"it cannot be read as a workbook: {error}.") from None
+    filled = [name for name, found in sheets.items() if found.height]
+    chosen = [name for name in filled if sheet is None or key(name) == key(sheet)]
+    if not filled:
+        return
+    if len(chosen) != 1:
+        raise InputError(f"choose among its sheets with --sheet: {', '.join(map(repr, filled))}.")
+    found = sheets[chosen[0]]
+    first_line = found.start[0] + 1 if found.start else 1
+    for line, values in enumerate(found.to_python(), first_line):
+        yield line, [_workbook_text(value) for value in values]
+
+
+def _workbook_text(value: object) -> str:
+    """A workbook stores 3 as 3.0."""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _json_rows(lines: Iterable[str], null: str) -> Iterator[Line]:
+    """The first object's keys, then each object's cells."""
+    keys: list[str] = []
+    for line, text in enumerate(lines, 1):
+        if not text.strip():
+            continue
+        try:
+            record = json.loads(text)
+        except (ValueError, RecursionError):
+            record = None
+        if not isinstance(record, dict):
+            raise InputError(f"line {line} is not a JSON object; JSONL has one on each line.")
+        cells = {key(name): _json_text(value, null) for name, value in record.items()}
+        if len(cells) < len(record):
+            raise InputError(f"line {line} has the same key twice.")
+        if not keys:
+            keys = list(cells)
+            yield line, [name.strip() for name in record]
+        if odd := cells.keys() ^ keys:
+            raise InputError(
+                f"line {line} and the first line differ in the key {min(odd)!r}; write null where "
+                "a value is absent."
+            )
+        yield line, [cells[name] for name in keys]
+
+
+def _json_text(value: object, null: str) -> str:
+    if value is None:
+        return null
+    return str(value) if type(value) in (str, int) else json.dumps(value)
