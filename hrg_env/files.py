@@ -1,16 +1,36 @@
 """What all stored files share: they are replaced whole, and they know their format."""
 
+import os
+import secrets
 from pathlib import Path
+from typing import IO
 
 from hrg_env.errors import InputError
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Replace the file in one step, so that an interruption leaves the old one whole."""
+    """Replace the file in one step, so that a crash or a power cut leaves a whole file."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)
+    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")  # each writer's own
+    try:
+        with partial.open("wb") as file:
+            file.write(content)
+            sync(file)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def sync(file: IO[bytes]) -> None:
+    """Wait until what was written to the file is on the disk."""
+    file.flush()
+    os.fsync(file.fileno())
+
+
+def remove_partial_files(folder: Path) -> None:
+    """Remove what writers left behind that were killed. Hold the folder's lock for this."""
+    for partial in folder.glob(".*.partial"):
+        partial.unlink()
 
 
 def check_format(name: str, version: object, newest: int) -> None:

@@ -126,7 +126,7 @@ def evaluate(sender: Policy, receiver: Policy, rounds: Rounds, seed: int = 0) ->
         raise InputError("There are no rounds to evaluate.")
     check_policy("sender", sender, rounds.config)
     check_policy("receiver", receiver, rounds.config)
-    warn_of_different_splits(*(getattr(agent, "split", None) for agent in (sender, receiver)))
+    warn_of_different_splits(*(getattr(agent, "_hrg_split", None) for agent in (sender, receiver)))
     rng = np.random.default_rng(check_integer("seed", seed, 0))
     messages = speak(sender, rounds, rng)
     choices = choose(receiver, rounds, messages, rng)
@@ -180,7 +180,7 @@ def check_policy(role: Role, policy: object, config: GameConfig) -> None:
         )
     if isinstance(policy, type):
         raise InputError(f"The {role} is the class {policy.__name__}: give an instance of it.")
-    if hasattr(policy, "state_dict") and hasattr(policy, "split"):  # as a run's networks have
+    if hasattr(policy, "state_dict") and hasattr(policy, "_hrg_split"):  # a run's network
         raise InputError(f"The {role} is a network, not a policy: use run.policies().")
     if getattr(policy, "role", role) != role:
         raise InputError(f"The {role} was given a policy for the other agent: are they swapped?")

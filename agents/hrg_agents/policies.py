@@ -26,7 +26,7 @@ class _NetworkPolicy:
 
     def __init__(self, network: nn.Module, config: GameConfig, *, sample: bool = False) -> None:
         self.network, self.config, self.sample = network, config, sample
-        self.split: str | None = getattr(network, "split", None)
+        self._hrg_split: str | None = getattr(network, "_hrg_split", None)
 
     def __call__(self, observations: Floats, rng: Generator) -> Ints:
         logits = self._evaluate(observations).numpy()
@@ -101,7 +101,7 @@ class _PolicyNetwork(nn.Module):
     def __init__(self, policy: Policy, config: GameConfig) -> None:
         super().__init__()
         check_policy(self.role, policy, config)
-        self.config, self.split = config, getattr(policy, "split", None)
+        self.config, self._hrg_split = config, getattr(policy, "_hrg_split", None)
         vars(self)["policy"] = policy  # past nn.Module, which would register a policy's weights
 
     def _actions(self, parts: list[Tensor], turn: tuple[int, int]) -> Tensor:

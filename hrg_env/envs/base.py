@@ -1,5 +1,6 @@
 """What all forms of the game have in common: their arguments, spaces and rendering."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any, Literal
 
@@ -18,9 +19,19 @@ from hrg_env.rendering.renderer import FPS, MODES, Renderer
 
 METADATA: dict[str, Any] = {"name": "hrg_v0", "render_modes": MODES, "render_fps": FPS}
 
+_TWINS = (
+    "This environment is a copy of one that was already seeded or reset, so all such copies deal "
+    "identical rounds: give each its own seed, as in reset(seed=index), or copy before any reset."
+)
+
 
 class Base:
     """Checks the arguments, which `hrg_env.env` describes, and sets the attributes."""
+
+    _np_random: np.random.Generator | None = None  # made when it is first asked for
+    _last_seed: int | None = None
+    _next_seed: int | None = None  # from a generator that was assigned to `np_random`
+    _is_twin = False  # a copy that shares its stream with the original
 
     def __init__(
         self,
@@ -51,6 +62,24 @@ class Base:
             RECEIVER: shapes_of(config).answer.space(),
         }
 
+    @property
+    def np_random(self) -> np.random.Generator:
+        """A generator for wrappers to draw on. Assigning one seeds the next `reset`."""
+        if self._np_random is None:
+            self._np_random = np.random.default_rng(self._last_seed)
+        return self._np_random
+
+    @np_random.setter
+    def np_random(self, rng: np.random.Generator) -> None:
+        if not isinstance(rng, np.random.Generator):
+            raise InputError(f"np_random must be such as np.random.default_rng(0), not {rng!r}.")
+        self._np_random, self._next_seed = rng, int(rng.integers(2**62))
+        self._is_twin = False
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._is_twin = self._dealer._seeded or self._next_seed is not None
+
     def observation_space(self, agent: str) -> Space[Any]:
         return self.observation_spaces[agent]
 
@@ -61,15 +90,24 @@ class Base:
         """Close the window, if there is one."""
         self._renderer.close()
 
-    def _begin(self, count: int, seed: int | None) -> None:
-        """Announce the rounds before anything changes, since the listener may refuse them."""
+    def _begin(self, count: int, seed: int | None) -> int | None:
+        """Announce the rounds before anything changes, since the listener may refuse them.
+
+        Returns the seed that starts the stream anew, or `None` if the stream goes on.
+        """
         if seed is not None:
             check_integer("seed", seed, 0)
         if self._on_rounds is not None:
             self._on_rounds(count)
         if seed is not None:
+            self._np_random, self._last_seed = None, seed
+        elif self._is_twin:
+            warnings.warn(_TWINS, stacklevel=1)  # from one place, so that Python shows it once
+        seed = self._next_seed if seed is None else seed
+        if seed is not None:
             self._dealer.seed(seed)
-        self._begun = True
+        self._begun, self._is_twin, self._next_seed = True, False, None
+        return seed
 
     def _require_reset(self, call: str) -> None:
         if not self._begun:

@@ -82,7 +82,7 @@ class Turns(Base):
         return self._renderer(self.round, self.message, answer)
 
     def _deal(self, seed: int | None) -> None:
-        self._begin(1, seed)
+        seed = self._begin(1, seed)
         self._row += 1
         if seed is not None or self._row >= self._rows:
             largest = max(1, _BLOCK // width(self.config, "state"))
@@ -99,7 +99,7 @@ class Turns(Base):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """In a copy, a round's observations must again be views of the channel's."""
-        vars(self).update(state)
+        super().__setstate__(state)
         if self._rows:
             sender, receiver = self._channel.seen.values()
             self._seen = {SENDER: sender[self._row], RECEIVER: receiver[self._row]}

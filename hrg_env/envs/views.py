@@ -3,6 +3,7 @@
 from typing import Any
 
 import gymnasium
+import numpy as np
 
 from hrg_env.envs.base import METADATA
 from hrg_env.envs.players import RECEIVER, ROLES, SENDER
@@ -41,6 +42,19 @@ class _View(gymnasium.Env[Floats, Any]):
     def partner(self, policy: Policy) -> None:
         check_policy(self._partner_role, policy, self.config)
         self._partner = policy
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        """The partner's generator. Assigning one also seeds the rounds, from the next `reset`."""
+        return super().np_random
+
+    @np_random.setter
+    def np_random(self, rng: np.random.Generator) -> None:
+        self._game.np_random = rng
+        self._seed_partner(rng)
+
+    def _seed_partner(self, rng: np.random.Generator) -> None:
+        self._np_random, self._np_random_seed = rng, -1  # Gymnasium's mark for an unknown seed
 
     @property
     def round(self) -> Rounds:

@@ -59,7 +59,7 @@ def test_the_seed_alone_decides_what_is_dealt(make):
 def test_all_forms_draw_on_one_budget():
     task = Task(ROUNDS, 100, labels=True)
     task.batched_env(30).reset()
-    copy.deepcopy(task.env()).reset()
+    copy.deepcopy(task.env()).reset(seed=0)
     assert len(task.reserve(9)) == len(ROUNDS)
     with pytest.raises(BudgetSpent):
         task.batched_env(61).reset()

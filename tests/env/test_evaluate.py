@@ -53,7 +53,7 @@ def test_the_seed_decides_what_the_policies_draw():
 
 def test_agents_from_different_splits_get_a_warning():
     sender, receiver = scripted_pair(CONFIG)
-    sender.split, receiver.split = "one", "another"
+    sender._hrg_split, receiver._hrg_split = "one", "another"
     with pytest.warns(UserWarning, match="different splits"):
         evaluate(sender, receiver, ROUNDS)
 

@@ -166,7 +166,40 @@ def test_a_copy_continues_a_begun_stream_and_starts_its_own_otherwise(form):
     env = form()
     assert stream(copy.deepcopy(env), 3) != stream(copy.deepcopy(env), 3)
     env.reset(seed=0)
-    assert stream(pickle.loads(pickle.dumps(env)), 20) == stream(env, 20)
+    with pytest.warns(UserWarning, match="identical rounds") as warned:
+        assert stream(pickle.loads(pickle.dumps(env)), 20) == stream(env, 20)
+    assert len(warned) == 1
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("form", [hrg_env.env, hrg_env.parallel_env, hrg_env.receiver_env])
+def test_copies_with_seeds_of_their_own_differ_and_get_no_warning(form):
+    (env := form()).reset(seed=0)
+    first, second = (stream(pickle.loads(pickle.dumps(env)), 20, seed) for seed in (1, 2))
+    assert first != second
+
+
+@pytest.mark.parametrize("form", [hrg_env.env, hrg_env.parallel_env, hrg_env.receiver_env])
+def test_assigning_a_generator_seeds_the_rounds(form):
+    def dealt(seed, rounds_before):
+        stream(env := form(), rounds_before)
+        env.np_random = rng = np.random.default_rng(seed)
+        assert env.np_random is rng
+        return stream(env, 20)
+
+    assert dealt(1, 0) == dealt(1, 5) != dealt(2, 0)
+    with pytest.raises(hrg_env.InputError, match="np_random must be"):
+        form().np_random = 3
+
+
+def test_assigning_a_generator_seeds_the_batched_form():
+    def dealt(seed):
+        env = hrg_env.batched_env(20)
+        env.np_random = np.random.default_rng(seed)
+        env.reset()
+        return env.state().tolist()
+
+    assert dealt(1) == dealt(1) != dealt(2)
 
 
 @pytest.mark.parametrize("sampling", ["unbalanced", "balanced", "symmetric"])

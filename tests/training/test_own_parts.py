@@ -257,10 +257,11 @@ def test_parts_are_named_alike_in_every_process():
         then: object = None
         running_mean: float = field(default=0, init=False)
 
-    noisy = Noisy(np.float64(0.1), GumbelSoftmax(length_cost=0.5), [torch.rand(3), lambda: 0])
+    noisy = Noisy(np.float64(0.1), GumbelSoftmax(length_cost=0.5), [torch.ones(2), lambda: 0])
     noisy.running_mean = 3
     assert describe(noisy) == (
-        "Noisy(inner=GumbelSoftmax(length_cost=0.5), noise=0.1, then=[Tensor, <lambda>])"
+        "Noisy(inner=GumbelSoftmax(length_cost=0.5), noise=0.1, "
+        "then=[Tensor<[1.0, 1.0]>, <lambda>])"
     )
     assert describe(Noisy(0.2)) == "Noisy(noise=0.2)"
     assert describe(partial(Sender, cell="lstm")) == "Sender(cell='lstm')"

@@ -10,7 +10,8 @@ from hrg_training.cli import main
 from hrg_training.loop import launch
 from hrg_training.loop.launch import groups_of
 from hrg_training.loop.trainer import Trainer
-from hrg_training.planning.jobs import claim, plan
+from hrg_training.planning.claiming import claim
+from hrg_training.planning.jobs import plan
 from hrg_training.reproduce.estimate import seconds
 from hrg_training.reproduce.experiments import PARTS, plan_experiments
 from hrg_training.reproduce.tables import Result, comparison
@@ -95,8 +96,8 @@ def test_a_stack_can_be_timed(monkeypatch):
 
 def test_runs_travel_whole_where_no_disk_is_shared(tmp_path, in_process):
     for name in ("local", "ray"):
-        claim(jobs := tiny(tmp_path / name), resume=False)
-        assert list(launch.train_all(jobs, Backend(name=name), isolate=True)) == [(0, None)]
+        with claim(jobs := tiny(tmp_path / name), resume=False):
+            assert list(launch.train_all(jobs, Backend(name=name), isolate=True)) == [(0, None)]
     here, there = load_run(tmp_path / "local"), load_run(tmp_path / "ray")
     assert there.metrics == here.metrics
     assert there.sender.first.equal(here.sender.first)

@@ -12,6 +12,7 @@ from safetensors.numpy import load_file
 from hrg_env import GameConfig, InputError, make_dataset
 from hrg_env.evaluation import analyze
 from hrg_training import TrainConfig, load_run, load_runs
+from hrg_training.runs.locks import LOCK
 
 FILES = [
     "checkpoint.safetensors",
@@ -39,7 +40,7 @@ def strict_json(text):
 
 def test_a_run_is_six_files_in_a_folder_named_after_its_seed(run):
     assert run.folder.name == "seed-4"
-    assert sorted(path.name for path in run.folder.iterdir()) == FILES
+    assert sorted(path.name for path in run.folder.iterdir()) == [LOCK, *FILES]
 
 
 def test_the_config_holds_every_setting(run):
@@ -166,7 +167,7 @@ def test_a_run_of_a_later_release_is_refused_and_left_alone(train, copy, change,
         load_run(copy)
     with pytest.raises(InputError, match=refusal):
         train(seed=4, out=copy.parent, resume=True)
-    assert sorted(path.name for path in copy.iterdir()) == FILES
+    assert sorted(path.name for path in copy.iterdir()) == [LOCK, *FILES]
 
 
 def test_tensorboard_shows_each_epoch_once_after_a_resume(train, tmp_path):
@@ -178,7 +179,7 @@ def test_tensorboard_shows_each_epoch_once_after_a_resume(train, tmp_path):
     assert [event.step for event in events] == [1, 2, 3]
     assert [event.value for event in events] == pytest.approx([m["loss"] for m in run.metrics])
     train(out=tmp_path, overwrite=True)
-    assert sorted(path.name for path in run.folder.iterdir()) == FILES
+    assert sorted(path.name for path in run.folder.iterdir()) == [LOCK, *FILES]
 
 
 def test_results_that_lack_a_block_are_refused(train, tmp_path):

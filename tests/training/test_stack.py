@@ -13,7 +13,8 @@ from hrg_training.loop.launch import groups_of
 from hrg_training.loop.stacking.groups import stacks, train_stack
 from hrg_training.loop.stacking.stack import Stack, captured
 from hrg_training.loop.trainer import Trainer
-from hrg_training.planning.jobs import claim, plan
+from hrg_training.planning.claiming import claim
+from hrg_training.planning.jobs import plan
 
 PAPER = {"preset": "paper", "hidden_size": 12, "embedding_size": 6, "epochs": 2}
 FAST = {"hidden_size": 12, "batch_size": 32, "steps": 9}
@@ -66,8 +67,10 @@ def test_gradients_and_updates_are_those_of_the_run_alone(settings, doubles):
 def test_a_stacked_run_has_an_ordinary_folder_and_resumes_either_way(tmp_path):
     def trained(out, how, epochs, resume=False):
         jobs = [job(seed, out=tmp_path / out, epochs=epochs, resume=resume) for seed in (0, 1)]
-        claim(jobs, resume=resume)
-        train_stack(jobs, [None] * 2) if how == "stack" else [Trainer(job).run() for job in jobs]
+        with claim(jobs, resume=resume):
+            train_stack(jobs, [None] * 2) if how == "stack" else [
+                Trainer(job).run() for job in jobs
+            ]
         return jobs[1].folder.read_checkpoint()
 
     whole = trained("whole", "stack", 2)

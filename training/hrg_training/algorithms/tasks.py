@@ -102,7 +102,7 @@ class Task:
         # Seeded without reset(), which would deal rounds.
         getattr(env, "_game", env)._dealer.seed(self._seed())
         if "partner" in options:
-            env.np_random = np.random.default_rng(self._seed())
+            env._seed_partner(np.random.default_rng(self._seed()))
         return env
 
     def _seed(self) -> int:

@@ -2,12 +2,14 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
 from hrg_env.files import write_atomically
 from hrg_training.backends.settings import Backend, add_backend_arguments, given_backend
-from hrg_training.planning.jobs import Job, claim
+from hrg_training.planning.claiming import claim
+from hrg_training.planning.jobs import Job
 from hrg_training.reproduce.experiments import HOLDOUTS, WORLDS, Experiment, plan_experiments
 from hrg_training.runs.run import load_run
 
@@ -43,7 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from hrg_training.loop.launch import device_for, train_all, with_workers
+    from hrg_training.loop.launch import device_for, with_workers
 
     backend = given_backend(args, args.out)
     planned = plan_experiments(
@@ -63,17 +65,25 @@ def run(args: Namespace) -> int:
     print(_estimate(pending, len(jobs), backend), file=sys.stdout if args.estimate else sys.stderr)
     if args.estimate:
         return 0
-    claim(jobs, resume=True)
-    endings = train_all(pending, backend, isolate=True)
-    errors = {index: ending for index, ending in endings if isinstance(ending, BaseException)}
+    with claim(jobs, resume=True):
+        if not _train(pending, backend):
+            return 1
+        _report(planned, args.out / args.preset)
+    return 0
+
+
+def _train(pending: list[Job], backend: Backend) -> bool:
+    """Train the jobs, and tell whether all of them finished."""
+    from hrg_training.loop.launch import train_all
+
+    with closing(train_all(pending, backend, isolate=True)) as endings:
+        errors = {index: ending for index, ending in endings if isinstance(ending, BaseException)}
     for index, error in errors.items():
         folder = pending[index].folder
         print(f"Failed: {folder and folder.path}: {error}", file=sys.stderr)
     if errors:  # a table of the survivors would mislead
         print(f"{len(errors)} runs failed. The same command tries them again.", file=sys.stderr)
-        return 1
-    _report(planned, args.out / args.preset)
-    return 0
+    return not errors
 
 
 def _is_pending(job: Job) -> bool:

@@ -13,7 +13,15 @@ from hrg_training.backends.settings import add_backend_arguments, given_backend
 from hrg_training.cli.flags import add_settings, given_settings
 from hrg_training.display.terminal import show
 from hrg_training.planning.jobs import plan
-from hrg_training.runs.folder import CONFIG, METRICS, is_whole, read_config, stored_configs
+from hrg_training.runs.folder import (
+    CONFIG,
+    METRICS,
+    RunFolder,
+    is_whole,
+    read_config,
+    stored_configs,
+)
+from hrg_training.runs.locks import check_unlocked
 from hrg_training.runs.run import Run, say_warnings
 from hrg_training.settings.config import TrainConfig
 
@@ -65,6 +73,8 @@ def run(args: Namespace) -> None:
         tensorboard=args.tensorboard,
     )
     check_applies(jobs[0].game, game)
+    for job in jobs:  # now, since the locks are only taken once torch has loaded
+        check_unlocked(RunFolder.of(out, job.seed).path)
     if args.resume and not stored:
         print(f"{out} holds no run to resume, so one begins.", file=sys.stderr)
     elif args.resume and not args.out:

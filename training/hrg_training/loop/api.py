@@ -89,7 +89,7 @@ def train_seeds(
     if callable(settings.get("holdout")):
         raise InputError("A holdout function goes to make_dataset, and its data set to train.")
     if isinstance(game, Dataset):
-        if "holdout" in settings or "data_seed" in settings:
+        if settings.get("holdout", "none") != "none" or settings.get("data_seed") is not None:
             raise InputError("A given data set is already split: leave out holdout and data_seed.")
         check_splits(game)
         own["data"], game, settings = game, game.config, {**settings, "holdout": "none"}

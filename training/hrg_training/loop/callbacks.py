@@ -81,8 +81,10 @@ class EarlyStopping:
             raise InputError(
                 f"{self.metric!r} is not logged; these are: {', '.join(epoch.metrics)}."
             )
-        best = max(lines, key=self._merit)
-        if lines[-1]["epoch"] - best["epoch"] >= self.patience:
+        # Only `analyze_every` logs the untrained pair, and it must not change when a run stops.
+        trained = [line for line in lines if line["epoch"] > 0]
+        best = max(trained, key=self._merit, default=None)
+        if best and trained[-1]["epoch"] - best["epoch"] >= self.patience:
             epoch.stop()
 
     def _merit(self, line: dict[str, Any]) -> float:

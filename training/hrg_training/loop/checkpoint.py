@@ -18,7 +18,6 @@ _COUNTERS = {
     "train_seconds": torch.float64,
     "stopped": torch.bool,
 }
-ADAM_STATE = ("step", "exp_avg", "exp_avg_sq")
 
 
 class Training(Protocol):
@@ -48,10 +47,11 @@ def restore(trainer: Training, tensors: Mapping[str, Tensor]) -> None:
         load_weights(role, network, tensors)
     for name, weight in trainer.weights.items():
         if f"optimizer.{name}.step" in tensors:
-            trainer.optimizer.state[weight] = {
-                part: tensors[f"optimizer.{name}.{part}"].to(weight.device, copy=True)
-                for part in ADAM_STATE
-            }
+            state = {"step": tensors[f"optimizer.{name}.step"].to(weight.device, copy=True)}
+            # Fused Adam pairs entries by their place in memory, so these need the weight's layout.
+            for part in ("exp_avg", "exp_avg_sq"):
+                state[part] = torch.empty_like(weight).copy_(tensors[f"optimizer.{name}.{part}"])
+            trainer.optimizer.state[weight] = state
     for name in _COUNTERS:
         setattr(trainer, name, tensors[name].item())
     trainer.generator.set_state(tensors["generator"].clone())

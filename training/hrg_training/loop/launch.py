@@ -19,7 +19,8 @@ from hrg_training.display.progress import progress_bars
 from hrg_training.loop.devices import choose_device, cpu_threads
 from hrg_training.loop.stacking.groups import stacks, train_stack
 from hrg_training.loop.trainer import Trainer, Watcher
-from hrg_training.planning.jobs import Job, claim
+from hrg_training.planning.claiming import claim
+from hrg_training.planning.jobs import Job
 from hrg_training.runs.folder import RunFolder
 from hrg_training.runs.labels import title_of
 from hrg_training.runs.run import Run, load_run
@@ -52,8 +53,11 @@ def launch(
     if first.folder and not (resume and first.finished):
         # This fails on bad data or networks before a file changes.
         Trainer(replace(first, folder=None, device="cpu"))
-    claim(jobs, resume=resume)
+    with claim(jobs, resume=resume):
+        return _finish_all(jobs, backend, progress=progress)
 
+
+def _finish_all(jobs: Sequence[Job], backend: Backend, *, progress: bool) -> list[Run]:
     pending = [index for index, job in enumerate(jobs) if not job.finished]
     endings: dict[int, Ending] = {}
     with closing(train_all([jobs[i] for i in pending], backend, progress=progress)) as trained:

@@ -23,6 +23,7 @@ from hrg_env.play import speak, warn_of_different_splits
 from hrg_training.loop import checkpoint, scoring
 from hrg_training.loop.callbacks import EarlyStopping, Epoch
 from hrg_training.loop.compiling import compiled
+from hrg_training.loop.devices import passing_gradients
 from hrg_training.planning.jobs import Job
 from hrg_training.runs.diagnosis import diagnose
 from hrg_training.runs.folder import CHECKPOINT, RESULTS, ROUNDS
@@ -59,7 +60,7 @@ class Trainer:
         )
         self.agents = nn.ModuleDict({"sender": self.sender, "receiver": self.receiver})
         self.agents.to(self.device).eval()
-        splits = (vars(agent).pop("split", None) for agent in self.agents.values())
+        splits = (vars(agent).pop("_hrg_split", None) for agent in self.agents.values())
         warn_of_different_splits(split_id(self.data.train), *splits)
         for role in set(ROLES) - set(job.learners):
             self.agents[role].requires_grad_(False)
@@ -87,11 +88,13 @@ class Trainer:
     def run(self, watcher: Watcher | None = None) -> Run:
         """Train to the end, from the folder's checkpoint if it has one."""
         self.open()
+        frozen = [agent for role, agent in self.agents.items() if role not in self.job.learners]
         while not self.done:
             order, generator = self.begin_epoch()
             with seeded(stream(generator.initial_seed(), "global"), self.device):
                 start = time.perf_counter()
-                logs = self.train_epoch(order, generator)
+                with passing_gradients(frozen):
+                    logs = self.train_epoch(order, generator)
                 self.end_epoch(logs, time.perf_counter() - start)
             self.save()
             if watcher:
@@ -103,7 +106,8 @@ class Trainer:
         folder = self.job.folder
         if folder and folder.has(CHECKPOINT):
             checkpoint.restore(self, folder.read_checkpoint())
-            self.metrics = [line for line in folder.read_metrics() if line["epoch"] <= self.epoch]
+            lines = folder.read_metrics(self.epoch)
+            self.metrics = [line for line in lines if line["epoch"] <= self.epoch]
         elif self.settings.analyze_every:
             self.metrics = [{"epoch": 0, "steps": 0, **self._measure()}]
         if folder:

@@ -2,7 +2,7 @@
 
 import json
 import platform
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cache
 from importlib.metadata import version
@@ -16,10 +16,10 @@ from hrg_training.planning.resuming import check_free, check_own, check_settings
 from hrg_training.runs.folder import (
     CONFIG,
     FORMAT_VERSION,
-    LANGUAGE,
     RESULTS,
     ROUNDS,
     RunFolder,
+    Stamp,
     is_whole,
     stored_configs,
 )
@@ -37,12 +37,14 @@ class Job:
 
     Attributes:
         own: the user's game, networks, policies, objective and data, by their argument's name.
+        stamp: of its folder when the job was planned, so that a later change is noticed.
     """
 
     game: GameConfig
     settings: TrainConfig
     seed: int
     folder: RunFolder | None = None
+    stamp: Stamp = ()
     own: Mapping[str, Any] = field(default_factory=dict)
     tests: Mapping[str, Rounds] = field(default_factory=dict)
     callback: Callable[[Any], None] | None = None
@@ -131,6 +133,7 @@ def plan(
         raise InputError("resume needs a folder in out, and cannot go with overwrite.")
     if out and out.name.startswith("seed-") and RunFolder(out).has(CONFIG):
         raise InputError(f"{out} is the folder of one run: give the one above it, {out.parent}.")
+    stamps = {seed: RunFolder.of(out, seed).stamp() if out else () for seed in seeds}
     stored = stored_configs(out) if out and resume else {}
     first = next((stored[seed] for seed in (*seeds, *stored) if seed in stored), {})
     if options.get("threads") is None:  # another thread count or device rounds differently
@@ -142,7 +145,9 @@ def plan(
         kept = stored.get(seed, first)  # a seed that is added to resumed ones joins them
         config, training = _layered(game, settings, template or {}, kept)
         folder = RunFolder.of(out, seed) if out else None
-        job = Job(game=config, settings=training, seed=seed, folder=folder, **options)
+        job = Job(
+            game=config, settings=training, seed=seed, folder=folder, stamp=stamps[seed], **options
+        )
         if folder and kept:
             now = job.config()
             if seed in stored:
@@ -152,20 +157,6 @@ def plan(
             check_free(folder)
         jobs.append(job)
     return jobs
-
-
-def claim(jobs: Sequence[Job], *, resume: bool) -> None:
-    """Write each job's `config.json`, so that even runs that never began can be resumed."""
-    for job in jobs:
-        if job.folder is None:
-            continue
-        if not (resume and job.folder.has(CONFIG)):
-            job.folder.clear()
-        elif job.folder.read_config()["training"]["epochs"] != job.settings.epochs:
-            job.folder.remove(RESULTS, LANGUAGE)
-        else:
-            continue
-        job.folder.write_json(CONFIG, job.config())
 
 
 def _is_extensible(job: Job) -> bool:

@@ -7,10 +7,18 @@ from typing import Any
 
 from hrg_env import InputError
 from hrg_training.runs.folder import CONFIG, RESULTS, RunFolder
+from hrg_training.runs.locks import check_unlocked
+from hrg_training.settings.naming import without_values
 
 
 def check_free(folder: RunFolder) -> None:
     """Refuse a folder in which anything has been trained, or that another program uses."""
+    check_unlocked(folder.path)
+    if (paths := folder.paths()) and not folder.has(CONFIG):
+        raise InputError(
+            f"{paths[0]} is not a run's, and training would replace it: move it, choose another "
+            "folder (--out) or replace it (--overwrite, overwrite=True)."
+        )
     if folder.has(RESULTS) or folder.epochs_done():
         raise InputError(
             f"{folder.path} already holds a run: choose another folder (--out), "
@@ -40,7 +48,7 @@ def check_settings(
 def check_own(path: Path, before: Mapping[str, str], now: Mapping[str, str]) -> None:
     """Refuse other networks, policies, objective, data or tests than the run began with."""
     for name in {**before, **now}:
-        if before.get(name) == now.get(name):
+        if name in now and before.get(name) in (now[name], without_values(now[name])):
             continue
         change = f"{name} from {before.get(name)} to {now.get(name)}"
         if name == "callback":  # one that raised must be replaced before the run can go on

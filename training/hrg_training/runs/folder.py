@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from hrg_env import Dataset, GameConfig, InputError, Rounds
-from hrg_env.files import check_format, write_atomically
+from hrg_env.files import check_format, sync, write_atomically
 from hrg_env.game.rounds import IRRELEVANT, Ints
 from hrg_env.game.shapes import shapes_of
 from hrg_training.settings.config import TrainConfig
@@ -44,6 +44,8 @@ _UNREADABLE = (
     zipfile.BadZipFile,
 )
 
+Stamp = tuple[tuple[str, int, int], ...]
+
 
 @dataclass(frozen=True)
 class RunFolder:
@@ -58,6 +60,33 @@ class RunFolder:
     def has(self, name: str) -> bool:
         return (self.path / name).is_file()
 
+    def is_run(self) -> bool:
+        """Whether it is a run's, under any name. Other programs have a `config.json` too."""
+        if not self.has(CONFIG):
+            return False
+        if self.has(ROUNDS) or self.has(LANGUAGE):
+            return True
+        try:  # a run that has not begun has only its settings
+            config = json.loads((self.path / CONFIG).read_bytes())
+            return self.path.name.startswith("seed-") and is_whole(config)
+        except (ValueError, TypeError, OSError):
+            return False
+
+    def paths(self) -> list[Path]:
+        """The run's files in the order in which it writes them, so `results.json` comes last."""
+        paths = [self.path / name for name in (CONFIG, ROUNDS, METRICS, CHECKPOINT, LANGUAGE)]
+        paths += [*sorted(self.path.glob(_EVENTS)), self.path / RESULTS]
+        return [path for path in paths if path.is_file()]
+
+    def stamp(self) -> Stamp:
+        """A value that changes whenever one of the run's files does."""
+        stamps = []
+        for path in self.paths():
+            with suppress(FileNotFoundError):  # another command is clearing the folder
+                status = path.stat()
+                stamps.append((path.name, status.st_size, status.st_mtime_ns))
+        return tuple(stamps)
+
     def write(self, name: str, content: bytes) -> None:
         write_atomically(self.path / name, content)
 
@@ -71,10 +100,7 @@ class RunFolder:
         self.remove(*(events.name for events in self.path.glob(_EVENTS)))
 
     def read_all(self) -> dict[str, bytes]:
-        """The run's files in the order in which it writes them, so `results.json` comes last."""
-        paths = [self.path / name for name in (CONFIG, ROUNDS, METRICS, CHECKPOINT, LANGUAGE)]
-        paths += [*self.path.glob(_EVENTS), self.path / RESULTS]
-        return {path.name: path.read_bytes() for path in paths if path.is_file()}
+        return {path.name: path.read_bytes() for path in self.paths()}
 
     def write_json(self, name: str, content: Mapping[str, Any]) -> None:
         self.write(name, json.dumps(content, indent=1, allow_nan=False).encode() + b"\n")
@@ -116,10 +142,14 @@ class RunFolder:
     def append_metrics(self, line: dict[str, Any]) -> None:
         with (self.path / METRICS).open("ab") as file:
             file.write(_json_line(line))
+            sync(file)  # a checkpoint must not reach the disk before its epoch's line
 
-    def read_metrics(self) -> list[dict[str, Any]]:
+    def read_metrics(self, epochs: int = 0) -> list[dict[str, Any]]:
+        """The lines, of which a run that has trained for these `epochs` has at least as many."""
         with _reading(self.path / METRICS) as path:
             *lines, _cut_short = path.read_bytes().split(b"\n")
+            if len(lines) < epochs:
+                raise InputError(f"it has {len(lines)} lines for {epochs} epochs.")
             return [dict(json.loads(line)) for line in lines]
 
     def read_checkpoint(self, prefixes: tuple[str, ...] = ("",)) -> dict[str, Any]:
@@ -154,9 +184,9 @@ class RunFolder:
 def stored_configs(out: Path) -> dict[int, dict[str, Any]]:
     """The `config.json` of each run directly in `out`, in the order of their seeds."""
     configs = {}
-    for path in out.glob(f"seed-*/{CONFIG}"):
-        config = RunFolder(path.parent).read_config()
-        if path.parent == RunFolder.of(out, config["seed"]).path:
+    for folder in filter(RunFolder.is_run, map(RunFolder, out.glob("seed-*"))):
+        config = folder.read_config()
+        if folder == RunFolder.of(out, config["seed"]):
             configs[config["seed"]] = config
     return dict(sorted(configs.items()))
 
@@ -177,7 +207,7 @@ def read_config(path: Path) -> dict[str, Any]:
         if is_whole(config):
             # A setting that is newer than the run gets its default, never the preset's value.
             config["game"] = game_to_json(game_from_json(config["game"]))
-            config["training"] = asdict(TrainConfig(**config["training"]))
+            config["training"] = asdict(TrainConfig(**asdict(TrainConfig()) | config["training"]))
     return config
 
 
@@ -189,8 +219,9 @@ def is_whole(config: Mapping[str, Any]) -> bool:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     content: dict[str, Any] = {}
     for key, value in pairs:
-        if content.setdefault(key, value) != value:
+        if key in content and content[key] != value:
             raise InputError(f"{key!r} is given twice.")
+        content[key] = value
     return content
 
 

@@ -123,7 +123,7 @@ class Run:
         weights = self._weights or RunFolder(Path(self.folder or "")).read_checkpoint((role,))
         load_weights(role, network, weights)
         if self.settings.freeze != role and f"{role}_policy" not in self._own:
-            vars(network)["split"] = split_id(self.data.train)
+            vars(network)["_hrg_split"] = split_id(self.data.train)
         return network.eval()
 
     def __repr__(self) -> str:
@@ -164,12 +164,13 @@ def load_run(
         "game": game.game if isinstance(game, GameConfig) else game,
     }
     data = files.read_data(game_from_json(config["game"], own["game"]))
+    results = files.read_results()
     return Run(
         config=config,
         data=data,
         messages=files.read_messages(data.train),
-        metrics=files.read_metrics(),
-        results=files.read_results(),
+        metrics=files.read_metrics(results["epochs"]),
+        results=results,
         folder=files.path,
         _own={name: part for name, part in own.items() if part is not None},
     )
@@ -188,8 +189,11 @@ def find_runs(paths: Iterable[str | PathLike[str]]) -> list[Path]:
     """The run folders among and below `paths`, each once, in the order of their seeds."""
     found: dict[Path, Path] = {}
     for path in [Path(paths)] if isinstance(paths, str | PathLike) else map(Path, paths):
-        configs = [path / CONFIG] if (path / CONFIG).is_file() else path.rglob(f"seed-*/{CONFIG}")
-        runs = sorted((c.parent for c in configs), key=lambda p: (p.parent, len(p.name), p.name))
+        runs = [path]
+        if not RunFolder(path).is_run():
+            below = (config.parent for config in path.rglob(f"*/{CONFIG}"))
+            runs = [folder for folder in below if RunFolder(folder).is_run()]
+        runs.sort(key=lambda run: (run.parent, len(run.name), run.name))
         if not runs:
             raise InputError(f"{path} {'holds no run' if path.exists() else 'does not exist'}.")
         found.update({run.resolve(): run for run in runs})

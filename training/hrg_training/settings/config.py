@@ -1,12 +1,14 @@
 """The settings of a training run."""
 
 from dataclasses import dataclass, fields
-from typing import Literal, get_args, get_origin
+from functools import wraps
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from hrg_env import InputError
 from hrg_env.errors import check_choice, check_integer, check_number
 from hrg_env.game.config import setting
 from hrg_env.game.dataset import Holdout
+from hrg_training.settings.fast import fast_values
 
 _MAX_WIDTH = 8192
 
@@ -23,10 +25,35 @@ _RANGES = {
 }
 _POSITIVE = ("learning_rate", "temperature", "temperature_decay", "min_temperature", "input_gain")
 
+_Config = TypeVar("_Config")
 
+
+def _with_presets(config: type[_Config]) -> type[_Config]:
+    """Let a preset fill in the fields that were left out, which `__post_init__` cannot tell."""
+    plain_init = config.__init__
+
+    @wraps(plain_init)
+    def init(self: _Config, **given: Any) -> None:
+        if given.get("preset") == "fast":
+            fast = fast_values(
+                recurrent=given.get("cell", "none") != "none",
+                reinforce=given.get("algorithm") == "reinforce",
+                reward_only=bool(given.get("reward_only")),
+            )
+            given = {"epochs": None, **fast, **given}
+        plain_init(self, **given)
+
+    config.__init__ = init  # type: ignore[method-assign, assignment]
+    return config
+
+
+@_with_presets
 @dataclass(frozen=True, kw_only=True)
 class TrainConfig:
-    """How a run trains. The defaults are the paper's; a preset replaces some of them."""
+    """How a run trains. The defaults are the paper's; a preset replaces some of them.
+
+    The budget of `fast` depends on the game, so `epochs` and `steps` stay `None` until training.
+    """
 
     preset: Literal["fast", "paper"] = setting("paper", "where unset values come from")
     algorithm: Literal["gumbel", "reinforce"] = setting("gumbel", "how the sender gets a gradient")
@@ -79,7 +106,8 @@ class TrainConfig:
             else:
                 value = check_number(name, value, positive=name in _POSITIVE)
             object.__setattr__(self, name, value)
-        if (self.epochs is None) == (self.steps is None):
+        budgets = 2 - [self.epochs, self.steps].count(None)
+        if budgets == 2 or (budgets == 0 and self.preset == "paper"):
             raise InputError("Give the budget in either epochs or steps.")
         if self.algorithm == "reinforce" and self.batch_size == 1:
             raise InputError(

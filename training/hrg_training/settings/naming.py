@@ -1,10 +1,16 @@
 """Names for the parts of a run that are the user's own, which its files cannot hold."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+import re
+from argparse import Namespace
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import MISSING, fields, is_dataclass
+from enum import Enum
 from functools import partial
 from itertools import chain
+from numbers import Number
+from pathlib import PurePath
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -12,6 +18,8 @@ import numpy as np
 from hrg_env import Dataset
 from hrg_env.games import Game
 from hrg_env.policies import ScriptedReceiver, ScriptedSender
+
+_LONGEST_VALUE = 60  # characters; a longer one goes by its digest
 
 
 def describe(part: Any) -> str:
@@ -30,7 +38,7 @@ def describe(part: Any) -> str:
         return f"Dataset {_digest(column for name, column in columns if name != 'targets')}"
     network = getattr(part, "network", part)
     # Only a run's network has a split. Another's weights may be drawn anew in each process.
-    if hasattr(network, "state_dict") and getattr(network, "split", None):
+    if hasattr(network, "state_dict") and getattr(network, "_hrg_split", None):
         weights = (weight.cpu().double().numpy() for weight in network.state_dict().values())
         sampling = ", sampling" if getattr(part, "sample", False) is True else ""
         return f"{type(part).__name__} {_digest(weights)}{sampling}"
@@ -44,7 +52,41 @@ def describe(part: Any) -> str:
         return _call(type(part).__name__, (), _chosen_fields(part))
     if isinstance(part, Game):
         return _call(type(part).__name__, (), vars(part))
+    if (value := _value_of(part)) is not None:
+        if len(value) > _LONGEST_VALUE or "<" in value or ">" in value:
+            value = hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
+        return f"{type(part).__name__}<{value}>"
     return str(getattr(part, "__name__", type(part).__name__))
+
+
+def without_values(name: str) -> str:
+    """The name as the first release stored it, which had `ndarray` for `ndarray<[1, 2]>`."""
+    return re.sub(r"(?<=\w)<[^<>]*>", "", name)
+
+
+def _value_of(part: Any) -> str | None:
+    """The content of an array, a tensor, a path or other plain data; `None` for anything else."""
+    kinds = {f"{kind.__module__}.{kind.__name__}" for kind in type(part).__mro__}
+    if "torch.Tensor" in kinds:  # by name, so that torch need not be loaded
+        part = part.detach().cpu()
+        part = (part.double() if part.is_floating_point() else part).numpy()
+    if isinstance(part, np.ndarray):
+        if part.size <= _LONGEST_VALUE or part.dtype == object:
+            return describe(part.tolist())
+        return f"{'x'.join(map(str, part.shape))} {_digest([part])}"
+    if isinstance(part, PurePath):
+        return part.as_posix()
+    if isinstance(part, Enum):
+        return part.name
+    if isinstance(part, Set):
+        return ", ".join(sorted(map(describe, part)))
+    if isinstance(part, Mapping):
+        return _call("", (), part)
+    if isinstance(part, SimpleNamespace | Namespace):
+        return _call("", (), vars(part))
+    if isinstance(part, Number | bytes | range | slice | np.dtype) or "torch.dtype" in kinds:
+        return str(part)
+    return None
 
 
 def _call(name: str, args: tuple[Any, ...], keywords: Mapping[Any, Any]) -> str:

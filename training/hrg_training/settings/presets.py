@@ -9,27 +9,8 @@ from typing import Any
 from hrg_env import GameConfig, InputError
 from hrg_env.game.shapes import shapes_of
 from hrg_training.settings.config import TrainConfig
+from hrg_training.settings.fast import fast_values
 
-_FAST = {
-    "batch_size": 128,
-    "learning_rate": 0.01,
-    "weight_decay": 0.3,
-    "anneal": True,
-    "cell": "none",
-    "hidden_size": 128,
-    "layer_norm": True,
-    "attention": "gate",
-    "temperature_decay": None,
-    "entropy_bonus": 0.1,
-}
-_RECURRENT = {
-    "learning_rate": 0.005,
-    "weight_decay": 0.1,
-    "hidden_size": 64,
-    "embedding_size": 32,
-    "input_gain": 10,
-    "entropy_bonus": 0.05,
-}
 _MEANT = {"lr": "learning_rate", "loss": "objective"}
 
 # Settings that have an effect only where another has one of these values.
@@ -52,12 +33,14 @@ def resolve(
     check_names(chosen, TrainConfig)
     if chosen.get("holdout", "objects") is None:
         chosen["holdout"] = "none"
-    settings = TrainConfig(**chosen)
+    settings, fast = TrainConfig(**chosen), {}
     if settings.preset == "fast":
         fast = _fast(game, settings, recurrent=chosen.get("cell", "none") != "none")
         settings = TrainConfig(**{**budgeted(fast), **chosen})
     for name, (other, values) in _NEEDS.items():
-        changed = name in given and given[name] != stored.get(name, getattr(TrainConfig, name))
+        default = getattr(TrainConfig, name)
+        unasked = default, fast.get(name, default), stored.get(name, default)
+        changed = name in given and given[name] not in unasked
         if changed and getattr(settings, other) not in values:
             raise InputError(f"{name} applies only where {other} is {' or '.join(values)}.")
     return settings
@@ -76,20 +59,18 @@ def check_names(given: Mapping[str, Any], config: type[GameConfig | TrainConfig]
 
 
 def budgeted(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """A budget in one unit replaces one in the other."""
-    if "epochs" in settings or "steps" in settings:
-        return {"epochs": None, "steps": None, **settings}
-    return dict(settings)
+    """A budget in one unit replaces one in the other. `None` in both is no budget at all."""
+    if settings.get("epochs") is None and settings.get("steps") is None:
+        return {name: value for name, value in settings.items() if name not in ("epochs", "steps")}
+    return {"epochs": None, "steps": None, **settings}
 
 
 def _fast(game: GameConfig, settings: TrainConfig, *, recurrent: bool) -> dict[str, Any]:
     """One rule for all worlds: the budget grows with the number of values to find words for."""
     steps = 500 * math.ceil(math.sqrt(2 * game.num_features))
-    rule = {**_FAST, "steps": steps, **(_RECURRENT if recurrent else {})}
+    reinforce = settings.algorithm == "reinforce"
+    rule = fast_values(recurrent=recurrent, reinforce=reinforce, reward_only=settings.reward_only)
+    rule["steps"] = 2 * steps if reinforce else steps  # its gradients are noisier
     if not shapes_of(game).sender_sees_concept:  # there is no relevance to gate by
         rule["attention"] = "none"
-    if settings.algorithm == "reinforce":  # its gradients are noisier
-        rule |= {"steps": 2 * steps, "entropy_bonus": 0.2}
-    if settings.reward_only:  # the receiver gets the bonus too, and a large one keeps it guessing
-        rule |= {"batch_size": 256, "entropy_bonus": 0.1}
     return rule

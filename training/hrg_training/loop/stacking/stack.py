@@ -16,6 +16,7 @@ from hrg_agents import Batch, GumbelSoftmax
 from hrg_agents.batch import sender_view
 from hrg_agents.objectives.answers import NEVER
 from hrg_agents.objectives.record import gumbel
+from hrg_env import InputError
 from hrg_env.game.shapes import shapes_of
 from hrg_training.loop.stacking.adam import StackedAdam
 from hrg_training.loop.trainer import Trainer
@@ -166,6 +167,11 @@ def captured(step: Callable[[], None]) -> Callable[[], None]:
             with torch.cuda.graph(graph, stream=side):  # it first waits for the device
                 step()
     except RuntimeError as error:
+        if torch.__version__ < "2.8":  # its allocator would go on as if it were still capturing
+            raise InputError(
+                "A CUDA graph failed, and before version 2.8 PyTorch cannot go on after that: "
+                f"upgrade it, or train one seed at a time. The cause: {str(error).splitlines()[0]}"
+            ) from error
         warnings.warn(f"Training without a CUDA graph, so more slowly: {error}", stacklevel=2)
         return step
     return graph.replay
