@@ -3,6 +3,20 @@
 from hrg_env.evaluation.analysis import Analysis, analyze
 from hrg_env.evaluation.causal import Effect, delete_symbol, permute_symbols, replace_symbol
 from hrg_env.evaluation.files import Language, read_language, write_xferbench
+from hrg_env.evaluation.further_metrics import (
+    abbreviation,
+    ami,
+    best_match,
+    conflict_count,
+    context_independence,
+    entanglement,
+    freedom,
+    harris_segmentation,
+    homonymy,
+    synonymy,
+    tre,
+)
+from hrg_env.evaluation.influence import causal_influence
 from hrg_env.evaluation.meanings import Dictionary, dictionary
 from hrg_env.evaluation.metrics import (
     bosdis,
@@ -27,12 +41,22 @@ __all__ = [
     "Language",
     "Mantel",
     "Score",
+    "abbreviation",
+    "ami",
     "analyze",
+    "best_match",
     "bosdis",
+    "causal_influence",
+    "conflict_count",
     "consistency",
+    "context_independence",
     "delete_symbol",
     "dictionary",
     "effectiveness",
+    "entanglement",
+    "freedom",
+    "harris_segmentation",
+    "homonymy",
     "mantel_test",
     "message_length",
     "nmi",
@@ -42,7 +66,9 @@ __all__ = [
     "replace_symbol",
     "symbol_occurrences",
     "symbol_redundancy",
+    "synonymy",
     "topsim",
     "topsim_distinct",
+    "tre",
     "write_xferbench",
 ]

@@ -3,20 +3,22 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hrg_env.errors import check_integer
+from hrg_env.errors import check_choice, check_integer
 from hrg_env.evaluation import chance, information, usage
 from hrg_env.evaluation.arrays import Messages
-from hrg_env.evaluation.catalogue import SCORES
+from hrg_env.evaluation.catalogue import FURTHER, SCORES
 from hrg_env.evaluation.counting import Counts
 from hrg_env.evaluation.distances import ConceptDistance, Function, MessageDistance
 from hrg_env.evaluation.rows import Convention, Rows
 from hrg_env.evaluation.score import Score, to_json, undefined
 from hrg_env.evaluation.topography import MAX_MANTEL_ROWS, Correlation, Mantel, Topography
+
+Scores = Literal["standard", "all"]
 
 MAX_SHUFFLED_ROWS = 2_000  # for topsim, which is computed once for each shuffle
 
@@ -41,7 +43,8 @@ class Analysis:
         chance_by_level: the same for the scores in `by_level`.
         symbol_occurrences: [symbols, n] mean occurrences per message at each level. The rows
             start at symbol 1, or at 0 with `fixed_length`.
-        shuffled: each score with the messages shuffled among the rounds, if asked for.
+        further: the scores that `scores="all"` adds, by name. `chance` has their levels too.
+        shuffled: each standard score with the messages shuffled among the rounds, if asked for.
             For `topsim_distinct`, the meanings are permuted instead.
         mantel: the Mantel test of topsim, if shuffles were asked for.
     """
@@ -62,6 +65,7 @@ class Analysis:
     chance: dict[str, float | None] = field(repr=False)
     chance_by_level: dict[str, list[float | None]] = field(repr=False)
     symbol_occurrences: Counts = field(repr=False, compare=False)
+    further: dict[str, Score] = field(default_factory=dict, repr=False)
     shuffled: dict[str, Chance] | None = field(default=None, repr=False)
     mantel: Mantel | None = field(default=None, repr=False)
 
@@ -72,6 +76,7 @@ class Analysis:
             "convention": self.convention,
             "rounds": self.rounds,
             **{name: to_json(getattr(self, name)) for name in SCORES},
+            **{name: to_json(score) for name, score in self.further.items()},
             "by_level": {name: list(map(to_json, row)) for name, row in self.by_level.items()},
             "chance": dict(self.chance),
             "chance_by_level": {name: list(row) for name, row in self.chance_by_level.items()},
@@ -98,6 +103,7 @@ class Analysis:
 
     def _named(self) -> Iterator[tuple[str, Score]]:
         yield from ((name, getattr(self, name)) for name in SCORES)
+        yield from self.further.items()
         for name, scores in self.by_level.items():
             for level, score in enumerate(scores, 1):
                 yield f"{name} at level {level}", score
@@ -118,6 +124,7 @@ def analyze(
     message_distance: MessageDistance | Function = "levenshtein",
     correlation: Correlation = "spearman",
     max_rows: int | None = None,
+    scores: Scores = "standard",
 ) -> Analysis:
     """Score a language, overall and by level.
 
@@ -130,11 +137,15 @@ def analyze(
         seed: for topsim's sample, if it needs one, the chance levels and the shuffles.
         shuffles: how many shuffled languages to score too, and permutations for the Mantel test.
         concept_distance, message_distance, correlation, max_rows: as for `topsim`.
+        scores: `"all"` adds AMI, TRE and the other scores of `Analysis.further`.
     """
     check_integer("shuffles", shuffles, 0, 100_000)
+    check_choice("scores", scores, get_args(Scores))
     topography = Topography(concept_distance, message_distance, correlation, max_rows, seed)
-    rows = Rows.of(concepts, messages, convention, fixed_length, vocab_size)
+    rows = Rows.of(concepts, messages, convention, fixed_length, vocab_size, seed)
     analysis = _analyze(rows, topography)
+    if scores == "all":
+        analysis = _with_further(analysis, rows)
     if not shuffles:
         return analysis
     shuffled = _shuffled(rows, topography.capped(rows, MAX_SHUFFLED_ROWS), shuffles)
@@ -169,6 +180,21 @@ def _analyze(rows: Rows, topography: Topography) -> Analysis:
         chance_by_level={name: row[1:] for name, row in by_chance.items() if row[1:]},
         symbol_occurrences=occurrences,
     )
+
+
+def _with_further(analysis: Analysis, rows: Rows) -> Analysis:
+    scores, by_chance = {}, dict(analysis.chance)
+    for name, metric in FURTHER.items():
+        scores[name] = metric.compute(rows)
+        if scores[name].reason:
+            by_chance[name] = None
+        elif callable(metric.chance):
+            copies = chance.permutations(rows, rows.seed, chance.MAX_PERMUTATIONS, metric.chance)
+            (mean,) = chance.defined_means([[metric.compute(copy)] for copy in copies])
+            by_chance[name] = to_json(mean)
+        else:
+            by_chance[name] = metric.chance
+    return replace(analysis, further=scores, chance=by_chance)
 
 
 def _levels(rows: Rows) -> list[Rows]:

@@ -1,6 +1,12 @@
 """The one list of language scores, which results, tables and reports all read."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+
+from hrg_env.evaluation.chance import Permute
+from hrg_env.evaluation.further import additive, adjusted, atoms, brevity, segmentation, variation
+from hrg_env.evaluation.rows import Rows
+from hrg_env.evaluation.score import Score
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,19 @@ class Metric:
     benchmarked: bool = False
 
 
+@dataclass(frozen=True)
+class FurtherMetric:
+    """A score that only `scores="all"` computes.
+
+    Attributes:
+        chance: its chance level if that is known, or else how to make a language by chance.
+    """
+
+    title: str
+    compute: Callable[[Rows], Score]
+    chance: float | Permute = Rows.with_permuted_meanings
+
+
 METRICS = {
     "nmi": Metric("NMI", headline=True, published=True, logged=True, benchmarked=True),
     "effectiveness": Metric("Effectiveness", headline=True, published=True, logged=True),
@@ -35,6 +54,26 @@ METRICS = {
     "symbol_redundancy": Metric("Symbol redundancy"),
 }
 
+_ORDER = Rows.with_permuted_symbols
+FURTHER = {
+    "ami": FurtherMetric("AMI", adjusted.ami, 0.0),
+    "best_match": FurtherMetric("Best match", atoms.best_match),
+    "best_match_by_position": FurtherMetric("Best match by position", atoms.best_match_by_position),
+    "context_independence": FurtherMetric("Context independence", atoms.context_independence),
+    "tre": FurtherMetric("TRE", additive.tre),
+    "conflict_count": FurtherMetric("Conflict count", atoms.conflict_count),
+    "synonymy": FurtherMetric("Synonymy", variation.synonymy),
+    "homonymy": FurtherMetric("Homonymy", variation.homonymy),
+    "freedom": FurtherMetric("Freedom", variation.freedom),
+    "entanglement": FurtherMetric("Entanglement", variation.entanglement),
+    "abbreviation": FurtherMetric("Abbreviation", brevity.abbreviation, 0.0),
+    "abbreviation_p_value": FurtherMetric("Abbreviation, p", brevity.abbreviation_p_value, 0.5),
+    "harris_boundaries": FurtherMetric("Harris boundaries", segmentation.harris_boundaries, _ORDER),
+    "harris_segments": FurtherMetric("Harris segments", segmentation.harris_segments, _ORDER),
+    "harris_topsim": FurtherMetric("Harris topsim", segmentation.harris_topsim, 0.0),
+}
+
+# These list only what a plain `analyze` gives, which is what runs and benchmarks store.
 SCORES = {name: metric.title for name, metric in METRICS.items()}
 HEADLINE = tuple(name for name, metric in METRICS.items() if metric.headline)
 PUBLISHED = tuple(name for name, metric in METRICS.items() if metric.published)

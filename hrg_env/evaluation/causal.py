@@ -56,7 +56,7 @@ def delete_symbol(
     seed: int = 0,
 ) -> Effect:
     """Take `symbol` out of the `messages` [N, L], at one position or all; the rest moves up."""
-    said, _ = _start(receiver, rounds, messages, seed)
+    said, _ = checked_messages(receiver, rounds, messages, seed)
     if rounds.config.fixed_length:
         raise InputError("Messages of a fixed length cannot lose a symbol: replace it instead.")
     gone = _find(rounds, said, symbol, position)
@@ -80,7 +80,7 @@ def replace_symbol(
     Unless one is given, each is drawn from the other symbols, as often as the `messages` [N, L]
     use them: an unknown symbol would confuse a receiver whatever the first one means.
     """
-    said, rng = _start(receiver, rounds, messages, seed)
+    said, rng = checked_messages(receiver, rounds, messages, seed)
     found, changed = _find(rounds, said, symbol, position), said.copy()
     if replacement is None:
         others = said[_before_end(rounds, said) & (said != symbol)]
@@ -96,12 +96,12 @@ def permute_symbols(
     receiver: Policy, rounds: Rounds, messages: ArrayLike, *, seed: int = 0
 ) -> Effect:
     """Put the symbols of each of the `messages` [N, L] in a random order; the end stays last."""
-    said, rng = _start(receiver, rounds, messages, seed)
+    said, rng = checked_messages(receiver, rounds, messages, seed)
     order = np.argsort(np.where(_before_end(rounds, said), rng.random(said.shape), 1), axis=1)
     return _effect(receiver, rounds, said, np.take_along_axis(said, order, axis=1), seed)
 
 
-def _start(
+def checked_messages(
     receiver: Policy, rounds: Rounds, messages: ArrayLike, seed: int
 ) -> tuple[Ints, Generator]:
     """The checked messages, and a stream for changing them that is not the receiver's."""

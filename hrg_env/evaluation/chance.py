@@ -1,13 +1,16 @@
 """What chance alone would score. Topsim's level comes from its pairs, in `topography`."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
+from numpy.random import Generator
 
 from hrg_env.evaluation import information, usage
 from hrg_env.evaluation.counting import Counts, count
 from hrg_env.evaluation.rows import Rows
+
+Permute = Callable[[Rows, Generator], Rows]
 
 MAX_PERMUTATIONS = 20
 MAX_PERMUTATIONS_OF_A_LEVEL = 5
@@ -27,11 +30,13 @@ def of_information(rows: Rows) -> dict[str, float]:
     return {**information.shares(*entropies, _mean_joint_entropy(concepts, messages))}
 
 
-def permutations(rows: Rows, seed: int, most: int) -> list[Rows]:
-    """From one to `most` copies of the language, each with its meanings permuted."""
+def permutations(
+    rows: Rows, seed: int, most: int, permute: Permute = Rows.with_permuted_meanings
+) -> list[Rows]:
+    """From one to `most` copies of the language, each permuted anew."""
     concepts, rng = int(rows.concept_ids.max()) + 1, np.random.default_rng(seed)
     number = min(most, math.ceil(_CONCEPTS / concepts), math.ceil(_SYMBOLS / rows.messages.size))
-    return [rows.with_permuted_meanings(rng) for _ in range(number)]
+    return [permute(rows, rng) for _ in range(number)]
 
 
 def of_disentanglement(permuted: list[Rows]) -> dict[str, float]:

@@ -8,7 +8,7 @@ from hrg_env.evaluation.score import Score, undefined
 
 ONE_CONCEPT = "all rounds have the same concept"
 ONE_MESSAGE = "all rounds have the same message"
-_ONE_ATTRIBUTE = "there is only one attribute, and the score compares two"
+ONE_ATTRIBUTE = "there is only one attribute, and the score compares two"
 
 
 def surprise(counts: Counts, total: float) -> Counts:
@@ -56,7 +56,7 @@ def consistency(rows: Rows) -> Score:
 
 def posdis(rows: Rows) -> Score:
     if len(rows.attributes) < 2:
-        return undefined(_ONE_ATTRIBUTE)
+        return undefined(ONE_ATTRIBUTE)
     positions = rows.messages.T.astype(np.int64)
     own = np.array([entropy(tally(symbols, rows.weights)[1]) for symbols in positions])
     joint = [
@@ -68,7 +68,7 @@ def posdis(rows: Rows) -> Score:
 
 def bosdis(rows: Rows) -> Score:
     if len(rows.attributes) < 2:
-        return undefined(_ONE_ATTRIBUTE)
+        return undefined(ONE_ATTRIBUTE)
     # An event is a symbol said so many times. Silence is what the events leave of the rounds, so
     # a large vocabulary costs no more than the symbols that were said.
     bag, total, base = rows.bag, rows.rounds, rows.messages.shape[1] + 1

@@ -26,7 +26,7 @@ def nmi(
     fixed_length: bool = False,
 ) -> Score:
     """The mutual information of concepts and messages, over the mean of their entropies."""
-    return _at(level, information.nmi, Rows.of(concepts, messages, convention, fixed_length))
+    return at_level(level, information.nmi, Rows.of(concepts, messages, convention, fixed_length))
 
 
 def effectiveness(
@@ -38,7 +38,7 @@ def effectiveness(
     fixed_length: bool = False,
 ) -> Score:
     """1 - H(concept | message) / H(concept): 1 if no message has two meanings."""
-    return _at(
+    return at_level(
         level, information.effectiveness, Rows.of(concepts, messages, convention, fixed_length)
     )
 
@@ -52,7 +52,7 @@ def consistency(
     fixed_length: bool = False,
 ) -> Score:
     """1 - H(message | concept) / H(message): 1 if no concept has two messages."""
-    return _at(
+    return at_level(
         level, information.consistency, Rows.of(concepts, messages, convention, fixed_length)
     )
 
@@ -66,7 +66,9 @@ def posdis(
     fixed_length: bool = False,
 ) -> Score:
     """Positional disentanglement: how far each position speaks of one attribute alone."""
-    return _at(level, information.posdis, Rows.of(concepts, messages, convention, fixed_length))
+    return at_level(
+        level, information.posdis, Rows.of(concepts, messages, convention, fixed_length)
+    )
 
 
 def bosdis(
@@ -78,7 +80,9 @@ def bosdis(
     fixed_length: bool = False,
 ) -> Score:
     """Bag-of-symbols disentanglement: how far each symbol's count speaks of one attribute."""
-    return _at(level, information.bosdis, Rows.of(concepts, messages, convention, fixed_length))
+    return at_level(
+        level, information.bosdis, Rows.of(concepts, messages, convention, fixed_length)
+    )
 
 
 def message_length(
@@ -90,7 +94,9 @@ def message_length(
     fixed_length: bool = False,
 ) -> Score:
     """The mean number of symbols before the end."""
-    return _at(level, usage.message_length, Rows.of(concepts, messages, convention, fixed_length))
+    return at_level(
+        level, usage.message_length, Rows.of(concepts, messages, convention, fixed_length)
+    )
 
 
 def symbol_redundancy(
@@ -148,7 +154,7 @@ def topsim(
             fewer in proportion for messages of over 32 symbols.
     """
     topography = Topography(concept_distance, message_distance, correlation, max_rows, seed)
-    return _at(level, topography.topsim, Rows.of(concepts, messages, convention, fixed_length))
+    return at_level(level, topography.topsim, Rows.of(concepts, messages, convention, fixed_length))
 
 
 def topsim_distinct(
@@ -170,7 +176,7 @@ def topsim_distinct(
     """
     topography = Topography(concept_distance, message_distance, correlation, max_rows, seed)
     rows = Rows.of(concepts, messages, convention, fixed_length)
-    return _at(level, topography.topsim_distinct, rows)
+    return at_level(level, topography.topsim_distinct, rows)
 
 
 def mantel_test(
@@ -195,7 +201,7 @@ def mantel_test(
     return topography.mantel(Rows.of(concepts, messages, convention, fixed_length), permutations)
 
 
-def _at(level: int | None, metric: Callable[[Rows], Score], rows: Rows) -> Score:
+def at_level(level: int | None, metric: Callable[[Rows], Score], rows: Rows) -> Score:
     if level is not None:
         rows = rows.select(rows.levels == check_integer("level", level, 1, len(rows.attributes)))
     return metric(rows) if len(rows) else undefined(usage.NO_ROUNDS)

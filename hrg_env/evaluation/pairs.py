@@ -58,22 +58,33 @@ def _count_block(
     dtype = np.min_scalar_type(size) if size < 2**32 else np.dtype(np.int64)
     block: Codes = x.between(first, second).astype(dtype, copy=False) * dtype.type(y.size)
     block += y.between(first, second).astype(dtype, copy=False)
-    if size <= block.size:
-        cells, index = np.arange(size), block.ravel().astype(np.intp)
-    else:
-        cells, index = renumber(block.ravel())
-    of_rows = np.bincount(index, minlength=len(cells)).astype(np.float64)
+    cells, index = (np.arange(size), block) if size <= block.size else renumber(block.ravel())
+    index = index.reshape(block.shape)
     left, right = weights[first], weights[second]
-    if np.ptp(left) == np.ptp(right) == 0:
-        of_rounds = of_rows * left[0] * right[0]
-    else:
-        of_rounds = count(index, np.outer(left, right).ravel(), len(cells))
+    of_rounds, of_rows = _count_cells(index, len(cells), left, right)
     if first == second:  # every pair stands here twice, and each round meets itself
-        of_rounds = (of_rounds - count(index[:: len(left) + 1], left, len(cells))) / 2
+        of_rounds = (of_rounds - count(index.diagonal().astype(np.intp), left, len(cells))) / 2
         of_rows /= 2
     found = of_rows > 0
     cells = cells[found].astype(np.int64)
     return (cells, of_rounds[found]), (cells, of_rows[found])
+
+
+def _count_cells(index: Codes, size: int, left: Counts, right: Counts) -> tuple[Counts, Counts]:
+    """The pairs of rounds and of rows in each of `size` cells, from each pair's cell [A, B]."""
+    (lefts, row), (rights, column) = (np.unique(w, return_inverse=True) for w in (left, right))
+    bins = len(lefts) * len(rights) * size
+    if bins > index.size:
+        flat = index.ravel().astype(np.intp)
+        of_rows = np.bincount(flat, minlength=size).astype(np.float64)
+        return count(flat, np.outer(left, right).ravel(), size), of_rows
+    # Few weights occur, so one plain count for each pair of weights gives both totals.
+    dtype = np.min_scalar_type(bins)
+    keys = index.astype(dtype)
+    keys += (row * len(rights) * size).astype(dtype)[:, None]
+    keys += (column * size).astype(dtype)
+    table = np.bincount(keys.ravel(), minlength=bins).reshape(-1, size).astype(np.float64)
+    return np.outer(lefts, rights).ravel() @ table, table.sum(axis=0)
 
 
 def _add(tallies: list[Tally]) -> Tally:

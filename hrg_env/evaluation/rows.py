@@ -44,6 +44,7 @@ class Rows:
         weights: [D] the rounds that have the row.
         shift: 1 where the user's 0 is an ordinary symbol, otherwise 0.
         vocab_size: counts the shifted symbols, with 0.
+        seed: for the scores that draw a sample.
     """
 
     concepts: Ints
@@ -52,6 +53,7 @@ class Rows:
     convention: Convention
     shift: int
     vocab_size: int
+    seed: int = 0
 
     @classmethod
     def of(
@@ -61,10 +63,12 @@ class Rows:
         convention: Convention = "default",
         fixed_length: bool = False,
         vocab_size: int | None = None,
+        seed: int = 0,
     ) -> Self:
         """Check users' input, read it in a convention, and merge equal rows."""
         check_choice("convention", convention, get_args(Convention))
         check_choice("fixed_length", fixed_length, (False, True))
+        check_integer("seed", seed, 0)
         values, symbols = as_arrays(concepts, messages)
         needed = max(int(symbols.max()) + 1, 1)
         if vocab_size is None:
@@ -78,7 +82,8 @@ class Rows:
         if convention == "default":
             symbols *= _before_end(symbols)
         weights = np.ones(len(values))
-        return cls(values + 1, symbols, weights, convention, shift, vocab_size + shift).merged()
+        rows = cls(values + 1, symbols, weights, convention, shift, vocab_size + shift, seed)
+        return rows.merged()
 
     def merged(self) -> Self:
         """With equal rows made one."""
@@ -109,7 +114,15 @@ class Rows:
     def with_permuted_meanings(self, rng: Generator) -> Self:
         """With the distinct concepts dealt anew: each takes over all rounds of another."""
         ids = self._ids_in_any_column_order
-        return replace(self, concepts=self.concepts[rng.permutation(representatives(ids))[ids]])
+        moved = replace(self, concepts=self.concepts[rng.permutation(representatives(ids))[ids]])
+        vars(moved)["bag"] = self.bag  # the messages are the same, so their bag is made only once
+        return moved
+
+    def with_permuted_symbols(self, rng: Generator) -> Self:
+        """With the symbols of each distinct message in a random order. The end stays last."""
+        draws = rng.random((self.message_ids.max() + 1, self.messages.shape[1]))[self.message_ids]
+        order = np.argsort(np.where(_before_end(self.messages), draws, 1), axis=1, kind="stable")
+        return replace(self, messages=np.take_along_axis(self.messages, order, axis=1)).merged()
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -149,6 +162,12 @@ class Rows:
         """[D] the number of symbols before the end."""
         lengths: Ints = _before_end(self.messages).sum(axis=1)
         return lengths
+
+    @cached_property
+    def positions(self) -> Ints:
+        """[P, D] the symbols at each position, without the positions that are only padding."""
+        used = np.flatnonzero(self.messages.any(axis=0))
+        return self.messages.T[: used.max(initial=0) + 1]
 
     @cached_property
     def attributes(self) -> list[Attribute]:

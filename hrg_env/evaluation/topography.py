@@ -186,11 +186,11 @@ class Topography:
 
     def _centre(self, distances: Counts, counts: Counts) -> Counts:
         """The distances or their ranks, less their mean."""
-        values = _ranks(distances, counts) if self.correlation == "spearman" else distances
+        values = ranks(distances, counts) if self.correlation == "spearman" else distances
         return np.asarray(values - np.average(values, weights=counts))
 
 
-def _ranks(values: Counts, pairs: Counts) -> Counts:
+def ranks(values: Counts, pairs: Counts) -> Counts:
     """Each value's mean rank, when it stands for so many pairs."""
     index = np.unique(values, return_inverse=True)[1]
     tied = count(index, pairs)
