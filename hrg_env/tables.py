@@ -200,9 +200,14 @@ def _workbook_rows(path: Path, sheet: str | None) -> Iterator[Line]:
     if len(chosen) != 1:
         raise InputError(f"choose among its sheets with --sheet: {', '.join(map(repr, filled))}.")
     found = sheets[chosen[0]]
-    first_line = found.start[0] + 1 if found.start else 1
-    for line, values in enumerate(found.to_python(), first_line):
-        yield line, [_workbook_text(value) for value in values]
+    top, left = found.start or (0, 0)
+    rows = [[_workbook_text(value) for value in values] for values in found.to_python()]
+    # A cell that is merged over several rows is stored in the first alone, but holds for each.
+    for (first, column), (last, _) in found.merged_cell_ranges or ():
+        if 0 <= first - top < len(rows) and 0 <= column - left < len(rows[0]):
+            for cells in rows[first - top : last - top + 1]:
+                cells[column - left] = rows[first - top][column - left]
+    yield from enumerate(rows, top + 1)
 
 
 def _workbook_text(value: object) -> str:

@@ -33,10 +33,12 @@ class FurtherMetric:
     """A score that only `scores="all"` computes.
 
     Attributes:
+        shows: how to read it, in a few words.
         chance: its chance level if that is known, or else how to make a language by chance.
     """
 
     title: str
+    shows: str
     compute: Callable[[Rows], Score]
     chance: float | Permute = Rows.with_permuted_meanings
 
@@ -54,24 +56,48 @@ METRICS = {
     "symbol_redundancy": Metric("Symbol redundancy"),
 }
 
-_ORDER = Rows.with_permuted_symbols
 FURTHER = {
-    "ami": FurtherMetric("AMI", adjusted.ami, 0.0),
-    "best_match": FurtherMetric("Best match", atoms.best_match),
-    "best_match_by_position": FurtherMetric("Best match by position", atoms.best_match_by_position),
-    "context_independence": FurtherMetric("Context independence", atoms.context_independence),
-    "tre": FurtherMetric("TRE", additive.tre),
-    "conflict_count": FurtherMetric("Conflict count", atoms.conflict_count),
-    "synonymy": FurtherMetric("Synonymy", variation.synonymy),
-    "homonymy": FurtherMetric("Homonymy", variation.homonymy),
-    "freedom": FurtherMetric("Freedom", variation.freedom),
-    "entanglement": FurtherMetric("Entanglement", variation.entanglement),
-    "abbreviation": FurtherMetric("Abbreviation", brevity.abbreviation, 0.0),
-    "abbreviation_p_value": FurtherMetric("Abbreviation, p", brevity.abbreviation_p_value, 0.5),
-    "harris_boundaries": FurtherMetric("Harris boundaries", segmentation.harris_boundaries, _ORDER),
-    "harris_segments": FurtherMetric("Harris segments", segmentation.harris_segments, _ORDER),
-    "harris_topsim": FurtherMetric("Harris topsim", segmentation.harris_topsim, 0.0),
+    "ami": FurtherMetric("AMI", "NMI above its chance level", adjusted.ami, 0.0),
+    "best_match": FurtherMetric("Best match", "1 if each symbol is one value", atoms.best_match),
+    "best_match_by_position": FurtherMetric(
+        "Best match by position", "1 if each symbol is, in its place", atoms.best_match_by_position
+    ),
+    "context_independence": FurtherMetric(
+        "Context independence", "1 if symbols keep their meaning", atoms.context_independence
+    ),
+    "tre": FurtherMetric("TRE", "0 if messages are sums of parts", additive.tre),
+    "conflict_count": FurtherMetric(
+        "Conflict count", "0 if each position is an attribute", atoms.conflict_count
+    ),
+    "synonymy": FurtherMetric("Synonymy", "0 if a value has one symbol", variation.synonymy),
+    "homonymy": FurtherMetric("Homonymy", "0 if a symbol has one value", variation.homonymy),
+    "freedom": FurtherMetric("Freedom", "0 if the word order is fixed", variation.freedom),
+    "entanglement": FurtherMetric(
+        "Entanglement", "0 if attributes are said apart", variation.entanglement
+    ),
+    "abbreviation": FurtherMetric(
+        "Abbreviation", "below 0 if the frequent is short", brevity.abbreviation, 0.0
+    ),
+    "abbreviation_p_value": FurtherMetric(
+        "Abbreviation, p", "small if the frequent is short", brevity.abbreviation_p_value, 0.5
+    ),
+    "harris_boundaries": FurtherMetric(
+        "Harris boundaries",
+        "word boundaries in a message",
+        segmentation.harris_boundaries,
+        Rows.with_permuted_symbols,
+    ),
+    "harris_segments": FurtherMetric(
+        "Harris segments",
+        "distinct words between those",
+        segmentation.harris_segments,
+        Rows.with_permuted_symbols,
+    ),
+    "harris_topsim": FurtherMetric(
+        "Harris topsim", "topsim of those words", segmentation.harris_topsim, 0.0
+    ),
 }
+TITLES = {name: metric.title for table in (METRICS, FURTHER) for name, metric in table.items()}
 
 # These list only what a plain `analyze` gives, which is what runs and benchmarks store.
 SCORES = {name: metric.title for name, metric in METRICS.items()}

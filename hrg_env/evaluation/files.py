@@ -1,21 +1,34 @@
 """Languages in files: reading anyone's table, and writing an XferBench corpus."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from hrg_env.errors import InputError, check_choice
 from hrg_env.evaluation.arrays import ABSENT, Messages, as_messages
+from hrg_env.evaluation.cells import NULL
 from hrg_env.evaluation.ending import warn_of_dropped_symbols
-from hrg_env.evaluation.tables import Column, key, read_columns
+from hrg_env.evaluation.log import Layout, Log, log_of
+from hrg_env.evaluation.summary import left_out, summary
+from hrg_env.evaluation.tables import Column, columns_of, table_in_memory
 from hrg_env.evaluation.words import Case, encode_messages, encode_values
 from hrg_env.files import write_atomically
 from hrg_env.game.messages import END
 from hrg_env.game.rounds import Ints
+from hrg_env.tables import key, read_table
+
+Source = str | PathLike[str] | Mapping[str, Any] | Any  # or a data frame
+Names = str | Sequence[str]
+
+
+class LeftOutWarning(UserWarning):
+    """Rows were left out, as no message was logged in them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +41,8 @@ class Language:
         attributes: the n column names.
         values: for each attribute, the name of each value.
         symbols: the name of each symbol.
+        summary: sentences on what was read, and what was left out.
+        groups: the language of each value of the column `by`, if one was named.
     """
 
     concepts: Ints
@@ -35,53 +50,94 @@ class Language:
     attributes: tuple[str, ...]
     values: tuple[dict[int, str], ...]
     symbols: dict[int, str]
+    summary: tuple[str, ...] = ()
+    groups: dict[str, "Language"] = field(default_factory=dict, repr=False)
 
 
 def read_language(
-    path: str | PathLike[str],
+    path: Source,
     *,
-    attributes: Sequence[str] | None = None,
-    message: str = "message",
+    attributes: Names | None = None,
+    message: Names = "message",
     characters: bool = False,
     end_symbol: str | None = None,
     fixed_length: bool = False,
     case: Case | None = None,
     encoding: str = "utf-8-sig",
+    relevance: Names = (),
+    relevant_if: int | None = None,
+    irrelevant: Names | None = None,
+    split: Names = (),
+    missing: Names | None = None,
+    columns: Sequence[str] | None = None,
+    sheet: str | None = None,
+    where: Mapping[str, Any] | None = None,
+    by: str | None = None,
 ) -> Language:
-    """Read a CSV, TSV or JSONL file with a row for each round. Values and symbols may be words.
+    """Read a table with a row for each round. Values and symbols may be words.
 
-    `_`, `*`, `-1` and an empty cell mean that an attribute is irrelevant.
+    `_`, `*`, `-1`, `nan` and an empty cell mean that an attribute is irrelevant. Errors name the
+    flags of `hrg analyze`; `--end-symbol` is the argument `end_symbol`, and so on.
 
     Args:
-        attributes: the columns of the concept. Unless given, all but the message's.
-        message: the column of the symbols, which spaces or commas separate.
+        path: a CSV, TSV or JSONL file or a workbook; or a data frame or a mapping of columns.
+        attributes: the columns of the concept. Unless given, all that have no other role.
+        message: the column of the symbols, which spaces or commas separate; or a column for each
+            position.
         characters: each character of a message is a symbol.
         end_symbol: the symbol that ends a message. Unless given, 0 if all symbols are numbers.
         fixed_length: no symbol ends a message. Tell the metrics the same.
         case: whether words that differ only in case are the same (`"fold"`) or not (`"keep"`).
             Unless given, a file that has such words is refused.
+        relevance: the column of a mask over the attributes, or a column for each attribute.
+        relevant_if: what the mask has for a relevant attribute: 1, unless given as 0.
+        irrelevant: further values that mean "irrelevant".
+        split: columns whose cells, such as `red box`, are several attributes.
+        missing: the message cells that mean that none was logged. Such rows are left out.
+        columns: the names of all columns, for a file that has no header.
+        sheet: the sheet of a workbook that has several.
+        where: keep only the rows that have this value, or one of a list, in each of these columns.
+        by: the column that tells several languages apart. They are in `Language.groups`.
     """
     check_choice("case", case, (None, "keep", "fold"))
+    check_choice("relevant_if", relevant_if, (None, 0, 1))
     if fixed_length and end_symbol is not None:
         raise InputError("Messages of a fixed length have no end symbol: give one or the other.")
+    if relevant_if is not None and not relevance:
+        raise InputError("--relevant-if describes a mask, so it needs --relevance.")
+    if not isinstance(where, Mapping | None) or not isinstance(by, str | None) or not message:
+        raise InputError("where must be a mapping, by one name, and message one name or more.")
+    layout = Layout(
+        attributes=None if attributes is None else _texts(attributes),
+        message=_texts(message),
+        relevance=_texts(relevance),
+        relevant_if=relevant_if,
+        split=_texts(split),
+        characters=characters,
+        missing=None if missing is None else _texts(missing),
+        where={str(name): value for name, value in (where or {}).items()},
+        by=by,
+    )
+    blanks = None if irrelevant is None else _texts(irrelevant)
+
+    def encoded(log: Log) -> Language:
+        codes, values = zip(*(encode_values(c, case, blanks) for c in log.attributes), strict=True)
+        messages, symbols = encode_messages(log.said, case, end_symbol, fixed_length)
+        concepts, names = np.stack(codes, 1), tuple(column.name for column in log.attributes)
+        return Language(concepts, messages, names, values, symbols, summary(log, concepts, values))
+
     try:
-        columns = read_columns(Path(path), message, encoding)
-        said = _named(columns, message)
-        if attributes is None:
-            others = [column for column in columns if column is not said and _has_values(column)]
-            attributes = [column.name for column in others]
-        names = [attributes] if isinstance(attributes, str) else attributes
-        chosen = [_named(columns, name) for name in names]
-        if not chosen or len({column.name for column in [said, *chosen]}) <= len(chosen):
-            raise InputError(
-                "the attributes must be one or more columns, each once, and no message."
-            )
-        _refuse_footer(chosen, said)
-        codes, values = zip(*(encode_values(column, case) for column in chosen), strict=True)
-        messages, symbols = encode_messages(said, case, characters, end_symbol, fixed_length)
+        log = log_of(_columns(path, layout.message[0], encoding, sheet, columns), layout)
+        language = encoded(log)
+        if by is not None:
+            groups = {name: encoded(part) for name, part in log.groups().items()}
+            language = replace(language, groups=groups)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    return Language(np.stack(codes, 1), messages, tuple(c.name for c in chosen), values, symbols)
+        name = path if isinstance(path, str | PathLike) else "The table"
+        raise InputError(f"{name}: {error}") from None
+    if len(log.not_logged):
+        warnings.warn(left_out(log), LeftOutWarning, stacklevel=2)
+    return language
 
 
 def write_xferbench(
@@ -99,32 +155,26 @@ def write_xferbench(
     write_atomically(Path(path), bytes(corpus))
 
 
-def _named(columns: list[Column], name: str) -> Column:
-    found = [column for column in columns if key(column.name) == key(name)]
-    if len(found) != 1:
-        names = ", ".join(repr(column.name) for column in columns)
-        raise InputError(f"{len(found) or 'no'} columns are named {name!r} among {names}.")
-    return found[0]
+def _texts(given: Any) -> list[str]:
+    several = hasattr(given, "__iter__") and not isinstance(given, str)
+    return [str(item).strip() for item in (given if several else [given])]
 
 
-def _has_values(column: Column) -> bool:
-    """False for the columns without a name that spreadsheets and data frames add."""
-    if column.name and not column.name.startswith("Unnamed: "):
-        return True
-    filled = [cell for cell in column.cells if cell.strip()]
-    if filled and not (len(filled) == len(column.index) and all(map(str.isdecimal, filled))):
-        raise column.refuse(filled[0], "it has no name: name it, or choose with --attributes.")
-    return False
-
-
-def _refuse_footer(attributes: list[Column], said: Column) -> None:
-    """A last row like `Total,,,` would pass for an abstract concept with an empty message."""
-    cell = said.cells[said.index[-1]]
-    if len(said.index) < 3 or (cell and np.sum(said.index == said.index[-1]) > 1):
-        return
-    for column in attributes:
-        value = column.cells[column.index[-1]]
-        alone = np.sum(column.index == column.index[-1]) == 1
-        if alone and value.strip() and (cell == "" or key(value) in ("total", "sum")):
-            cause = f"{value!r} looks like a note under the table: remove it, or move the row up."
-            raise column.refuse(value, cause)
+def _columns(
+    source: Source, message: str, encoding: str, sheet: str | None, names: Sequence[str] | None
+) -> list[Column]:
+    if not isinstance(source, str | PathLike):
+        if sheet is not None or names is not None:
+            raise InputError("sheet and columns apply only to files.")
+        return columns_of(table_in_memory(source), "row")
+    table = read_table(
+        Path(source), encoding=encoding, sheet=sheet, names=names, known_column=message, null=NULL
+    )
+    if key(message) not in map(key, table.names):
+        found = f" (it starts with {', '.join(map(repr, table.names[:8]))})" if table.names else ""
+        raise InputError(
+            f"no line is a header with attributes and a column {message!r}{found}. Name the "
+            "column of the messages with --message, once for each if there is one for each "
+            "position. If the file has no header, name all its columns with --columns."
+        )
+    return columns_of(table)

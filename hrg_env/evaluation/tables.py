@@ -1,73 +1,93 @@
-"""Reading a CSV, TSV or JSONL file into named columns of cells, which keep their lines."""
+"""A file, a data frame or a mapping as named columns, which hold each distinct cell once."""
 
-import csv
 import json
+import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import chain, count, islice
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import count, islice
+from typing import Any, Self
 
 import numpy as np
 
 from hrg_env.errors import InputError
 from hrg_env.evaluation.arrays import check_size
-from hrg_env.game.rounds import Ints
+from hrg_env.evaluation.cells import NULL
+from hrg_env.evaluation.counting import renumber, representatives, row_ids
+from hrg_env.game.rounds import Bools, Ints
+from hrg_env.tables import Line, Table, key
 
-Cell = str | tuple[str, ...]  # a tuple is a message that was a JSON list
-Record = tuple[int, list[Any]]  # a line's number and its cells
+Cell = str | tuple[str, ...]  # a tuple is a cell that has been split
 
-MAX_BYTES = 500 * 10**6
-_TITLE_LINES = 100
-_CHUNK = 500  # short-lived records keep the garbage collector from walking old ones
+_CHUNK = 500  # short-lived rows keep the garbage collector from walking old ones
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Column:
-    """The distinct `cells` in order of appearance, each row's `index` in them, and its line."""
+    """The distinct `cells`, each row's `index` in them, and its line.
+
+    Attributes:
+        unit: what errors call a row: "line" in a file, "row" in a data frame.
+    """
 
     name: str
     cells: list[Any]
     index: Ints
     lines: Ints
+    unit: str = "line"
 
     def refuse(self, cell: Cell, cause: str) -> InputError:
         """The error for a cell, naming the first line that has it."""
         line = self.lines[np.argmax(self.index == self.cells.index(cell))]
-        return InputError(f"line {line}, column {self.name!r}: {cause}")
+        return InputError(f"{self.unit} {line}, column {self.name!r}: {cause}")
+
+    def select(self, rows: Ints | Bools) -> Self:
+        """Only these rows, and the cells that they have."""
+        kept, index = renumber(self.index[rows])
+        cells = [self.cells[number] for number in kept.tolist()]
+        return replace(self, cells=cells, index=index, lines=self.lines[rows])
+
+    def with_cells(self, cells: Iterable[Cell], name: str | None = None) -> Self:
+        """With one new cell in the place of each. Those that are now equal become one."""
+        numbers = defaultdict[Cell, int](count().__next__)
+        index = np.array([numbers[cell] for cell in cells], np.int32)[self.index]
+        return replace(self, name=name or self.name, cells=list(numbers), index=index)
+
+    def rows_with(self, cells: Iterable[Cell]) -> Bools:
+        """[N] True for the rows that have one of these cells."""
+        wanted = set(cells)
+        return np.array([cell in wanted for cell in self.cells])[self.index]
 
 
-def key(name: str) -> str:
-    """What column names are compared by."""
-    return name.strip().casefold()
+def named(columns: Sequence[Column], name: str) -> Column:
+    """The one column of this name."""
+    found = [column for column in columns if key(column.name) == key(name)]
+    if len(found) != 1:
+        names = ", ".join(repr(column.name) for column in columns)
+        raise InputError(f"{len(found) or 'no'} columns are named {name!r} among {names}.")
+    return found[0]
 
 
-def read_columns(path: Path, message: str, encoding: str) -> list[Column]:
-    """All columns of a file whose header names the column `message`."""
-    if (size := path.stat().st_size) > MAX_BYTES:
-        raise InputError(f"it has {size / 1e6:,.0f} MB, and the limit is {MAX_BYTES // 10**6} MB.")
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
-        raise InputError("it is a workbook: save its sheet as CSV.")
-    parse = _json_records if path.suffix.lower() in (".jsonl", ".ndjson", ".json") else _csv_records
-    try:
-        with path.open(encoding=encoding, newline="") as file:
-            return _collect(parse(file, message))
-    except UnicodeError:
-        raise InputError(
-            f"it is not {encoding.removesuffix('-sig')} text: save it as UTF-8, or name its "
-            "encoding with --encoding."
-        ) from None
-    except LookupError:
-        raise InputError(f"there is no text encoding {encoding!r}.") from None
+def combinations_of(columns: Sequence[Column]) -> Ints:
+    """[N] a number for each distinct combination of the columns' cells."""
+    return row_ids(np.stack([column.index for column in columns], axis=1))
 
 
-def _collect(records: Iterator[Record]) -> list[Column]:
-    _, names = next(records, (0, []))
-    numbers = [defaultdict[Cell, int](count().__next__) for _ in names]
+def joined(columns: Sequence[Column]) -> Column:
+    """One column whose cells are tuples of these columns' cells."""
+    index = combinations_of(columns)
+    examples = representatives(index)
+    parts = [[column.cells[i] for i in column.index[examples].tolist()] for column in columns]
+    name = ", ".join(column.name for column in columns)
+    return replace(columns[0], name=name, cells=list(zip(*parts, strict=True)), index=index)
+
+
+def columns_of(table: Table, unit: str = "line") -> list[Column]:
+    """Read all rows of the table."""
+    numbers = [defaultdict[str, int](count().__next__) for _ in table.names]
     lines, blocks, rows = [], [], 0
-    while chunk := list(islice(records, _CHUNK)):
-        check_size("file's cells", rows := rows + len(chunk), len(names))
+    while chunk := list(islice(table.rows, _CHUNK)):
+        check_size("table's cells", rows := rows + len(chunk), len(table.names))
         found, cells = zip(*chunk, strict=True)
         columns = zip(numbers, zip(*cells, strict=True), strict=True)
         blocks.append(np.array([list(map(n.__getitem__, c)) for n, c in columns], np.int32))
@@ -76,100 +96,48 @@ def _collect(records: Iterator[Record]) -> list[Column]:
         raise InputError("it has no rows of concepts and messages.")
     at, indices = np.concatenate(lines), np.concatenate(blocks, axis=1)
     return [
-        Column(name.strip(), list(cells), index, at)
-        for name, cells, index in zip(names, numbers, indices, strict=True)
+        Column(name, list(cells), index, at, unit)
+        for name, cells, index in zip(table.names, numbers, indices, strict=True)
     ]
 
 
-def _csv_records(file: Iterable[str], message: str) -> Iterator[Record]:
-    """The header, then the rows. What stands above the header is a title."""
-    lines = iter(file)
-    title, header, delimiter = _find_header(lines, message)
-    reader = csv.reader(chain([header], lines), delimiter=delimiter, skipinitialspace=True)
-    names = next(reader)
-    yield title + 1, names
-    keys, width = [key(name) for name in names], len(names)
-    least, at = max(i for i, name in enumerate(keys, 1) if name), keys.index(key(message))
-    line = title + 1
-    try:
-        for cells in reader:
-            line += 1
-            if title + reader.line_num != line:
-                raise InputError(f"line {line} has a quotation mark that the line does not close.")
-            if not "".join(cells).strip():
-                continue
-            if len(cells) != width:
-                if len(cells) < least or "".join(cells[width:]).strip():
-                    raise InputError(
-                        f"line {line} has {len(cells)} cells, but the header on line {title + 1} "
-                        f"has {least}."
-                    )
-                cells = (cells + [""] * width)[:width]
-            if key(cells[at]) == keys[at]:
-                if list(map(key, cells)) == keys:  # files that were joined repeat their header
-                    continue
-                if set(map(key, cells)) == set(keys):
-                    raise InputError(f"line {line} is a second header, in another order.")
-            yield line, cells
-    except csv.Error as error:
-        raise InputError(f"line {line + 1} cannot be read: {error}.") from None
-
-
-def _find_header(lines: Iterator[str], message: str) -> tuple[int, str, str]:
-    """The number of lines above the header, the header and its delimiter."""
-    for title, line in enumerate(islice(lines, _TITLE_LINES)):
-        for delimiter in ",\t;|":
-            start = line[: csv.field_size_limit()]
-            names = next(csv.reader([start], delimiter=delimiter, skipinitialspace=True), [])
-            if key(message) in map(key, names) and sum(bool(key(name)) for name in names) > 1:
-                return title, line, delimiter
-    raise InputError(
-        f"no line is a header with attributes and a column {message!r}: add one, or name the "
-        "column of the messages with --message."
-    )
-
-
-def _json_records(file: Iterable[str], message: str) -> Iterator[Record]:
-    """The first object's keys, then each object's cells. A list of values is several columns."""
-    decoder = json.JSONDecoder(parse_int=str, parse_float=str)
-    names: list[str] = []
-    for line, text in enumerate(file, 1):
-        if not text.strip():
-            continue
-        try:
-            record = decoder.decode(text)
-        except (ValueError, RecursionError):
-            record = None
-        if not isinstance(record, dict):
-            raise InputError(f"line {line} is not a JSON object; JSONL has one on each line.")
-        fields = list(_fields(line, record, key(message)))
-        cells = {key(name): cell for name, cell in fields}
-        if len(cells) < len(fields):
-            raise InputError(f"line {line} has the same key twice.")
-        if not names:
-            names = list(cells)
-            yield line, [name for name, _ in fields]
-        if odd := cells.keys() ^ names:
+def table_in_memory(source: Any) -> Table:
+    """A data frame or a mapping of columns, as a file would hold it. Rows count from 1."""
+    if not isinstance(source, Mapping) and not hasattr(source, "columns"):
+        raise InputError(
+            f"it must be a path, a data frame or a mapping of columns, not {type(source).__name__}."
+        )
+    names = list(source if isinstance(source, Mapping) else source.columns)
+    if len(set(names)) < len(names):
+        raise InputError("two columns have the same name.")
+    columns = [source[name] for name in names]
+    for name, column in zip(names, columns, strict=True):
+        if isinstance(column, str | Mapping) or not hasattr(column, "__len__"):
+            raise InputError(f"column {name!r} must be a list or an array, with an entry per row.")
+        if len(column) != len(columns[0]):
             raise InputError(
-                f"line {line} and the first line differ in the key {min(odd)!r}; write null for "
-                "an irrelevant attribute."
+                f"column {name!r} has {len(column):,} rows, and {names[0]!r} {len(columns[0]):,}."
             )
-        yield line, [cells[name] for name in names]
+
+    def rows() -> Iterator[Line]:
+        for number, values in enumerate(zip(*map(_plain, columns), strict=True), 1):
+            yield number, [_text(value) for value in values]
+
+    return Table([str(name).strip() for name in names], rows())
 
 
-def _fields(line: int, record: dict[str, Any], message: str) -> Iterator[tuple[str, Cell]]:
-    for name, value in record.items():
-        if key(name) == message and isinstance(value, list):
-            if not all(isinstance(symbol, str) for symbol in value):
-                raise InputError(f"line {line} has a symbol that is neither a number nor a word.")
-            yield name, tuple(value)
-        elif isinstance(value, list):
-            yield from ((f"{name}_{i}", _text(line, item)) for i, item in enumerate(value, 1))
-        else:
-            yield name, _text(line, value)
+def _plain(value: Any) -> Any:
+    """Arrays, tensors and their entries as lists and numbers."""
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
-def _text(line: int, value: object) -> str:
-    if isinstance(value, float):  # numbers were kept as text, so this is NaN or Infinity
-        raise InputError(f"line {line} has {value}: write null for an irrelevant attribute.")
-    return value if isinstance(value, str) else "" if value is None else json.dumps(value)
+def _text(value: Any) -> str:
+    value = _plain(value)
+    if isinstance(value, list | tuple | dict):
+        return json.dumps(value, default=_json_item)
+    is_nan = isinstance(value, float) and math.isnan(value)
+    return NULL if value is None or is_nan or type(value).__name__ == "NAType" else str(value)
+
+
+def _json_item(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)

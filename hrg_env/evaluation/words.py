@@ -2,8 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
-from decimal import Decimal
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 from typing import Literal
 
@@ -11,7 +10,8 @@ import numpy as np
 
 from hrg_env.errors import InputError
 from hrg_env.evaluation.arrays import MAX_NUMBER, MAX_WIDTH, Messages, check_size
-from hrg_env.evaluation.tables import Cell, Column
+from hrg_env.evaluation.cells import NAN, NO_VALUE, NULL, number
+from hrg_env.evaluation.tables import Column
 from hrg_env.game.messages import END
 from hrg_env.game.rounds import IRRELEVANT, Ints
 
@@ -20,38 +20,49 @@ Word = int | str
 Refuse = Callable[[str, str], InputError]  # from a spelling and a cause
 
 MAX_VALUES = 10_000
-_IRRELEVANT = ("_", "*", "", -1)
-_NUMBER = re.compile(r"[+-]?(\d{1,30}([.,]\d{0,30})?|\.\d{1,30})([eE][+-]?\d{1,2})?")
-_LIST = re.compile(r"""(?:tensor|array)?\(?[\[(]([-+.,\de\s]*|['"].*['"],?|[^][]*,[^][]*)[])]\)?""")
-_TYPES = re.compile(r"np\.\w+\(([^()]*)\)|,\s*(?:dtype|device|grad_fn)=[^,()]+")
-_DECIMAL_COMMAS = re.compile(r"\d,\d+\s+\d+,\d")
+_IRRELEVANT = ("_", "*", "", NULL, *NAN)
 
 
-def encode_values(column: Column, case: Case | None) -> tuple[Ints, dict[int, str]]:
-    """An attribute's values [N], and their names. Small whole numbers stand for themselves."""
+def encode_values(
+    column: Column, case: Case | None, irrelevant: Sequence[str] | None = None
+) -> tuple[Ints, dict[int, str]]:
+    """An attribute's values [N], and their names. Small whole numbers stand for themselves.
+
+    Args:
+        irrelevant: further cells that mean "irrelevant".
+    """
     if len(column.cells) > MAX_VALUES:
         raise InputError(
             f"column {column.name!r} has {len(column.cells):,} values, and the limit is "
             f"{MAX_VALUES:,}: if it is no attribute, name the others with --attributes."
         )
-    words = _words(column.cells, case, column.refuse, 0)
+    blanks = {*_IRRELEVANT, *(irrelevant or ())}
+    filled = [cell for cell in column.cells if cell.strip() not in blanks]
+    words = _words(filled, case, column.refuse, 0)
+    named = [cell for cell, word in words.items() if isinstance(word, str)]
+    if irrelevant is None and len(named) == 1 < len(words) and named[0].strip() in NO_VALUE:
+        raise column.refuse(
+            named[0],
+            f"among numbers, {named[0].strip()!r} may mean irrelevant: say --irrelevant "
+            f"{named[0].strip()!r} if it does, or --irrelevant alone if it is a value.",
+        )
     for cell, word in words.items():
         if isinstance(word, int) and word < IRRELEVANT and IRRELEVANT in words.values():
             cause = f"beside {word}, -1 may be a value or mean irrelevant: count values from 0."
             raise column.refuse(cell, cause)
-    numbers = _numbers(set(words.values()).difference(_IRRELEVANT), 0)
-    codes = np.array([numbers.get(word, IRRELEVANT) for word in words.values()], np.int32)
-    return codes[column.index], {number: str(word) for word, number in numbers.items()}
+    given = [number(text) for text in irrelevant or ()]  # so that 9 also stands for 9.0
+    values = {word for word in words.values() if word != IRRELEVANT and word not in given}
+    numbers = _numbers(values, 0)
+    found = [numbers.get(words.get(cell, IRRELEVANT), IRRELEVANT) for cell in column.cells]
+    codes = np.array(found, np.int32)
+    return codes[column.index], {code: str(word) for word, code in numbers.items()}
 
 
 def encode_messages(
-    column: Column, case: Case | None, characters: bool, end_symbol: str | None, fixed_length: bool
+    column: Column, case: Case | None, end_symbol: str | None, fixed_length: bool
 ) -> tuple[Messages, dict[int, str]]:
-    """The messages, padded with 0 where that is the end, and the names of their symbols."""
-    for cell in () if characters else column.cells:
-        if isinstance(cell, str) and _DECIMAL_COMMAS.search(cell):
-            raise column.refuse(cell, "its commas may be decimal: write the symbols as integers.")
-    split = [_split(cell, characters) for cell in column.cells]
+    """From tuples of symbols: the messages, padded with 0, and the symbols' names."""
+    split = column.cells
     lengths = np.fromiter(map(len, split), np.int64)
     if lengths.max() > MAX_WIDTH:
         cause = f"the message has {lengths.max():,} symbols, and the limit is {MAX_WIDTH:,}."
@@ -83,7 +94,7 @@ def encode_messages(
         rest = set(words.values()) - {end}
         numbers = {end: END} | _numbers(rest, 1, as_they_are=END not in rest)
     codes = {spelling: numbers[word] for spelling, word in words.items()}
-    names = {number: str(word) for word, number in numbers.items()}
+    names = {code: str(word) for word, code in numbers.items()}
 
     padded = np.zeros((len(split), max(lengths.max(), 1)), np.int32)
     flat = np.fromiter(map(codes.__getitem__, chain.from_iterable(split)), np.int32)
@@ -94,17 +105,6 @@ def encode_messages(
     return padded[column.index], names
 
 
-def _split(cell: Cell, characters: bool) -> tuple[str, ...]:
-    if isinstance(cell, tuple):
-        return cell
-    if characters:
-        return tuple(unicodedata.normalize("NFC", cell.strip()))
-    # As Python, NumPy or torch print a list.
-    if listed := _LIST.fullmatch(_TYPES.sub(r"\1", cell.strip())):
-        return tuple(symbol.strip("'\"") for symbol in listed[1].replace(",", " ").split())
-    return tuple(cell.replace(",", " ").split())
-
-
 def _words(
     spellings: Iterable[str], case: Case | None, refuse: Refuse, short: int
 ) -> dict[str, Word]:
@@ -113,12 +113,11 @@ def _words(
     first: dict[str, str] = {}
     for spelling in spellings:
         text = unicodedata.normalize("NFC", spelling.strip())
-        if _NUMBER.fullmatch(digits := text.replace("\N{MINUS SIGN}", "-")):
-            number = Decimal(digits.replace(",", "."))
-            if number != int(number) or re.search(r",\d{3}$", digits):
+        if (value := number(text)) is not None:
+            if value != int(value) or re.search(r",\d{3}$", text):
                 cause = f"{text} is not a plain whole number: number the categories, or name them."
                 raise refuse(spelling, cause)
-            words[spelling] = int(number)
+            words[spelling] = int(value)
             continue
         folded = (unicodedata.normalize("NFKC", text) if len(text) > short else text).casefold()
         earlier = first.setdefault(folded, text)
@@ -137,4 +136,4 @@ def _numbers(words: set[Word], start: int, as_they_are: bool = True) -> dict[Wor
     ordered = sorted(words, key=lambda word: (isinstance(word, str), word))
     if as_they_are and all(isinstance(word, int) and 0 <= word <= MAX_NUMBER for word in words):
         return {word: int(word) for word in ordered}
-    return {word: number for number, word in enumerate(ordered, start)}
+    return {word: code for code, word in enumerate(ordered, start)}

@@ -58,6 +58,15 @@ def test_a_workbook(tmp_path):
     assert read(file, sheet="sheet") == (NAMES, [4, 5], CELLS)
 
 
+def test_a_cell_that_is_merged_over_rows_holds_for_each(tmp_path):
+    book = openpyxl.Workbook()
+    for row in ([], [None, "coat", "name"], [None, "fur", "cat"], [None, None, "dog"]):
+        book.active.append(row)
+    book.active.merge_cells("B3:B4")
+    book.save(file := tmp_path / "animals.xlsx")
+    assert read(file) == (["coat", "name"], [3, 4], [["fur", "cat"], ["fur", "dog"]])
+
+
 def test_a_broken_workbook_is_named_as_one(tmp_path):
     (file := tmp_path / "animals.XLSX").write_bytes(b"PK\x03\x04\xff")
     with pytest.raises(InputError, match="cannot be read as a workbook"):

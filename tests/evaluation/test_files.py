@@ -103,7 +103,7 @@ def test_options(read):
         (CLEAN + "1.5,2,3\n", "line 5, column 'a': 1.5 is not a plain whole number"),
         (CLEAN + "1,2,3 0.5\n", "line 5, column 'message': 0.5"),
         (CLEAN + "1,2,3 -1\n", "line 5.*--end-symbol"),
-        (CLEAN + "1,2,NA\n", "line 5.*'NA', 0 may end a message"),
+        (CLEAN + "1,2,ba\n", "line 5.*'ba', 0 may end a message"),
         (CLEAN + '1,2,"1,0 0,0"\n', "line 5.*commas may be decimal"),
         (CLEAN + "-1,2,3\n-2,2,3\n", "line 6.*-1 may be a value"),
         (CLEAN + "red,2,3\nRed,2,3\n", "line 6.*differ only in case"),
@@ -127,7 +127,7 @@ def test_what_is_ambiguous_is_refused_with_its_line(read, text, cause):
     [
         ("[1]", "line 2 is not a JSON object"),
         ('{"message": [1]}', "line 2.*key 'a'"),
-        ('{"a": NaN, "message": [1]}', "line 2 has nan"),
+        ('{"a": 1, "A": 2, "message": [1]}', "line 2 has the same key twice"),
     ],
 )
 def test_bad_json_lines_are_refused(read, line, cause):
@@ -136,7 +136,7 @@ def test_bad_json_lines_are_refused(read, line, cause):
 
 
 def test_a_file_past_the_limit_is_refused_unread(read, monkeypatch):
-    monkeypatch.setattr("hrg_env.evaluation.tables.MAX_BYTES", 10)
+    monkeypatch.setattr("hrg_env.tables.MAX_BYTES", 10)
     with pytest.raises(InputError, match="the limit is"):
         read(b"\xff" * 11)
 
@@ -163,6 +163,6 @@ def test_a_failed_write_leaves_the_old_corpus_whole(tmp_path, monkeypatch):
     assert corpus.read_text() == "[1, 2]\n"
 
 
-def test_a_workbook_is_named_as_one(read):
-    with pytest.raises(InputError, match="workbook: save its sheet as CSV"):
+def test_a_broken_workbook_is_named_as_one(read):
+    with pytest.raises(InputError, match="cannot be read as a workbook"):
         read(b"PK\x03\x04\xff", "language.XLSX")

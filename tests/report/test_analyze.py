@@ -5,11 +5,15 @@ import json
 import shutil
 import subprocess
 import sys
+from functools import partial
+from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from hrg_env.evaluation import analyze, read_language
+from hrg_training.baselines import ease_of_teaching
 from hrg_training.cli import main
 
 EMERGED = Path(__file__).parents[1] / "evaluation" / "data" / "language_d3_4.csv"
@@ -60,7 +64,7 @@ def test_a_run_from_before_a_score_is_analysed_and_reported(hrg, trained, tmp_pa
     page, table = tmp_path / "report.html", tmp_path / "runs.csv"
     assert main(["report", str(run), "--out", str(page), "--csv", str(table)]) == 0
     (row,) = csv.DictReader(table.read_text().splitlines())
-    assert row["topsim_distinct"] == ""
+    assert float(row["topsim_distinct"]) == pytest.approx(expected)
 
 
 def test_causal_checks_ask_the_runs_receiver(hrg, trained):
@@ -68,7 +72,9 @@ def test_causal_checks_ask_the_runs_receiver(hrg, trained):
     effects = hrg(trained / "seed-0", "--json", "--causal")["causal"]["effects"]
     assert {effect["action"] for effect in effects} == {"permute", "delete", "replace"}
     assert {effect["before"] for effect in effects} == {stored["accuracy"]["validation"]}
-    assert "with shuffled messages" in " ".join(hrg(trained / "seed-0", "--causal").split())
+    text = " ".join(hrg(trained / "seed-0", "--causal").split())
+    assert "with shuffled messages" in text
+    assert "Causal influence: " in text
 
 
 def test_tables_show_scores_chance_and_samples(hrg):
@@ -145,3 +151,93 @@ def test_a_file_that_may_be_misread_gets_a_hint(tmp_path, capsys):
     assert "'any' is read as a value" in hints
     assert main(["analyze", str(file), "--fixed-length"]) == 0
     assert "follow a 0" not in capsys.readouterr().err
+
+
+def test_all_scores_are_shown_with_their_chance_levels_or_reasons(hrg):
+    language = read_language(EMERGED)
+    expected = analyze(language.concepts, language.messages, scores="all").to_dict()
+    assert hrg(EMERGED, "--json", "--scores", "all") == expected
+    text = " ".join(hrg(EMERGED, "--scores", "all").split())
+    assert f"sums of parts {expected['tre']:.3f} ({expected['chance']['tre']:.3f})" in text
+    assert "exactly one symbol for each attribute: Conflict count" in text
+
+
+def test_what_was_read_is_always_said(hrg, capsys):
+    file = EMERGED.parent / "cases" / "missing_messages.jsonl"
+    said = "Left out: 2 rows without a message (the first is line 2)."
+    assert " ".join(hrg(file).split()).count(said) == 1
+    assert main(["analyze", str(file), "--json"]) == 0
+    assert capsys.readouterr().err.count(said) == 1
+
+
+def test_each_human_language_gets_the_row_that_it_gets_alone(hrg, reference_data):
+    file = reference_data / "human_languages.csv"
+    flags = ["--message", "Word", "--characters", "--scores", "all"]
+    assert "--attributes" in hrg(file, *flags, "--by", "InputCondition", code=2)
+    flags += ["--attributes", "Shape", "Angle"]
+    rows = hrg(file, *flags, "--by", "InputCondition", "--json")
+    assert list(rows) == [f"{size}{i}" for size in "BS" for i in range(1, 6)]
+    for name, row in rows.items():
+        assert row == hrg(file, *flags, "--where", f"InputCondition={name}", "--json")
+
+
+@pytest.fixture
+def generations(tmp_path):
+    """A holistic language of 36 concepts that becomes compositional."""
+    concepts = list(product(range(6), repeat=2))
+    tidy = [f"<i>{a} w{b}" for a, b in concepts]
+    lines = ["generation,$a$,b,message"]
+    for generation, messages in (2, tidy), (1, np.random.default_rng(0).permutation(tidy)):
+        lines += [f"{generation},{a},{b},{m}" for (a, b), m in zip(concepts, messages, strict=True)]
+    (file := tmp_path / "chain.csv").write_text("\n".join(lines))
+    return file
+
+
+def test_a_row_for_each_generation(hrg, generations):
+    text = " ".join(
+        hrg(generations, "--by", "generation", "--shuffles", 19, "--dictionary").split()
+    )
+    assert "2 36 1.000 (1.000) 1.000 (1.000) 1.000 (1.000) 1.000 (0.000)" in text
+    assert text.index(" 1 36 ") < text.index(" 2 36 ")
+    assert "generation = 2 The dictionary" in text
+    assert "Mantel" in text
+    corpus = generations.with_suffix(".jsonl")
+    assert "--where" in hrg(generations, "--by", "generation", "--xferbench", corpus, code=2)
+
+
+def test_a_report_for_a_file(generations, tmp_path):
+    page, table = tmp_path / "page.html", tmp_path / "scores.csv"
+    command = ["report", str(generations), "--out", str(page)]
+    assert main([*command, "--where", "generation=2"]) == 0
+    text = page.read_text("utf-8")
+    assert "Read 36 rounds" in text
+    assert "$a$ = 3" in text
+    assert "&lt;i&gt;3 w5" in text
+    assert "<i>" not in text
+    assert main([*command, "--by", "generation", "--csv", str(table)]) == 0
+    assert 'alt="Topsim"' in page.read_text("utf-8")
+    first, second = csv.DictReader(table.read_text().splitlines())
+    assert (first["generation"], second["generation"]) == ("1", "2")
+    assert abs(float(first["topsim_distinct"])) < 0.1
+    assert float(second["topsim_distinct"]) == pytest.approx(1)
+
+
+def test_a_report_never_replaces_its_file_and_takes_one(generations, trained, capsys):
+    before = generations.read_text()
+    for arguments, cause in [
+        ([generations, "--csv", generations], "is the file that is read"),
+        ([generations, trained], "reported alone"),
+        ([trained, "--by", "seed"], "--by applies to files"),
+    ]:
+        assert main(["report", *map(str, arguments)]) == 2
+        assert cause in capsys.readouterr().err
+    assert generations.read_text() == before
+
+
+def test_ease_of_teaching_of_a_file_or_its_reason(hrg, generations, tmp_path, monkeypatch):
+    quick = partial(ease_of_teaching, receivers=2, steps=30)
+    monkeypatch.setattr("hrg_training.report.teaching.ease_of_teaching", quick)
+    found = hrg(generations, "--by", "generation", "--teaching", "--json")
+    assert found["2"]["teaching"]["ease"] > 0.2 > abs(found["1"]["teaching"]["ease"])
+    (file := tmp_path / "a.csv").write_text("a,message\n_,1\n1,2\n")
+    assert "undefined. Some rounds have no relevant" in " ".join(hrg(file, "--teaching").split())

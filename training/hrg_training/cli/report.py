@@ -1,33 +1,83 @@
 """`hrg report`."""
 
+import warnings
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import get_args
+
+from hrg_env import InputError
+from hrg_env.evaluation import analyze
+from hrg_env.evaluation.analysis import Scores
+from hrg_env.evaluation.ending import DroppedSymbolsWarning
+from hrg_env.files import write_atomically
+from hrg_training.cli import reading
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("runs", type=Path, nargs="+", metavar="RUN", help="runs, or folders of them at any depth")
+    sources = "runs, or folders of them at any depth; or one file with a table of rounds"
+    add("runs", type=Path, nargs="+", metavar="RUN", help=sources)
     add("--out", type=Path, default="report.html", metavar="FILE", help="the page (report.html)")
-    add("--csv", type=Path, metavar="FILE", help="also write a table with a row for each run")
+    add("--csv", type=Path, metavar="FILE", help="also write a row for each run or language")
     add("--title", metavar="TEXT", help="the page's heading")
+    add("--scores", choices=get_args(Scores), help="for a file: all adds AMI, TRE and many more")
+    reading.add_reading_flags(parser)
 
 
 def run(args: Namespace) -> None:
-    from hrg_env import InputError
+    if args.out.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"--out names the page, so it must end in .html, and {args.out} does not.")
+    if args.csv and args.csv.suffix.lower() != ".csv":
+        raise InputError(f"--csv names the table, so it must end in .csv, and {args.csv} does not.")
+    if not any(path.is_file() for path in args.runs):
+        _of_runs(args)
+    elif len(args.runs) > 1:
+        raise InputError("A file is reported alone. For several languages in one, use --by.")
+    else:
+        # `reading.hints` says it once, and names the flag instead of the argument.
+        with warnings.catch_warnings(action="ignore", category=DroppedSymbolsWarning):
+            _of_file(args.runs[0], args)
+    print(f"Saved {args.out}")
+
+
+def _of_runs(args: Namespace) -> None:
     from hrg_training.report import write_report
     from hrg_training.report.tables import write_csv
     from hrg_training.runs.folder import LANGUAGE
     from hrg_training.runs.run import load_runs
 
-    if args.out.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"--out names the page, so it must end in .html, and {args.out} does not.")
-    if args.csv and args.csv.suffix.lower() != ".csv":
-        raise InputError(f"--csv names the table, so it must end in .csv, and {args.csv} does not.")
     runs = load_runs(args.runs)
+    reading.refuse_file_flags(args, "scores")
     if args.csv:
         if any(r.folder and args.csv.resolve() == r.folder.resolve() / LANGUAGE for r in runs):
             raise InputError(f"{args.csv} is a run's own file: choose another name for --csv.")
         write_csv(runs, args.csv)
         print(f"Saved {args.csv}")
     write_report(runs, args.out, title=args.title)
-    print(f"Saved {args.out}")
+
+
+def _of_file(path: Path, args: Namespace) -> None:
+    from hrg_training.display.page import Section, write_page
+    from hrg_training.display.text import csv_text
+    from hrg_training.report.analysis import score_rows
+    from hrg_training.report.files import groups_page, language_page
+
+    for output in filter(None, (args.out, args.csv)):
+        if output.exists() and output.samefile(path):
+            raise InputError(f"{output} is the file that is read: choose another name.")
+    language, fixed = reading.read(path, args), bool(args.fixed_length)
+    about = [*language.summary, *reading.hints(language, args)]
+    reading.say(about)
+    options = reading.given(args, "scores", "vocab_size")
+    analyses = {
+        name: analyze(part.concepts, part.messages, fixed_length=fixed, **options)
+        for name, part in (language.groups or {path.name: language}).items()
+    }
+    if args.by:
+        sections = groups_page(args.by, language.groups, analyses, fixed)
+    else:
+        sections = language_page(language, analyses[path.name], fixed)
+    if args.csv:
+        write_atomically(args.csv, csv_text(score_rows(args.by or "file", analyses)).encode())
+        print(f"Saved {args.csv}")
+    write_page(args.out, args.title or path.name, [Section("What was read", about), *sections])

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from hrg_env import evaluate
-from hrg_env.evaluation import delete_symbol, permute_symbols, replace_symbol
+from hrg_env.evaluation import causal_influence, delete_symbol, permute_symbols, replace_symbol
 from hrg_env.game.messages import END
 from hrg_training.display.page import Table
 from hrg_training.runs.run import Run
@@ -36,10 +36,11 @@ def causal_checks(run: Run, seed: int) -> dict[str, Any]:
         "accuracy": played.accuracy,
         "shuffled_accuracy": played.shuffled_accuracy,
         "effects": effects,
+        "influence": causal_influence(*given, seed=seed)._asdict(),
     }
 
 
-def causal_tables(checks: dict[str, Any]) -> list[Table]:
+def causal_tables(checks: dict[str, Any]) -> list[str | Table]:
     """The result of `causal_checks` as text."""
     rows = []
     for effect in checks["effects"]:
@@ -58,4 +59,8 @@ def causal_tables(checks: dict[str, Any]) -> list[Table]:
         "{accuracy:.3f} ({shuffled_accuracy:.3f} with shuffled messages), on the messages that "
         "were touched, on all, and at each level."
     ).format_map(checks)
-    return [Table(["Change", "Touched", "On those", "On all", *levels], rows, caption)]
+    influence = (
+        "Causal influence: {nats:.3f} nats ({chance:.3f} by chance). It is the mutual information "
+        "of the receiver's answer and a message that it is made to hear."
+    ).format_map(checks["influence"])
+    return [Table(["Change", "Touched", "On those", "On all", *levels], rows, caption), influence]
