@@ -49,9 +49,9 @@ def whole_language(concepts):
         )
 
 
-def analyze_file(path):
+def analyze_file(path, scores="standard"):
     language = read_language(path)
-    return analyze(language.concepts, language.messages)
+    return analyze(language.concepts, language.messages, scores=scores)
 
 
 def long_files():
@@ -66,6 +66,19 @@ def long_files():
             f"Files with {noise:.0%} noise: 100,000 rows {seconds[0]:.2f} s, "
             f"1,000,000 rows {seconds[1]:.2f} s, {seconds[1] / seconds[0]:.1f} times"
         )
+
+
+def all_scores():
+    seconds = []
+    for rows in (100_000, 1_000_000):
+        concepts = hrg_env.deal(GAME, rows, np.random.default_rng(0)).concepts
+        with tempfile.TemporaryDirectory() as folder:
+            RunFolder(Path(folder)).write_language(concepts, speak(concepts))
+            seconds.append(timed(analyze_file, Path(folder) / LANGUAGE, "all")[1])
+    print(
+        f"All scores of a file: 100,000 rows {seconds[0]:.2f} s, "
+        f"1,000,000 rows {seconds[1]:.2f} s, {seconds[1] / seconds[0]:.1f} times"
+    )
 
 
 def against_emlangkit(concepts):
@@ -99,4 +112,5 @@ if __name__ == "__main__":
     training = hrg_env.make_dataset(GAME).train.concepts
     whole_language(training)
     long_files()
+    all_scores()
     against_emlangkit(np.random.default_rng(0).permutation(training)[:5_000])

@@ -218,6 +218,7 @@ def _workbook_text(value: object) -> str:
 def _json_rows(lines: Iterable[str], null: str) -> Iterator[Line]:
     """The first object's keys, then each object's cells."""
     keys: list[str] = []
+    names: list[str] = []
     for line, text in enumerate(lines, 1):
         if not text.strip():
             continue
@@ -227,11 +228,14 @@ def _json_rows(lines: Iterable[str], null: str) -> Iterator[Line]:
             record = None
         if not isinstance(record, dict):
             raise InputError(f"line {line} is not a JSON object; JSONL has one on each line.")
+        if names and list(record) == names:  # as nearly always, so nothing is to be matched
+            yield line, [_json_text(value, null) for value in record.values()]
+            continue
         cells = {key(name): _json_text(value, null) for name, value in record.items()}
         if len(cells) < len(record):
             raise InputError(f"line {line} has the same key twice.")
         if not keys:
-            keys = list(cells)
+            keys, names = list(cells), list(record)
             yield line, [name.strip() for name in record]
         if odd := cells.keys() ^ keys:
             raise InputError(
@@ -244,4 +248,6 @@ def _json_rows(lines: Iterable[str], null: str) -> Iterator[Line]:
 def _json_text(value: object, null: str) -> str:
     if value is None:
         return null
-    return str(value) if type(value) in (str, int) else json.dumps(value)
+    kinds = set(map(type, value)) if isinstance(value, list) else None
+    is_plain = type(value) in (str, int) or kinds == {int}
+    return str(value) if is_plain else json.dumps(value)  # `str` is several times faster

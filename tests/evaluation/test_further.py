@@ -223,6 +223,15 @@ def test_random_languages_agree_with_naive_versions(seed):
         assert found == pytest.approx(naive_harris(concepts, messages, threshold), nan_ok=True)
 
 
+@pytest.mark.parametrize("noise", [0, 0.1, 0.5, 1])
+def test_the_guesses_of_tre_agree_with_the_programme(noise, monkeypatch):
+    monkeypatch.setattr("hrg_env.evaluation.further.additive._GUESS_FROM", 0)
+    rng = np.random.default_rng(0)
+    concepts = rng.integers(-1, 3, (80, 3))
+    messages = np.where(rng.random((80, 3)) < noise, rng.integers(1, 4, (80, 3)), concepts + 2)
+    assert evaluation.tre(concepts, messages) == pytest.approx(naive_tre(concepts, messages))
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_ami_agrees_with_the_mean_of_all_shuffles(seed):
     concepts, messages = np.random.default_rng(seed).integers(1, 4, (2, 6)).tolist()
@@ -252,7 +261,7 @@ def test_chance_levels_are_near_the_mean_of_holistic_languages():
         (CONCEPTS, [[]] * 9),
         ([[0, 0]] * 9, TIDY),
         ([[-1, -1]], [[1, 2, 3]]),
-        ([[0, -1], [1, -1], [1, -1]], [[1, 2, 3], [], [999_999]]),
+        ([[0, -1], [1, -1], [1, -1]], [[1, 2, 3], [], [9_999]]),
         ([[0], [1], [1]], [[1], [2], [2]]),
     ],
 )

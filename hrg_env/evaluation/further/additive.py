@@ -1,5 +1,6 @@
 """Tree reconstruction error, with addition as the composition and the L1 distance."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from hrg_env.evaluation.score import Score, undefined
 MAX_ATOMS = 1_000
 MAX_TERMS = 20_000_000  # concepts * attributes * pairs of a position and a symbol
 _BATCH = 2_000  # unknowns in one programme: small ones are solved together, as each call is dear
+_GUESS_FROM = 200  # concepts; with fewer, a programme is about as quick as a guess
 
 
 def tre(rows: Rows) -> Score:
@@ -28,7 +30,11 @@ def tre(rows: Rows) -> Score:
         [cross(said, ids, rows.weights, (len(symbols), len(rounds))) for symbols, said in positions]
     )
     atoms, step = _atoms(rows), max(1, _BATCH // len(rounds))
-    errors = [_least_error(atoms, ones[i : i + step], rounds) for i in range(0, len(ones), step)]
+    errors: list[float] = []
+    if len(rounds) >= _GUESS_FROM:
+        guessed = np.array([_error_of_a_proved_guess(atoms, row, rounds) for row in ones])
+        errors, ones = guessed[~np.isnan(guessed)].tolist(), ones[np.isnan(guessed)]
+    errors += [_least_error(atoms, ones[i : i + step], rounds) for i in range(0, len(ones), step)]
     return Score(max(0.0, round(sum(errors) / rows.rounds, 12)))
 
 
@@ -41,7 +47,31 @@ def _atoms(rows: Rows) -> Any:
         sparse.eye_array(len(a.values), format="csr")[a.values > 0][:, a.codes[firsts]]
         for a in rows.attributes
     ]
-    return sparse.vstack(blocks)
+    return sparse.vstack(blocks, format="csr")
+
+
+def _error_of_a_proved_guess(atoms: Any, ones: Counts, rounds: Counts) -> float:
+    """The least error of one coordinate, if a simple fit is provably the best; otherwise `nan`.
+
+    Mostly the best fit is 0 everywhere, or else the least-squares fit rounded to whole numbers.
+    """
+    zeros, squares = rounds - ones, _solve(atoms, rounds, atoms @ ones)
+    for fit in (np.zeros(len(rounds)), squares.round() @ atoms):
+        error = float(ones @ abs(1 - fit) + zeros @ abs(fit))
+        # Each round that the fit misses pulls its atoms up or down. The fit is the best if the
+        # rounds that it meets can balance those pulls, with a force of at most 1 each.
+        pulls = atoms @ (ones * np.sign(1 - fit) - zeros * np.sign(fit))
+        met = ones * (fit == 1) + zeros * (fit == 0)
+        forces = np.where(met > 0, _solve(atoms, met, pulls) @ atoms, 0)
+        if abs(forces).max() <= 1 and np.allclose(atoms @ (met * forces), pulls, rtol=0, atol=1e-7):
+            return error
+    return math.nan
+
+
+def _solve(atoms: Any, weights: Counts, totals: Counts) -> Counts:
+    """[atoms] the b whose weighted fit has these `totals` for each atom, as nearly as can be."""
+    gram = (atoms.multiply(weights) @ atoms.T).toarray()
+    return np.asarray(np.linalg.lstsq(gram, totals)[0])
 
 
 def _least_error(atoms: Any, ones: Counts, rounds: Counts) -> float:
@@ -62,6 +92,7 @@ def _least_error(atoms: Any, ones: Counts, rounds: Counts) -> float:
         A_eq=design[:, occurs % ones.size],
         b_eq=np.zeros(design.shape[0]),
         bounds=np.stack([-weights[occurs], weights[occurs]], axis=1),
+        method="highs-ipm",  # ends on a vertex, as the simplex does, in a third of the time
         options={"presolve": False},
     )
     if solution.fun is None or not solution.success:
