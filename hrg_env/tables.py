@@ -4,7 +4,7 @@ import csv
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -72,7 +72,7 @@ def read_table(
         return Table(header, rows)
 
     if suffix in _WORKBOOKS:
-        rows = _workbook_rows(path, sheet)
+        rows = _workbook_rows(path, sheet, known_column)
     else:
         rows = _delimited_rows(_text_lines(path, encoding), names, known_column)
     if names is not None:
@@ -156,7 +156,7 @@ def _title_length(rows: list[list[str]], known_column: str | None) -> int:
         if _is_header(cells, known_column):
             return number
     width = max(map(_filled, rows), default=0)
-    for number, (cells, below) in enumerate(zip_longest(rows, rows[1:], fillvalue=[])):
+    for number, (cells, below) in enumerate(pairwise([*rows, []])):
         reaches_the_right = _filled(cells[width - 1 :]) > 0
         if reaches_the_right or (_filled(cells) > width / 2 and _filled(below) > 0):
             return number
@@ -185,7 +185,7 @@ def _body(rows: Iterable[Line], header: list[str]) -> Iterator[Line]:
         yield line, cells
 
 
-def _workbook_rows(path: Path, sheet: str | None) -> Iterator[Line]:
+def _workbook_rows(path: Path, sheet: str | None, known_column: str | None) -> Iterator[Line]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -194,9 +194,16 @@ def _workbook_rows(path: Path, sheet: str | None) -> Iterator[Line]:
     except CalamineError as error:
         raise InputError(f"it cannot be read as a workbook: {error}.") from None
     filled = [name for name, found in sheets.items() if found.height]
-    chosen = [name for name in filled if sheet is None or key(name) == key(sheet)]
     if not filled:
         return
+    chosen = [name for name in filled if sheet is None or key(name) == key(sheet)]
+    if len(chosen) > 1:  # a sheet of notes lacks the known column
+        starts = {name: sheets[name].to_python(nrows=_FIRST_LINES) for name in chosen}
+        chosen = [
+            name
+            for name, start in starts.items()
+            if any(_is_header(list(map(str, values)), known_column) for values in start)
+        ]
     if len(chosen) != 1:
         raise InputError(f"choose among its sheets with --sheet: {', '.join(map(repr, filled))}.")
     found = sheets[chosen[0]]

@@ -23,6 +23,7 @@ _RECORDS = {
     *("date", "rt", "accuracy", "acc", "correct", "success", "reward", "loss", "output", "label"),
     *("prediction", "response", "choice", "target", "distractors", "candidates"),
 }
+_REMARKS = {"remark", "remarks", "comment", "comments", "notes"}
 _NEVER_MEANT = {"trial", "receiver", "listener", "guess", "guessed", "predicted", "distractor"}
 _MODIFIERS = {"no", "nr", "num", "number", "n", "is", "name", "time", "ms", "global"}
 _TOTALS = ("total", "sum", "mean", "average")
@@ -30,8 +31,14 @@ _TOTALS = ("total", "sum", "mean", "average")
 _LEAST_COUNTED, _LEAST_NAMED = 5, 8
 
 
-def refuse_other_columns(columns: Sequence[Column], messages: Sequence[Column]) -> None:
-    """Stop if one of the `columns`, which would all be attributes, looks like something else."""
+def refuse_other_columns(
+    columns: Sequence[Column], messages: Sequence[Column], selectors: Sequence[Column]
+) -> None:
+    """Stop if one of the `columns`, which would all be attributes, looks like something else.
+
+    Args:
+        selectors: the columns that choose a language, by `--where` or `--by`.
+    """
     by_name_first = sorted(columns, key=lambda column: not _words(column) & _RELEVANCE)
     for column in by_name_first:
         if len(columns) > 1 and _is_relevance(column, columns):
@@ -45,7 +52,13 @@ def refuse_other_columns(columns: Sequence[Column], messages: Sequence[Column]) 
                 f"column {column.name!r} may be another position of the message: give --message "
                 "once for each position, or name the attributes with --attributes."
             )
-    suspects = [column for column in columns if _has_a_record_name(column, messages)]
+    suspects = [
+        column
+        for column in columns
+        if not any(map(_is_filled, column.cells))
+        or _has_a_record_name(column, messages)
+        or _describes_the_language(column, selectors)
+    ]
     rest = [column for column in columns if column not in suspects]
     suspects += [column for column in rest if _is_counter(column, rest)]
     if suspects and len(columns) > 1:
@@ -119,7 +132,7 @@ def _stem(column: Column) -> str | None:
 def _has_a_record_name(column: Column, messages: Sequence[Column]) -> bool:
     """True for `trial_no` and `message_length`, but not for `colour_id` or `is_round`."""
     words = _words(column)
-    if words & _NEVER_MEANT or any(_words(m) and _words(m) < words for m in messages):
+    if words & (_NEVER_MEANT | _REMARKS) or any(_words(m) and _words(m) < words for m in messages):
         return True
     if "round" in words and len(column.cells) <= 2:
         return False
@@ -127,6 +140,14 @@ def _has_a_record_name(column: Column, messages: Sequence[Column]) -> bool:
     return (
         bool(words & (_GROUPS | _RECORDS)) and words <= _GROUPS | _RECORDS | _MODIFIERS | of_a_row
     )
+
+
+def _describes_the_language(column: Column, selectors: Sequence[Column]) -> bool:
+    """It never varies within one language, as a participant's age does not."""
+    if not selectors:
+        return False
+    languages = combinations_of(selectors).max() + 1
+    return bool(combinations_of([*selectors, column]).max() + 1 == languages < len(column.index))
 
 
 def _is_relevance(column: Column, columns: Sequence[Column]) -> bool:

@@ -85,8 +85,8 @@ def log_of(columns: list[Column], layout: Layout) -> Log:
     total = len(columns[0].index)
     for name, wanted in layout.where.items():
         columns = _select(columns, _rows_where(named(columns, name), wanted))
-    messages = [named(columns, name) for name in layout.message]
-    said = split_messages(messages, layout.characters, layout.missing)
+    positions = [named(columns, name) for name in layout.message]
+    said = split_messages(positions, layout.characters, layout.missing)
     selected, absent = len(said.index), said.rows_with([NOT_LOGGED])
     not_logged = said.lines[absent]
     if absent.all():
@@ -94,29 +94,29 @@ def log_of(columns: list[Column], layout: Layout) -> Log:
     if absent.any():
         said, *columns = _select([said, *columns], ~absent)
 
-    roles = [*layout.message, *layout.relevance]
-    taken = [named(columns, name) for name in (*roles, *layout.where, *filter(None, [layout.by]))]
-    if len(set(taken[: len(roles)])) < len(roles):
+    messages = [named(columns, name) for name in layout.message]
+    masks = [named(columns, name) for name in layout.relevance]
+    group = None if layout.by is None else named(columns, layout.by)
+    selectors = [named(columns, name) for name in layout.where] + ([group] if group else [])
+    if len({*messages, *masks}) < len(messages) + len(masks):
         raise InputError("--message and --relevance must name each column once.")
-    bookkeeping.refuse_footer([c for c in columns if c not in taken[: len(layout.message)]], said)
+    taken = [*messages, *masks, *selectors]
+    bookkeeping.refuse_footer([column for column in columns if column not in messages], said)
     for name in layout.split:
         named(columns, name)
     if layout.attributes is None:
         sources = [c for c in columns if c not in taken and bookkeeping.has_values(c)]
         sources = [named(columns, column.name) for column in sources]  # refuses a name's twin
-        bookkeeping.refuse_other_columns(sources, messages)
+        bookkeeping.refuse_other_columns(sources, messages, selectors)
         attributes = [part for column in sources for part in _parts(column, layout)]
     else:
         sources, attributes = _chosen(columns, layout)
     names = [column.name for column in attributes]
-    if not names or len(set(names)) < len(names) or set(sources) & set(taken[: len(roles)]):
+    if not names or len(set(names)) < len(names) or set(sources) & {*messages, *masks}:
         raise InputError("the attributes must be one or more columns, each once, and no message.")
     _refuse_joined_values(attributes, layout)
-    if layout.relevance:
-        masks = [named(columns, name) for name in layout.relevance]
+    if masks:
         attributes = masked(attributes, masks, layout.relevant_if)
-
-    group = named(columns, layout.by) if layout.by else None
     unused = [c.name for c in columns if c.name and c not in taken and c not in sources]
     return Log(attributes, said, group, unused, total - selected, not_logged)
 
@@ -140,7 +140,9 @@ def _rows_where(column: Column, wanted: Any) -> Bools:
     several = hasattr(wanted, "__iter__") and not isinstance(wanted, str)
     labels = column.with_cells(map(_label, column.cells))
     values = [_label(str(value)) for value in (wanted if several else [wanted])]
-    for value in values or [None]:
+    if not values:
+        raise InputError(f"where names no value of {column.name!r}.")
+    for value in values:
         if value not in labels.cells:
             some = ", ".join(map(repr, labels.cells[:10])) + (", ..." if labels.cells[10:] else "")
             raise InputError(f"no row has {value!r} in column {column.name!r}, which has {some}.")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hrg_env.evaluation.cells import NULL
+from hrg_env.evaluation.cells import NULL, number
 from hrg_env.evaluation.log import Log
 from hrg_env.evaluation.vectors import is_mask, may_be_vectors
 from hrg_env.game.rounds import IRRELEVANT, Ints
@@ -27,7 +27,7 @@ def summary(log: Log, concepts: Ints, values: tuple[dict[int, str], ...]) -> tup
         f"{said.unit.capitalize()} {said.lines[0]} is read as {_listed(example)}, with the "
         f"symbols [{symbols}].",
     ]
-    return (*sentences, *_doubts(log, concepts))
+    return (*sentences, *_doubts(log, concepts, values))
 
 
 def left_out(log: Log) -> str:
@@ -41,7 +41,7 @@ def left_out(log: Log) -> str:
     return f"Left out: {', and '.join(parts)}." if parts else "No row was left out."
 
 
-def _doubts(log: Log, concepts: Ints) -> list[str]:
+def _doubts(log: Log, concepts: Ints, values: tuple[dict[int, str], ...]) -> list[str]:
     doubts = []
     if silent := int(log.said.rows_with([()]).sum()):
         doubts.append(
@@ -51,6 +51,10 @@ def _doubts(log: Log, concepts: Ints) -> list[str]:
     for column in filter(may_be_vectors, log.attributes):
         cell = column.cells[0].replace(NULL, "")
         doubts.append(f"{cell!r} in {column.name} is read as one value: --split would cut it.")
+    for column, names in zip(log.attributes, values, strict=True):
+        words = [name for name in names.values() if number(name) is None]
+        if len(words) == 1 < len(names):
+            doubts.append(f"{words[0]!r} is read as a value of {column.name}, among numbers.")
     is_binary = len(log.attributes) > 3 and all(map(is_mask, log.attributes))
     if is_binary and concepts.any() and np.ptp(concepts.sum(axis=1)) == 0:
         doubts.append(
@@ -60,8 +64,8 @@ def _doubts(log: Log, concepts: Ints) -> list[str]:
     return doubts
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+def _counted(amount: int, noun: str) -> str:
+    return f"1 {noun}" if amount == 1 else f"{amount:,} {noun}s"
 
 
 def _listed(items: list[str]) -> str:

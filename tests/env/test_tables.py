@@ -55,7 +55,7 @@ def test_a_workbook(tmp_path):
     book.save(file)
     with pytest.raises(InputError, match="--sheet: 'Sheet', 'Notes'"):
         read(file)
-    assert read(file, sheet="sheet") == (NAMES, [4, 5], CELLS)
+    assert read(file, sheet="sheet") == read(file, known_column="legs") == (NAMES, [4, 5], CELLS)
 
 
 def test_a_cell_that_is_merged_over_rows_holds_for_each(tmp_path):

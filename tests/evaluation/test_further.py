@@ -5,6 +5,7 @@ import math
 import pickle
 from collections import Counter
 from itertools import combinations, permutations, product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -276,6 +277,11 @@ def test_each_score_has_a_chance_level_or_a_reason(concepts, messages):
     for name in FURTHER:
         assert (stored[name] is None) == (name in stored["undefined"]), name
         assert (stored[name] is None) == (stored["chance"][name] is None), name
+
+
+def test_the_manual_describes_each_score():
+    manual = (Path(__file__).parents[2] / "docs" / "metrics.md").read_text("utf-8")
+    assert [name for name in FURTHER if f"\n| `{name}` |" not in manual] == []
 
 
 def test_bad_arguments_are_refused():

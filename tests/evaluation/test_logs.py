@@ -205,6 +205,7 @@ def test_a_note_under_the_table_is_refused(read, note):
         ("a,m1,m2\n1,1,2\n", {"message": "m1"}, "'m2' may be another position"),
         ("a,m1,m2\n1,1 3,2\n", {"message": ["m1", "m2"]}, "each cell must hold one symbol"),
         ("a,message,message_length\n1,1,1\n", {}, "--attributes a"),
+        ("a,Remarks,b,message\n1,ok,,1\n", {}, "'Remarks', 'b' may be bookkeeping"),
         ("a,epoch,message\n1,1,1\n", {}, "'epoch', also add --by"),
         ("a,b,r,message\n1,1,1 0 1,1\n", {"relevance": "r"}, "each of the 2 attributes"),
         ("a,b,r,message\n1,1,0 2,1\n", {"relevance": "r"}, "line 2.*not '2'"),
@@ -246,6 +247,7 @@ def test_the_summary_says_what_was_read(read):
         "(the first is line 2).",
         "Line 3 is read as a = x, b = _, with the symbols ['1', '2'].",
     )
+    assert "'(cm)' is read as a value" in read("x,message\n(cm),1\n1,2\n").summary[-1]
     assert "one-hot" in read("x,message\n1 0 0 1,1\n0 1 0 1,2\n").summary[-1]
 
 

@@ -172,8 +172,8 @@ def test_what_was_read_is_always_said(hrg, capsys):
 
 def test_each_human_language_gets_the_row_that_it_gets_alone(hrg, reference_data):
     file = reference_data / "human_languages.csv"
-    flags = ["--message", "Word", "--characters", "--scores", "all"]
-    assert "--attributes" in hrg(file, *flags, "--by", "InputCondition", code=2)
+    flags = ["--message", "Word", "--characters"]
+    assert "--attributes Shape Angle." in hrg(file, *flags, "--by", "InputCondition", code=2)
     flags += ["--attributes", "Shape", "Angle"]
     rows = hrg(file, *flags, "--by", "InputCondition", "--json")
     assert list(rows) == [f"{size}{i}" for size in "BS" for i in range(1, 6)]

@@ -87,11 +87,12 @@ def _least_error(atoms: Any, ones: Counts, rounds: Counts) -> float:
     weights = np.concatenate([ones.ravel(), (rounds - ones).ravel()])
     targets = np.repeat([1.0, 0.0], ones.size)
     occurs = np.flatnonzero(weights)
+    bounds: Any = np.stack([-weights[occurs], weights[occurs]], axis=1)
     solution = linprog(
         -targets[occurs],
         A_eq=design[:, occurs % ones.size],
         b_eq=np.zeros(design.shape[0]),
-        bounds=np.stack([-weights[occurs], weights[occurs]], axis=1),
+        bounds=bounds,
         method="highs-ipm",  # ends on a vertex, as the simplex does, in a third of the time
         options={"presolve": False},
     )

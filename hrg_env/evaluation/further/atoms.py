@@ -18,7 +18,9 @@ def best_match(rows: Rows) -> Score:
         return undefined(reason)
     bag = rows.bag
     words = np.bincount(bag.row[bag.symbols[bag.codes] > 0], minlength=len(rows))
-    return Score(_best_pairing(_meetings(rows)) / (rows.weights @ np.maximum(words, rows.levels)))
+    return Score(
+        _best_pairing(_meetings(rows)) / float(rows.weights @ np.maximum(words, rows.levels))
+    )
 
 
 def best_match_by_position(rows: Rows) -> Score:

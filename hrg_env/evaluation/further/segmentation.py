@@ -40,7 +40,7 @@ def _boundaries(rows: Rows, threshold: float) -> Bools:
     """[D, L] True for each symbol that a boundary follows. A message's end is no boundary."""
     cuts = np.zeros(rows.messages.shape, bool)
     # Every occurrence of a substring, from length 1 up: its row, and where its last symbol stands.
-    row, last = np.nonzero(np.arange(cuts.shape[1]) < rows.lengths[:, None])
+    row, last = np.nonzero(np.arange(rows.messages.shape[1]) < rows.lengths[:, None])
     substring = renumber(rows.messages[row, last])[1]
     entropy_before = np.full(len(row), np.inf)  # no boundary follows a substring of one symbol
     while len(row):

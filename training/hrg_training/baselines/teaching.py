@@ -88,7 +88,8 @@ def _permuted(rounds: Rounds, messages: Ints, rng: Generator) -> Ints:
     sizes = np.bincount(concepts)
     in_order, starts = np.argsort(concepts, kind="stable"), sizes.cumsum() - sizes
     others = rng.permutation(len(sizes))[concepts]
-    return messages[in_order[starts[others] + rng.integers(sizes[others])]]
+    lenders: Ints = in_order[starts[others] + rng.integers(sizes[others])]
+    return messages[lenders]
 
 
 def _teach(rounds: Rounds, messages: Ints, steps: int, seed: int) -> float:

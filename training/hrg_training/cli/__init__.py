@@ -14,8 +14,8 @@ from typing import NoReturn
 
 COMMANDS = {
     "train": "train a sender and a receiver",
-    "analyze": "score the language of a run, or of a CSV, TSV or JSONL file",
-    "report": "write one HTML page about one run or many",
+    "analyze": "score the language of a run, or of a CSV or JSONL file or a workbook",
+    "report": "write one HTML page about one run or many, or about a file",
     "reproduce": "run the paper's experiments, and compare with its figures",
     "benchmark": "compare communication algorithms on equal terms",
     "baselines": "compare a run's receiver with receivers that only count",

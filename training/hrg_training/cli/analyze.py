@@ -128,7 +128,6 @@ def _extras(
 ) -> _Output:
     """The dictionary and the ease of teaching, where they are asked for."""
     from hrg_training.report.glossary import LEGEND, dictionary_tables
-    from hrg_training.report.teaching import teaching_of, teaching_text
 
     result: dict[str, Any] = {}
     blocks: list[str | Table] = []
@@ -138,6 +137,8 @@ def _extras(
         result["dictionary"] = {**found.to_dict(), "names": names}
         blocks += [f"The dictionary. {LEGEND}", *dictionary_tables(found, language)]
     if args.teaching:
+        from hrg_training.report.teaching import teaching_of, teaching_text
+
         result["teaching"] = teaching_of(trained or language, fixed, args.seed)
         blocks.append(teaching_text(result["teaching"]))
     return _Output(result, blocks)

@@ -8,7 +8,6 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 from hrg_env import InputError
-from hrg_training.baselines.page import stored_section
 from hrg_training.display.page import Block, Chart, Section, Table, write_page
 from hrg_training.report.examples import language_sections
 from hrg_training.report.tables import details, summary, warning_sections
@@ -54,6 +53,8 @@ def _chart_sections(conditions: list[Condition]) -> list[Section]:
 
 def _baselines(conditions: list[Condition]) -> list[Section]:
     """What `hrg baselines` stored beside the runs: open for one run, and folded for several."""
+    from hrg_training.baselines.page import stored_section  # `hrg analyze` starts sooner without
+
     found = [
         Section(f"Baselines: {condition.label}, seed {run.seed}", section.blocks)
         for condition in conditions

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -84,7 +85,8 @@ def _examples(language: Language, fixed_length: bool) -> Table:
 
 
 def _spelled(language: Language, row: int, fixed_length: bool) -> str:
-    symbols = list(language.messages[row])  # type: ignore[index, arg-type]
+    messages: Any = language.messages  # an array, or lists of several lengths
+    symbols = list(messages[row])
     if not fixed_length and END in symbols:
         symbols = symbols[: symbols.index(END)]
     return " ".join(language.symbols[symbol] for symbol in symbols) or "(silence)"
