@@ -8,7 +8,7 @@ import numpy as np
 
 from hrg_env.errors import InputError
 from hrg_env.evaluation.cells import NULL, number
-from hrg_env.evaluation.tables import Column, combinations_of
+from hrg_env.evaluation.tables import Column, combinations_of, joined
 from hrg_env.evaluation.vectors import is_mask, unpacked
 from hrg_env.tables import key
 
@@ -55,7 +55,7 @@ def refuse_other_columns(
     suspects = [
         column
         for column in columns
-        if not any(map(_is_filled, column.cells))
+        if _is_empty(column)
         or _has_a_record_name(column, messages)
         or _describes_the_language(column, selectors)
     ]
@@ -82,11 +82,12 @@ def has_values(column: Column) -> bool:
     return False
 
 
-def refuse_footer(columns: Sequence[Column], said: Column) -> None:
+def refuse_footer(columns: Sequence[Column], messages: Sequence[Column]) -> None:
     """A last row like `Total,,,` would pass for an abstract concept with a silent message."""
+    said = joined(messages)
     if len(said.index) < 3:
         return
-    message = said.cells[said.index[-1]]
+    message = any(map(_is_filled, said.cells[said.index[-1]]))
     filled = [column for column in columns if _is_filled(column.cells[column.index[-1]])]
     for column in filled:
         value = column.cells[column.index[-1]]
@@ -112,6 +113,10 @@ def _stands_out(column: Column, columns: Sequence[Column]) -> bool:
 
 def _last_is_alone(column: Column) -> bool:
     return bool(np.sum(column.index == column.index[-1]) == 1)
+
+
+def _is_empty(column: Column) -> bool:
+    return len(column.index) >= _LEAST_COUNTED and not any(map(_is_filled, column.cells))
 
 
 def _is_filled(cell: str) -> bool:

@@ -101,7 +101,7 @@ def log_of(columns: list[Column], layout: Layout) -> Log:
     if len({*messages, *masks}) < len(messages) + len(masks):
         raise InputError("--message and --relevance must name each column once.")
     taken = [*messages, *masks, *selectors]
-    bookkeeping.refuse_footer([column for column in columns if column not in messages], said)
+    bookkeeping.refuse_footer([column for column in columns if column not in messages], messages)
     for name in layout.split:
         named(columns, name)
     if layout.attributes is None:

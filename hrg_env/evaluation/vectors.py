@@ -35,7 +35,8 @@ def unpacked(column: Column, insist: bool = False) -> list[Column]:
         parts = _cut(column)
     elif any(lists):  # each cell is one value, such as tensor(1)
         pairs = zip(lists, column.cells, strict=True)
-        return [column.with_cells(items[0] if items else cell for items, cell in pairs)]
+        name = f"{column.name}_1" if column.cells[0].startswith("[") else column.name
+        return [column.with_cells([items[0] if items else cell for items, cell in pairs], name)]
     else:
         return [column]
     width = len(parts[column.index[0]])

@@ -205,7 +205,7 @@ def test_a_note_under_the_table_is_refused(read, note):
         ("a,m1,m2\n1,1,2\n", {"message": "m1"}, "'m2' may be another position"),
         ("a,m1,m2\n1,1 3,2\n", {"message": ["m1", "m2"]}, "each cell must hold one symbol"),
         ("a,message,message_length\n1,1,1\n", {}, "--attributes a"),
-        ("a,Remarks,b,message\n1,ok,,1\n", {}, "'Remarks', 'b' may be bookkeeping"),
+        ("a,Remarks,b,message\n" + "1,ok,,1\n2,,,1\n" * 3, {}, "'Remarks', 'b' may be bookkeeping"),
         ("a,epoch,message\n1,1,1\n", {}, "'epoch', also add --by"),
         ("a,b,r,message\n1,1,1 0 1,1\n", {"relevance": "r"}, "each of the 2 attributes"),
         ("a,b,r,message\n1,1,0 2,1\n", {"relevance": "r"}, "line 2.*not '2'"),

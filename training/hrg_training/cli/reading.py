@@ -28,7 +28,7 @@ def add_reading_flags(parser: ArgumentParser) -> None:
     add("--attributes", nargs="+", metavar="COLUMN", help="the concept's columns (all others)")
     add("--split", **each, help="its cells, such as 'red box', are several attributes")
     add("--relevance", **each, help="a mask of the attributes that matter")
-    add("--relevant-if", type=int, choices=(0, 1), help="what the mask has for those (1)")
+    add("--relevant-if", type=int, metavar="0|1", help="what the mask has for those (1)")
     add("--irrelevant", nargs="*", metavar="VALUE", help="values that mean irrelevant, besides _")
     add("--message", **each, help="the symbols (message); repeat it for a column per position")
     add("--missing", nargs="*", metavar="CELL", help="messages that mean that none was logged")
