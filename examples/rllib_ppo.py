@@ -6,7 +6,6 @@ Needs `pip install "ray[rllib]"`.
 import argparse
 
 import numpy as np
-import ray
 import torch
 from ray.rllib.algorithms.ppo import PPOConfig
 from ray.rllib.core.rl_module import MultiRLModuleSpec, RLModuleSpec
@@ -16,7 +15,7 @@ from ray.rllib.env.wrappers.pettingzoo_env import PettingZooEnv
 from ray.tune import register_env
 
 import hrg_env
-from hrg_training.backends.on_ray import NO_PROBES, loopback_only
+from hrg_training import start_local_ray
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--batches", type=int, default=80, help="of 750 steps, about 250 rounds")
@@ -24,8 +23,8 @@ parser.add_argument("--seed", type=int, default=0)
 args = parser.parse_args()
 torch.set_num_threads(1)  # the networks are too small to gain from more
 
-with loopback_only():  # a Ray that contacts no other machine; on a cluster, call ray.init()
-    ray.init("local", num_cpus=1, log_to_driver=False, **NO_PROBES)
+# This Ray contacts no other machine. On a cluster, call ray.init() instead.
+start_local_ray(num_cpus=1, log_to_driver=False)
 
 config = hrg_env.GameConfig(attributes=2, values=4, distractor_sampling="symmetric")
 

@@ -10,6 +10,13 @@ class InputError(ValueError):
     """A setting, file or action that cannot be used. The message names the cause."""
 
 
+def is_out_of_memory(error: BaseException) -> bool:
+    """Whether memory ran out. PyTorch says so in a `RuntimeError`, on a CPU only by its text."""
+    signs = ("DefaultCPUAllocator", "std::bad_alloc", "out of memory")
+    by_torch = isinstance(error, RuntimeError) and any(sign in str(error) for sign in signs)
+    return by_torch or isinstance(error, MemoryError)
+
+
 def check_integer(name: str, value: object, least: int, most: int | None = None) -> int:
     """Return `value` as a plain int, if it is a whole number in the range."""
     if not isinstance(value, Integral) or isinstance(value, bool):

@@ -1,12 +1,17 @@
 """What users may rely on. After an addition, `python tests/test_interface.py` lists it anew."""
 
+import ast
 import importlib
 import inspect
+import json
+import re
 import subprocess
 import sys
 from argparse import SUPPRESS, ArgumentParser
 from functools import cached_property
 from pathlib import Path
+
+import pytest
 
 from hrg_env.evaluation.analysis import Chance
 from hrg_env.evaluation.meanings import Meaning, Operator
@@ -14,6 +19,8 @@ from hrg_training.benchmark.summary import Summary
 from hrg_training.cli import COMMANDS
 
 LISTED = Path(__file__).with_name("interface.txt")
+RELEASED = LISTED.with_name("released_interface.txt")
+EXAMPLES = Path(__file__).parents[1] / "examples"
 PACKAGES = [
     "hrg_env",
     "hrg_env.evaluation",
@@ -88,6 +95,90 @@ def interface():
 
 def test_the_interface_is_the_listed_one():
     assert list(interface()) == LISTED.read_text("utf-8").splitlines()
+
+
+def parameters(line):
+    listed = line.partition("(")[2].removesuffix(")")
+    return inspect.signature(eval(f"lambda {listed}: 0")).parameters
+
+
+def accepts(now, released):
+    """Whether every use of the `released` line also fits the line `now`."""
+    if released.startswith("hrg "):  # a command, its flag, the choices and the default
+        return now.split()[:3] == released.split()[:3] and {*now.split()} >= {*released.split()}
+    if now.partition("(")[:2] != released.partition("(")[:2]:
+        return False
+    new, old = parameters(now), parameters(released)
+    by_place = [p.name for p in old.values() if p.kind <= p.VAR_POSITIONAL]
+    added = [p for p in new.values() if p.name not in old]
+    return (
+        list(new)[: len(by_place)] == by_place
+        and all(p.name in new and new[p.name].kind == p.kind for p in old.values())
+        and all(p.default in (p.empty, new[p.name].default) for p in old.values())
+        and all(p.default is not p.empty or p.kind == p.VAR_KEYWORD for p in added)
+    )
+
+
+def test_all_that_was_released_is_still_accepted():
+    """`released_interface.txt` is the first release's list, and is never edited."""
+    lines = list(interface())
+    lost = [
+        released
+        for released in RELEASED.read_text("utf-8").splitlines()
+        if not any(accepts(now, released) for now in lines)
+    ]
+    assert lost == []
+
+
+@pytest.mark.parametrize(
+    ("now", "accepted"),
+    [
+        ("f(a, b=1, new=2, *, c=3)", True),
+        ("f(a=0, b=1, *, c=3)", True),
+        ("f(a, *, b=1, c=3)", False),
+        ("g(a, b=1, *, c=3)", False),
+        ("f(a, new=2, b=1, *, c=3)", False),
+        ("f(a, b=2, *, c=3)", False),
+        ("f(a, b=1)", False),
+        ("f(a, b=1, *, c=3, new)", False),
+        ("hrg train --cell gru new lstm (gru)", True),
+        ("hrg train --cell gru (gru)", False),
+        ("hrg train --cell gru lstm (lstm)", False),
+    ],
+)
+def test_a_line_may_only_gain_optional_parameters_and_choices(now, accepted):
+    released = "hrg train --cell gru lstm (gru)" if "hrg" in now else "f(a, b=1, *, c=3)"
+    assert accepts(now, released) == accepted
+
+
+def examples():
+    for path in sorted(EXAMPLES.rglob("*.py")):
+        yield pytest.param(path.read_text("utf-8"), id=path.name)
+    for path in sorted(EXAMPLES.rglob("*.ipynb")):
+        cells = [cell for cell in json.loads(path.read_bytes())["cells"] if "outputs" in cell]
+        yield pytest.param("\n".join("".join(cell["source"]) for cell in cells), id=path.name)
+
+
+@pytest.mark.parametrize("source", list(examples()))
+def test_an_example_uses_public_names_only(source):
+    public = {
+        *PACKAGES,
+        *(line.partition("(")[0] for line in LISTED.read_text("utf-8").split("\n")),
+    }
+    used = set()
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            used |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            used |= {f"{node.module}.{alias.name}" for alias in node.names}
+        elif isinstance(node, ast.Attribute):
+            owner = ast.unparse(node.value)
+            if owner in PACKAGES:
+                used.add(f"{owner}.{node.attr}")
+            assert owner == "self" or not re.match("_[a-z]", node.attr), ast.unparse(node)
+    ours = {name for name in used if name.startswith("hrg_")}
+    assert ours
+    assert ours <= public
 
 
 def test_help_needs_no_slow_import():

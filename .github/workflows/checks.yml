@@ -28,3 +28,5 @@ jobs:
       - run: mypy --platform linux
       - run: lint-imports
       - run: pytest -n 2
+      - if: runner.os == 'Linux'
+        run: make test-floors

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from hrg_env.evaluation.counting import Counts, count, cross, renumber, tally
+from hrg_env.evaluation.counting import Counts, count, renumber, tally
 from hrg_env.evaluation.rows import Rows
 from hrg_env.evaluation.score import Score, undefined
+from hrg_env.game.rounds import Ints
 
 ONE_CONCEPT = "all rounds have the same concept"
 ONE_MESSAGE = "all rounds have the same message"
@@ -73,19 +74,22 @@ def bosdis(rows: Rows) -> Score:
     # a large vocabulary costs no more than the symbols that were said.
     bag, total, base = rows.bag, rows.rounds, rows.messages.shape[1] + 1
     events, event = renumber(bag.codes.astype(np.int64) * base + bag.repeats)
-    starts = np.flatnonzero(np.diff(events // base, prepend=-1))
     weights = rows.weights[bag.row]
 
-    def entropies(said: Counts, rounds: Counts) -> Counts:
-        silent = rounds - np.add.reduceat(said, starts)
-        terms = np.add.reduceat(surprise(said, total), starts) + surprise(silent, total)
-        return np.compress(bag.symbols > 0, terms.sum(axis=1))
+    def entropies(values: Ints, rounds: Counts) -> Counts:
+        """Of each symbol's count with `values` [D], which occur in so many `rounds` each."""
+        size, meant = len(rounds), values[bag.row]
+        cells, said = tally(event.astype(np.int64) * size + meant, weights)
+        terms = count(events[cells // size] // base, surprise(said, total))
+        # Were a symbol never said, this would be the entropy of the values. It differs only by
+        # the values that the symbol meets.
+        cells, said = tally(bag.codes.astype(np.int64) * size + meant, weights)
+        met = rounds[cells % size]
+        terms += count(cells // size, surprise(met - said, total) - surprise(met, total))
+        return np.compress(bag.symbols > 0, terms + entropy(rounds))
 
-    own = entropies(count(event, weights)[:, None], np.array([total], np.float64))
-    joint = [
-        entropies(cross(event, index[bag.row], weights, (len(events), len(values))), rounds)
-        for values, index, rounds in rows.attributes
-    ]
+    own = entropies(np.zeros(len(rows), np.int64), np.array([total], np.float64))
+    joint = [entropies(index, rounds) for _, index, rounds in rows.attributes]
     return _mean_gap(rows, own, np.array(joint), "all messages have the same symbol counts")
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hrg_env.evaluation.counting import Counts, count, cross
+from hrg_env.evaluation.counting import Counts, count, cross, tally
 from hrg_env.evaluation.information import ONE_CONCEPT, presence_information
 from hrg_env.evaluation.rows import Attribute, Rows
 from hrg_env.evaluation.score import Score, undefined
@@ -43,17 +43,49 @@ def symbol_occurrences(rows: Rows) -> Counts:
 
 
 def _preferred_symbols(rows: Rows, attribute: Attribute) -> Ints:
-    """[values in use] each value's preferred symbol, or -1."""
-    symbols, both = rows.bag.symbols, rows.together(attribute)
-    present = both.sum(axis=1, keepdims=True)
-    strength, scale = presence_information(both, present, attribute.rounds, rows.rounds)
-    excess = both * rows.rounds - present * attribute.rounds
-    if rows.convention == "paper":
+    """[values in use] each value's preferred symbol, or -1.
+
+    It looks only at pairs of a value and a symbol that can win, since a table of all pairs would
+    not fit for a large world.
+    """
+    bag, paper = rows.bag, rows.convention == "paper"
+    weights, size = rows.weights[bag.row], len(bag.symbols)
+    present = count(bag.codes, weights)
+    usable = bag.symbols >= (rows.shift if paper else 1)
+    pairs, both = tally(attribute.codes[bag.row].astype(np.int64) * size + bag.codes, weights)
+    values, symbols = np.divmod(pairs, size)
+    if paper:  # a symbol that avoids a value counts too, and the commoner it is, the more
+        commonest = np.lexsort((-present, ~usable))
+        avoided, avoiding = _first_never_with(values, symbols, commonest)
+        values, symbols = np.append(values, avoided), np.append(symbols, avoiding)
+        both = np.append(both, np.zeros(len(avoided)))
+
+    said, meant = present[symbols], attribute.rounds[values]
+    strength, scale = presence_information(both, said, meant, rows.rounds)
+    excess = both * rows.rounds - said * meant
+    if paper:
         strength = strength / np.where(scale > 0, scale, 1)
-        allowed = (excess != 0) & (symbols >= rows.shift)[:, None]
-    else:
-        allowed = (excess > 0) & (symbols > 0)[:, None]
-    strength = np.where(allowed, strength, -1)
+    allowed = usable[symbols] & ((excess != 0) if paper else (excess > 0))
+    values, symbols, strength = values[allowed], symbols[allowed], strength[allowed]
+
+    strongest = np.full(len(attribute.values), -np.inf)
+    np.maximum.at(strongest, values, strength)
     # The margin keeps rounding from deciding a tie, which goes to the lowest symbol.
-    best = (strength >= strength.max(axis=0) - 1e-13).argmax(axis=0)
-    return np.where(allowed.any(axis=0) & (attribute.values > 0), symbols[best], -1)
+    tied = strength >= strongest[values] - 1e-13
+    best = np.full(len(attribute.values), size)
+    np.minimum.at(best, values[tied], symbols[tied])
+    return np.where(attribute.values > 0, np.append(bag.symbols, -1)[best], -1)
+
+
+def _first_never_with(values: Ints, symbols: Ints, order: Ints) -> tuple[Ints, Ints]:
+    """The values that some symbol never meets, and for each the first such symbol in `order` [S].
+
+    `values` [K], which are sorted, and `symbols` [K] are the distinct pairs that do meet.
+    """
+    ranks = np.argsort(order)[symbols]
+    ranks = ranks[np.lexsort((ranks, values))]
+    places = np.arange(len(values)) - np.searchsorted(values, values)
+    # A value's sorted ranks equal their places up to the first one that is missing.
+    missing = np.bincount(values, ranks == places).astype(np.int64)
+    avoided = np.flatnonzero(missing < len(order))
+    return avoided, order[missing[avoided]]

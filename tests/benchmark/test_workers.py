@@ -5,7 +5,9 @@ import threading
 import time
 from contextlib import closing
 
+import joblib
 import pytest
+import torch
 
 from hrg_env import InputError
 from hrg_training.backends import mapping
@@ -53,3 +55,31 @@ def test_a_missing_extra_gives_the_install_command(name, library, monkeypatch):
     monkeypatch.setattr(mapping, "find_spec", lambda library: None)
     with pytest.raises(InputError, match=f"pip install {library}$"):
         list(map_tasks(str, [0], Backend(name=name)))
+
+
+def test_torchs_lack_of_memory_is_a_memory_error():
+    with pytest.raises(RuntimeError) as raised:
+        torch.empty(2**58)
+    assert Failure.of(raised.value).error.startswith("MemoryError: ")
+    assert Failure.of(RuntimeError("shapes differ")).error == "RuntimeError: shapes differ"
+
+
+def test_a_worker_that_ran_out_of_memory_is_replaced():
+    def hoard(fails):
+        if fails:
+            raise RuntimeError("DefaultCPUAllocator: can't allocate memory")
+        return os.getpid()
+
+    outcomes = dict(map_tasks(hoard, [False, True, False], Backend(workers=1)))
+    assert outcomes[0] != outcomes[2]
+
+
+def test_inside_a_users_joblib_worker_tasks_still_get_processes_of_their_own():
+    """Threads would share torch's generator, and seeds would stop repeating."""
+
+    def study():
+        tasks = map_tasks(lambda _: os.getpid(), [0, 1], Backend(workers=2), isolate=False)
+        return os.getpid(), [pid for _, pid in tasks]
+
+    [(outer, inner)] = joblib.Parallel(n_jobs=2)([joblib.delayed(study)()])
+    assert len({os.getpid(), outer, *inner}) == 4

@@ -121,7 +121,7 @@ def test_two_ray_nodes_without_the_users_files_while_workers_are_killed(
     import psutil
     from ray.cluster_utils import Cluster
 
-    from hrg_training.backends.on_ray import NO_PROBES, loopback_only
+    from hrg_training.backends.loopback import NO_PROBES, loopback_only
 
     hidden, signals = home.rename(home.with_name("hidden")), home.parent / "signals"
     signals.mkdir()

@@ -20,9 +20,8 @@ ROOT = Path(__file__).parents[2]
 REQUIREMENTS = {
     "stable-baselines3": ["stable-baselines3>=2.9"],
     "torchrl": ["torchrl>=0.15"],
-    "rllib": ["ray[rllib]>=2.61"],
+    "rllib": ["ray[rllib]>=2.61,<2.62"],
     "supersuit": ["supersuit>=3.11"],
-    "oldest": ["pettingzoo==1.25.0", "gymnasium==1.0.0"],
 }
 # Ray gives up on a slow start, which idle workers make slower on a busy machine.
 LEAN_RAY = {"RAY_enable_worker_prestart": "0", "RAY_prestart_worker_first_driver": "0"}
@@ -99,10 +98,9 @@ import ray
 from ray.rllib.algorithms.ppo import PPOConfig
 from ray.rllib.env.wrappers.pettingzoo_env import ParallelPettingZooEnv
 import hrg_env
-from hrg_training.backends.on_ray import NO_PROBES, loopback_only
+from hrg_training import start_local_ray
 
-with loopback_only():
-    ray.init("local", num_cpus=1, log_to_driver=False, **NO_PROBES)
+start_local_ray(num_cpus=1, log_to_driver=False)
 ray.tune.register_env("hrg", lambda _: ParallelPettingZooEnv(hrg_env.parallel_env(distractors=1)))
 config = PPOConfig().environment("hrg").env_runners(num_env_runners=0).debugging(seed=0)
 config.multi_agent(policies={"sender_0", "receiver_0"}, policy_mapping_fn=lambda a, *_, **__: a)
@@ -131,9 +129,3 @@ assert np.array_equal(streams(), streams())
 @pytest.mark.parametrize("library", CHECKS)
 def test_the_librarys_wrappers_take_the_game(python, library):
     python(library, "-c", CHECKS[library])
-
-
-def test_the_oldest_pettingzoo_and_gymnasium_pass_the_games_tests(python):
-    versions = "import gymnasium, pettingzoo; print(pettingzoo.__version__, gymnasium.__version__)"
-    assert python("oldest", "-c", versions).split() == ["1.25.0", "1.0.0"]
-    python("oldest", "-m", "pytest", "-p", "no:cacheprovider", ROOT / "tests" / "env")

@@ -1,7 +1,9 @@
+from dataclasses import asdict, replace
+
 import pytest
 
 from hrg_env import GameConfig, InputError
-from hrg_training import train
+from hrg_training import TrainConfig, train
 from hrg_training.settings.presets import resolve
 
 GAME = GameConfig()
@@ -59,3 +61,19 @@ def test_fast_agents_learn_to_communicate(settings):
     results = train(game, steps=300, progress=False, **settings).results
     assert results["accuracy"]["validation"] > 0.85
     assert results["shuffled_accuracy"]["validation"] < 0.25
+
+
+@pytest.mark.parametrize("preset", ["fast", "paper"])
+@pytest.mark.parametrize("given", [{}, {"algorithm": "reinforce"}, {"cell": "lstm"}])
+def test_a_config_stands_for_the_settings_that_it_was_made_from(preset, given):
+    given = {"preset": preset, **given}
+    expected, config = resolve(GAME, given), TrainConfig(**given)
+    assert replace(config, epochs=expected.epochs, steps=expected.steps) == expected
+    assert resolve(GAME, asdict(config)) == resolve(GAME, asdict(expected)) == expected
+
+
+def test_a_run_repeats_from_its_settings(train, same_weights):
+    run = train(preset="fast", algorithm="reinforce", steps=4)
+    for game in (run.game, run.data):
+        settings = asdict(run.settings) | ({"holdout": "none"} if game is run.data else {})
+        assert same_weights(run, train(game, **settings))

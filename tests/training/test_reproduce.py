@@ -12,6 +12,7 @@ from hrg_training.loop.launch import groups_of
 from hrg_training.loop.trainer import Trainer
 from hrg_training.planning.claiming import claim
 from hrg_training.planning.jobs import plan
+from hrg_training.reproduce import estimate
 from hrg_training.reproduce.estimate import seconds
 from hrg_training.reproduce.experiments import PARTS, plan_experiments
 from hrg_training.reproduce.tables import Result, comparison
@@ -87,6 +88,17 @@ def test_the_estimate_counts_the_epochs_left_of_each_group(tmp_path, monkeypatch
     jobs = plan({}, {"preset": "paper", "epochs": 10}, range(3), tmp_path)
     assert [seconds(jobs, workers) for workers in (1, 2, 8)] == [60, 30, 20]
     assert seconds([replace(job, device="cuda") for job in jobs], 1) == 20
+
+
+def test_the_estimate_leaves_out_the_slow_first_call(monkeypatch):
+    now, costs = [0], iter([100, 1])
+
+    def validate(*_):
+        now[0] += next(costs)
+
+    monkeypatch.setattr(estimate.time, "perf_counter", lambda: now[0])
+    monkeypatch.setattr(estimate.scoring, "greedy_accuracy", validate)
+    assert seconds(tiny(None), 1) == 1
 
 
 def test_a_stack_can_be_timed(monkeypatch):

@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import pytest
 import torch
+from torch.torch_version import TorchVersion
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 from hrg_agents import Sender
+from hrg_env import InputError
 from hrg_training import load_run
 from hrg_training.loop.launch import groups_of
 from hrg_training.loop.stacking.groups import stacks, train_stack
@@ -168,6 +170,10 @@ def test_a_failed_graph_capture_falls_back_with_a_warning(monkeypatch):
         raise RuntimeError("operation not permitted when stream is capturing")
 
     monkeypatch.setattr(torch.cuda, "Stream", refuse)
+    monkeypatch.setattr(torch, "__version__", TorchVersion("2.7.1"))
+    with pytest.raises(InputError, match=r"before version 2\.8.*not permitted"):
+        captured(lambda: None)
+    monkeypatch.setattr(torch, "__version__", TorchVersion("2.10.0+cu128"))
     calls = []
     with pytest.warns(UserWarning, match="without a CUDA graph.*not permitted"):
         step = captured(lambda: calls.append(1))

@@ -156,3 +156,9 @@ def test_patience_is_early_stopping_on_validation(train):
     assert train(epochs=9, patience=2, learning_rate=1e-12).results["epochs"] == 3
     with pytest.raises(InputError, match=r"'acc' is not logged.*validation_accuracy"):
         train(callback=EarlyStopping(2, "acc"))
+
+
+@pytest.mark.parametrize("analyze_every", [None, 1, 4])
+def test_analyzing_does_not_change_when_patience_ends(train, analyze_every):
+    run = train(epochs=9, patience=2, learning_rate=1e-12, analyze_every=analyze_every)
+    assert run.results["epochs"] == 3

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from hrg_training.backends.loopback import start_local_ray
     from hrg_training.loop.api import train, train_seeds
     from hrg_training.loop.callbacks import EarlyStopping, Epoch
     from hrg_training.runs.run import Run, load_run, load_runs
@@ -19,6 +20,7 @@ __all__ = [
     "TrainConfig",
     "load_run",
     "load_runs",
+    "start_local_ray",
     "train",
     "train_seeds",
 ]
@@ -30,6 +32,7 @@ _HOMES = {
     "TrainConfig": "settings.config",
     "load_run": "runs.run",
     "load_runs": "runs.run",
+    "start_local_ray": "backends.loopback",
     "train": "loop.api",
     "train_seeds": "loop.api",
 }

@@ -11,6 +11,7 @@ from typing import Any, Literal, TypeVar, get_args
 from hrg_env import InputError
 from hrg_env.errors import check_choice
 from hrg_training.algorithms.tuning import Settings, Space, check_space, draw_trials
+from hrg_training.settings.naming import class_and_value
 
 Given = Literal["reward", "labels", "gradients", "overheard"]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -126,4 +127,4 @@ def _plain(value: Any, depth: int = 4) -> Any:
         return [[_plain(k, 0), _plain(v, depth - 1)] for k, v in value.items()]
     if depth and isinstance(value, list | tuple):
         return [_plain(item, depth - 1) for item in value]
-    return value if isinstance(value, str | int | float | None) else type(value).__name__
+    return value if isinstance(value, str | int | float | None) else class_and_value(value)

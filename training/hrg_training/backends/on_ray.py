@@ -1,7 +1,6 @@
 """Tasks on a Ray cluster. The nodes need hrg-env installed; the user's own modules are sent."""
 
 import logging
-import os
 import site
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -9,12 +8,12 @@ from contextlib import ExitStack, contextmanager, redirect_stdout
 from functools import cache
 from itertools import islice
 from typing import Any
-from unittest.mock import patch
 
 import cloudpickle
 import ray
 
 from hrg_env import InputError
+from hrg_training.backends.loopback import start_local_ray
 from hrg_training.backends.settings import Backend
 from hrg_training.backends.worker import Failure, Worker, WorkerDied, pack, unpack
 
@@ -74,12 +73,12 @@ def _connected(backend: Backend) -> Iterator[None]:
         yield
         return
     try:
-        with redirect_stdout(sys.stderr), ExitStack() as stack:
-            options: dict[str, Any] = {"address": backend.address}
+        with redirect_stdout(sys.stderr):
+            quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
             if backend.address is None:
-                stack.enter_context(loopback_only())
-                options = {"address": "local", "num_cpus": backend.workers, **NO_PROBES}
-            ray.init(**options, logging_level=logging.ERROR, log_to_driver=False)
+                start_local_ray(num_cpus=backend.workers, **quiet)
+            else:
+                ray.init(backend.address, **quiet)
     except Exception as error:  # a node that does not start raises just that
         where = f"at {backend.address}" if backend.address else "on this machine"
         raise InputError(f"Ray cannot be used {where}: {Failure.of(error).error}") from error
@@ -87,26 +86,6 @@ def _connected(backend: Backend) -> Iterator[None]:
         yield
     finally:
         ray.shutdown()
-
-
-NO_PROBES = {"include_dashboard": False, "resources": {"TPU": 0}}  # a TPU's name is asked online
-
-
-@contextmanager
-def loopback_only() -> Iterator[None]:
-    """Nodes that start in here listen on loopback, and contact nothing beyond it.
-
-    Even with usage statistics and the dashboard off, Ray's API server asks the cloud providers'
-    metadata addresses where it is running. No setting stops that, and tasks do not need the
-    server, so it is not started.
-    """
-    settings = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
-    with (
-        patch.dict(os.environ, settings),
-        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
-        patch("ray._private.node.Node.start_api_server"),
-    ):
-        yield
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from typing import Any
 import joblib
 import submitit
 from submitit.core.utils import FailedJobError, UncompletedJobError
+from submitit.slurm.slurm import SlurmInfoWatcher, SlurmJob
 
 from hrg_env import InputError
 from hrg_training.backends.settings import Backend
@@ -20,6 +21,27 @@ from hrg_training.backends.worker import Failure, Worker, pack, unpack
 _ARRAY = 1000  # jobs; Slurm's default MaxArraySize allows no more
 _DAY = 1440  # minutes; many partitions allow just that
 _SPARE_MINUTES = 5  # so that our time limit, which names the cause, strikes before Slurm's
+
+# A job in one of Slurm's other states, such as SUSPENDED, may yet run.
+_ENDS: tuple[str, ...] = (
+    "BOOT_FAIL",
+    "CANCELLED",
+    "COMPLETED",
+    "DEADLINE",
+    "FAILED",
+    "NODE_FAIL",
+    "OUT_OF_MEMORY",
+    "REVOKED",
+    "SPECIAL_EXIT",
+    "TIMEOUT",
+)
+
+
+class _Watcher(SlurmInfoWatcher):
+    """submitit's own takes each state that it does not know for an end, and never asks again."""
+
+    def is_done(self, job_id: str, mode: str = "standard") -> bool:
+        return self.get_state(job_id, mode).upper().startswith(_ENDS)  # as in "CANCELLED by 1000"
 
 
 def run(
@@ -33,6 +55,7 @@ def run(
         size = backend.workers or joblib.cpu_count()
     call = partial(_call, backend=backend, path=list(map(os.path.abspath, sys.path)))
     running: dict[int, Any] = {}
+    watcher = _Watcher(delay_s=600)  # submitit's longest pause between calls of sacct
     try:
         for start in range(0, len(calls), size):
             try:
@@ -40,6 +63,10 @@ def run(
             except FailedJobError as error:
                 raise InputError(f"Slurm refused the jobs: {Failure.of(error).error}") from error
             running = dict(enumerate(jobs, start))
+            for job in jobs:
+                if isinstance(job, SlurmJob):
+                    job.watcher = watcher
+                    watcher.register_job(job.job_id)
             while running:
                 time.sleep(0.2 if executor.cluster == "local" else 5)
                 for index in [index for index, job in running.items() if job.done()]:

@@ -22,6 +22,7 @@ from typing import IO, Any
 import cloudpickle
 
 from hrg_env import InputError
+from hrg_env.errors import is_out_of_memory
 
 _THREADS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
@@ -36,7 +37,8 @@ class Failure:
 
     @classmethod
     def of(cls, error: BaseException) -> "Failure":
-        line = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
+        kind = "MemoryError" if is_out_of_memory(error) else type(error).__name__
+        line = " ".join(f"{kind}: {error}".split()).removesuffix(":")
         try:
             pickled = cloudpickle.dumps(error)
         except Exception:  # it holds a lock, say; its text must do

@@ -5,13 +5,27 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from hrg_env import InputError
 from hrg_env.files import write_atomically
 from hrg_training.benchmark.fits import ACCURACIES, SCORES
 from hrg_training.benchmark.ranking import Ranking, Standings
-from hrg_training.benchmark.results import REFERENCE
+from hrg_training.benchmark.results import REFERENCE, RESULTS
 from hrg_training.benchmark.tables import by_task, overview, variant
 from hrg_training.display.page import Chart, Section, write_page
 from hrg_training.display.text import csv_text, latex, markdown
+
+_FILES = ("tables.md", "tables.tex", "scores.csv", "report.html")
+_MARL_EVAL = {False: "marl-eval.json", True: "marl-eval-fixed-sender.json"}  # by fixed_sender
+
+
+def check_free(folder: Path) -> None:
+    """Refuse a folder without a benchmark in which `write_files` would replace a file."""
+    for name in (*_FILES, *_MARL_EVAL.values()):
+        if (folder / name).exists() and not (folder / RESULTS).exists():
+            raise InputError(
+                f"{folder / name} is not a benchmark's, and would be replaced: move it, choose "
+                "another folder (--out) or replace it (--overwrite, overwrite=True)."
+            )
 
 
 def write_files(summary: Standings, folder: Path) -> None:
@@ -22,7 +36,7 @@ def write_files(summary: Standings, folder: Path) -> None:
         "tables.tex": latex(sections + details),
         "scores.csv": scores_csv(summary),
     }
-    names = {False: "marl-eval.json", True: "marl-eval-fixed-sender.json"}
+    names = dict(_MARL_EVAL)
     for index, ranking in enumerate(summary.rankings):
         if ranking.contenders:
             texts[names.pop(ranking.fixed_sender)] = json.dumps(marl_eval(summary, ranking))

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, get_args
 from hrg_env import InputError
 from hrg_env.errors import check_choice
 from hrg_env.evaluation.catalogue import BENCHMARKED
-from hrg_env.files import check_format
+from hrg_env.files import check_format, sync
 from hrg_training.algorithms.declaring import Given, check_name
 from hrg_training.algorithms.tuning import TUNING_SEED, Search, Settings
 from hrg_training.benchmark.fits import SCORES, Scores
@@ -44,6 +44,11 @@ class Fit:
     scores: Scores = field(default_factory=dict)
     error: str = ""
     traceback: str = ""
+
+    def __post_init__(self) -> None:
+        for name in ("error", "traceback"):  # no file or terminal takes a lone surrogate
+            text = getattr(self, name).encode(errors="backslashreplace").decode()
+            object.__setattr__(self, name, text)
 
 
 @dataclass
@@ -126,6 +131,7 @@ class Results:
             else:
                 _end_last_line(file)
             file.write("".join(json.dumps(item, allow_nan=False) + "\n" for item in lines).encode())
+            sync(file)
 
 
 def load_results(folder: str | PathLike[str]) -> Results:

@@ -18,6 +18,7 @@ from hrg_training.algorithms.tuning import TUNING_SEED, two_folds
 from hrg_training.backends.mapping import map_tasks
 from hrg_training.backends.settings import Backend
 from hrg_training.backends.worker import Failure
+from hrg_training.benchmark import formats
 from hrg_training.benchmark.fits import (
     REFERENCES,
     PlannedFit,
@@ -37,6 +38,7 @@ from hrg_training.benchmark.results import (
 from hrg_training.benchmark.suite import Suite, checksum, load_suite, rounds_of
 from hrg_training.benchmark.summary import Summary, summarize
 from hrg_training.display.progress import progress_console
+from hrg_training.runs.locks import locked
 
 Source = str | PathLike[str]
 
@@ -68,8 +70,24 @@ def run_benchmark(
             raise InputError(f"{name} must be a list, not {given!r}.")
     found, drop = find_algorithms(algorithms), list(dict.fromkeys(drop))
     merged = {str(folder): load_results(folder) for folder in merge}
-    results = _open(suite, None if out is None else Path(out), merged, draws=bool(found))
-    _check(results, merged, found, drop)
+    folder = None if out is None else Path(out)
+    if folder and not overwrite:
+        formats.check_free(folder)
+    if folder and not (folder / RESULTS).exists():  # bad input must not even leave a lock behind
+        _check(_open(suite, None, merged, draws=bool(found)), merged, found, drop)
+    with locked([folder] if folder else []):
+        results = _open(suite, folder, merged, draws=bool(found))
+        _check(results, merged, found, drop)
+        _warn_of_other_rounds(results)
+        _drop_and_merge(results, merged, drop)
+        _complete(results, found, backend or Backend(), overwrite=overwrite, progress=progress)
+        summary = summarize(results)
+        if folder:
+            formats.write_files(summary, folder)
+    return summary
+
+
+def _drop_and_merge(results: Results, merged: Mapping[str, Results], drop: Sequence[str]) -> None:
     for name in drop:
         for holder in (results, *merged.values()):
             if name in holder.entries:
@@ -77,6 +95,16 @@ def run_benchmark(
     for other in merged.values():
         results.merge(other)
 
+
+def _complete(
+    results: Results,
+    found: Sequence[Algorithm],
+    backend: Backend,
+    *,
+    overwrite: bool,
+    progress: bool,
+) -> None:
+    """Make the fits of these algorithms that the results lack."""
     for algorithm in found:
         entry = _entry(algorithm, results.suite)
         known = results.entries.get(entry.name)
@@ -84,19 +112,11 @@ def run_benchmark(
             print(f"{entry.name} has changed, so its fits are made anew.", file=sys.stderr)
         if overwrite or known != entry:
             results.declare(entry)
-    backend = backend or Backend()
     backend = replace(backend, time_limit=backend.time_limit or results.suite.time_limit)
     _score_references(results, {algorithm.given == "overheard" for algorithm in found})
     for tuned in (False, True):
         title = "Tuned settings" if tuned else "Default settings, and tuning"
         _run(results, list(_missing(results, found, tuned)), backend, title if progress else None)
-
-    summary = summarize(results)
-    if out is not None:
-        from hrg_training.benchmark.formats import write_files
-
-        write_files(summary, Path(out))
-    return summary
 
 
 def _open(source: Any, out: Path | None, merged: Mapping[str, Results], draws: bool) -> Results:
@@ -113,13 +133,16 @@ def _open(source: Any, out: Path | None, merged: Mapping[str, Results], draws: b
         for other, results in stored.items():
             first.check_same_suite(results.suite, results.checksum, name, other)
         first.check_same_suite(suite, rounds, name, "this benchmark")
-    if suite.checksum not in ("", rounds):
+    return Results(suite, rounds, own.entries if own else {}, path)
+
+
+def _warn_of_other_rounds(results: Results) -> None:
+    if (suite := results.suite).checksum not in ("", results.checksum):
         warnings.warn(
             f"These are not the published rounds of the suite {suite}, perhaps because NumPy "
             "changed what a seed draws: do not compare the scores with published ones.",
             stacklevel=3,
         )
-    return Results(suite, rounds, own.entries if own else {}, path)
 
 
 def _check(

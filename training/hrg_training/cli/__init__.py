@@ -6,10 +6,10 @@ exit code. They import torch, SciPy and matplotlib inside `run`, so that help an
 
 import argparse
 import importlib
+import io
 import sys
 import warnings
 from collections.abc import Sequence
-from importlib.metadata import version
 from typing import NoReturn
 
 COMMANDS = {
@@ -30,30 +30,48 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command. Bad input gets one sentence and exit code 2, and a warning one line."""
     argv = sys.argv[1:] if argv is None else argv
+    name = argv[0] if argv and argv[0] in COMMANDS else ""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # as on standard error, for a terminal in cp1252
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        return _run(name, argv)
+    except (KeyboardInterrupt, ImportError, RuntimeError) as error:
+        # In the middle of an import, Python and NumPy may wrap Ctrl-C in an error of their own.
+        if KeyboardInterrupt not in map(type, (error, error.__cause__, error.__context__)):
+            raise
+        hint = getattr(sys.modules.get(f"{__name__}.{name}"), "AFTER_INTERRUPT", "")
+        _say(name, f"interrupted. {hint}".rstrip())
+        return 130
+
+
+def _run(name: str, argv: Sequence[str]) -> int:
+    from importlib.metadata import version
+
     parser = _Parser(prog="hrg", description="Games of emergent communication.")
     parser.add_argument("--version", action="version", version=f"hrg-env {version('hrg-env')}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, summary in COMMANDS.items():
-        options = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        if name in argv[:1]:
+    for each, summary in COMMANDS.items():
+        options = commands.add_parser(each, help=summary, description=summary, allow_abbrev=False)
+        if each == name:
             command = importlib.import_module(f"{__name__}.{name}")
             command.add_arguments(options)
     args = parser.parse_args(argv or ["--help"])
 
-    from hrg_env import InputError
+    from hrg_env.errors import InputError, is_out_of_memory
 
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: _say(args.command, message)
+            warnings.showwarning = lambda message, *_, **__: _say(name, message)
             return command.run(args) or 0
     except (InputError, OSError, FloatingPointError) as error:
-        _say(args.command, error)
+        _say(name, error)
         return 1 if isinstance(error, FloatingPointError) else 2
-    except KeyboardInterrupt:
-        hint = getattr(command, "AFTER_INTERRUPT", "")
-        _say(args.command, f"interrupted. {hint}".rstrip())
-        return 130
+    except (MemoryError, RuntimeError) as error:
+        if not is_out_of_memory(error):
+            raise
+        _say(name, " ".join(f"The memory ran out. {error}".split()))
+        return 1
 
 
 def _say(command: str, message: object) -> None:
-    print(f"hrg {command}: {message}", file=sys.stderr)
+    print(f"hrg {command}".rstrip() + f": {message}", file=sys.stderr)

@@ -29,6 +29,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from hrg_training.runs.locks import locked
+    from hrg_training.runs.run import find_run
+
+    with locked([find_run(args.run)]):
+        _compare(args)
+
+
+def _compare(args: Namespace) -> None:
     from hrg_training.runs.folder import RunFolder
     from hrg_training.runs.run import load_run
 

@@ -10,6 +10,7 @@ from hrg_env.files import write_atomically
 from hrg_training.backends.settings import Backend, add_backend_arguments, given_backend
 from hrg_training.planning.claiming import claim
 from hrg_training.planning.jobs import Job
+from hrg_training.planning.limits import check_memory
 from hrg_training.reproduce.experiments import HOLDOUTS, WORLDS, Experiment, plan_experiments
 from hrg_training.runs.run import load_run
 
@@ -65,6 +66,7 @@ def run(args: Namespace) -> int:
     print(_estimate(pending, len(jobs), backend), file=sys.stdout if args.estimate else sys.stderr)
     if args.estimate:
         return 0
+    check_memory(jobs, backend, resume=True)
     with claim(jobs, resume=True):
         if not _train(pending, backend):
             return 1

@@ -13,6 +13,7 @@ from hrg_training.backends.settings import add_backend_arguments, given_backend
 from hrg_training.cli.flags import add_settings, given_settings
 from hrg_training.display.terminal import show
 from hrg_training.planning.jobs import plan
+from hrg_training.planning.limits import check_memory
 from hrg_training.runs.folder import (
     CONFIG,
     METRICS,
@@ -73,7 +74,10 @@ def run(args: Namespace) -> None:
         tensorboard=args.tensorboard,
     )
     check_applies(jobs[0].game, game)
-    for job in jobs:  # now, since the locks are only taken once torch has loaded
+    # `launch` checks these too, but only after torch has taken seconds to load.
+    backend = given_backend(args, out)
+    check_memory(jobs, backend, resume=resume)
+    for job in jobs:
         check_unlocked(RunFolder.of(out, job.seed).path)
     if args.resume and not stored:
         print(f"{out} holds no run to resume, so one begins.", file=sys.stderr)
@@ -88,7 +92,7 @@ def run(args: Namespace) -> None:
     from hrg_training.report.closing import closing_blocks
 
     conditions: dict[str, list[Run]] = {}
-    for trained in launch(jobs, resume=resume, backend=given_backend(args, out)):
+    for trained in launch(jobs, resume=resume, backend=backend):
         conditions.setdefault(repr(trained.condition), []).append(trained)
     for runs in conditions.values():
         show(closing_blocks(runs))

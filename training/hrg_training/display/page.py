@@ -71,7 +71,8 @@ def write_page(path: str | PathLike[str], title: str, sections: Sequence[Section
     )
     environment.globals.update(image=_image, by_kind=lambda blocks: groupby(blocks, _kind))
     template = environment.from_string((files(__package__) / "page.html").read_text("utf-8"))
-    write_atomically(Path(path), template.render(title=title, sections=sections).encode())
+    page = template.render(title=title, sections=sections)
+    write_atomically(Path(path), page.encode(errors="backslashreplace"))  # a path may be any bytes
 
 
 def _kind(block: object) -> str:

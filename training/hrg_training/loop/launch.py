@@ -21,6 +21,7 @@ from hrg_training.loop.stacking.groups import stacks, train_stack
 from hrg_training.loop.trainer import Trainer, Watcher
 from hrg_training.planning.claiming import claim
 from hrg_training.planning.jobs import Job
+from hrg_training.planning.limits import available_memory, check_memory, memory_of
 from hrg_training.runs.folder import RunFolder
 from hrg_training.runs.labels import title_of
 from hrg_training.runs.run import Run, load_run
@@ -44,8 +45,9 @@ def launch(
     """Train planned jobs, and open those that were already finished."""
     device = device_for(jobs[0].device, backend)
     jobs = [replace(job, device=device) for job in jobs]
-    first, backend = jobs[0], with_workers(backend, jobs[0])
+    first, backend = jobs[0], with_workers(backend, max(jobs, key=memory_of))
     check_installed(backend)
+    check_memory(jobs, backend, resume=resume)
     if first.tensorboard and not find_spec("tensorboard"):
         raise InputError("TensorBoard is not installed: pip install tensorboard")
     if first.tensorboard and not first.folder:
@@ -83,12 +85,15 @@ def device_for(device: str, backend: Backend) -> str:
 
 
 def with_workers(backend: Backend, job: Job) -> Backend:
-    """On this machine and unless their number is given: a worker per core, or one for a GPU."""
+    """On this machine and unless their number is given: a worker per core, or one for a GPU.
+
+    Where the memory holds fewer runs like `job` than that, there are as many workers as it holds.
+    """
     threads = check_integer("threads", job.threads, 1, 1024)
     if backend.name != "local" or backend.workers:
         return backend
-    cores = max(1, joblib.cpu_count() // threads)
-    return replace(backend, workers=cores if job.device == "cpu" else 1)
+    most = min(joblib.cpu_count() // threads, available_memory() / memory_of(job))
+    return replace(backend, workers=max(1, int(most)) if job.device == "cpu" else 1)
 
 
 def groups_of(jobs: Sequence[Job]) -> list[list[int]]:

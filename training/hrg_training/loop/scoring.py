@@ -29,12 +29,15 @@ def sampled_messages(
 
     With a `temperature` the sender hears its own relaxed symbols, as it does in training.
     """
-    messages = []
+    # Made at once: small arrays kept between the large ones would stop freed memory from returning.
+    messages, done = np.empty((len(rounds), rounds.config.num_positions), np.int64), 0
     for batch in _blocks(rounds):
         noise = gumbel_noise(batch, generator)
         sampler = categorical(noise) if temperature is None else relaxed(noise, temperature)
-        messages.append(unroll(sender, batch, sampler)[1].argmax(-1).cpu().numpy())
-    return np.concatenate(messages)
+        symbols = unroll(sender, batch, sampler)[1].argmax(-1)
+        messages[done : done + len(batch)] = symbols.cpu().numpy()
+        done += len(batch)
+    return messages
 
 
 def _blocks(rounds: DeviceRounds) -> Iterator[Batch]:

@@ -3,7 +3,7 @@
 import json
 import platform
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any
 from hrg_env import Dataset, GameConfig, InputError, Rounds, make_dataset
 from hrg_env.errors import check_integer
 from hrg_env.game.protocol import game_of, is_built_in
+from hrg_training.planning.limits import check_limits, is_small
 from hrg_training.planning.resuming import check_free, check_own, check_settings
 from hrg_training.runs.folder import (
     CONFIG,
@@ -126,7 +127,8 @@ def plan(
     """A job for each seed, from the fields that were given. Nothing is written yet.
 
     A `template`, in the form of `config.json`, fills in what was not given. The `options` are
-    fields of `Job`; with `threads=None` and `device="auto"`, resumed runs keep their own.
+    fields of `Job`; with `threads=None` and `device="auto"`, resumed runs keep their own,
+    and small new ones take the CPU.
     """
     seeds = _checked_seeds(seeds)
     if resume and (overwrite or out is None):
@@ -148,6 +150,10 @@ def plan(
         job = Job(
             game=config, settings=training, seed=seed, folder=folder, stamp=stamps[seed], **options
         )
+        if not (resume and job.finished):
+            check_limits(job)
+        if job.device == "auto" and not kept and is_small(job):
+            job = replace(job, device="cpu")
         if folder and kept:
             now = job.config()
             if seed in stored:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hrg_env import InputError
 from hrg_env.evaluation import Dictionary, dictionary
 from hrg_env.game.messages import END
 from hrg_env.game.rounds import IRRELEVANT, Ints
@@ -31,10 +32,15 @@ def language_sections(conditions: list[Condition]) -> list[Section]:
     ]
     for condition in conditions:
         runs, folded = condition.runs, len(conditions) > 1
-        found = [
-            dictionary(r.data.train.concepts, r.messages, fixed_length=r.game.fixed_length)
-            for r in runs
-        ]
+        try:
+            found = [
+                dictionary(r.data.train.concepts, r.messages, fixed_length=r.game.fixed_length)
+                for r in runs
+            ]
+        except InputError as error:  # the world is too large, but its scores are still shown
+            for blocks in (dictionaries, examples):
+                blocks.append(f"{condition.label} has no dictionary. {error}")
+            continue
         seeds = [
             Section(
                 f"Seed {run.seed}", dictionary_tables(words, language_of(run)), run is not runs[0]

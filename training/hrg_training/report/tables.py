@@ -123,7 +123,8 @@ def write_csv(runs: Iterable[Run], path: Path) -> None:
         row["warnings"] = " ".join(run._warnings)
         rows.append(row)
     header = dict.fromkeys(name for row in rows for name in row)
-    write_atomically(path, csv_text([header, *(map(row.get, header) for row in rows)]).encode())
+    table = csv_text([header, *(map(row.get, header) for row in rows)])
+    write_atomically(path, table.encode(errors="backslashreplace"))  # a path may be any bytes
 
 
 def _scores(condition: Condition) -> list[Table]:

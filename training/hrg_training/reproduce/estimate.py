@@ -48,7 +48,6 @@ def _time_epoch(group: Sequence[Job]) -> tuple[float, int]:
     if trainers[1:]:
         epochs = dict.fromkeys(range(len(group)), (order, generator))
         train = partial(Stack(trainers).train_epoch, epochs)
-    train()  # the first steps are slow
     step = _timed(train) / math.ceil(len(order) / size)
     validate = partial(scoring.greedy_accuracy, first.sender, first.receiver, first.validation)
     steps = math.ceil(max(len(trainer.rounds) for trainer in trainers) / size)
@@ -56,6 +55,8 @@ def _time_epoch(group: Sequence[Job]) -> tuple[float, int]:
 
 
 def _timed(work: Callable[[], object]) -> float:
+    """The seconds of a second call: in the first, libraries load and kernels are chosen."""
+    work()
     start = time.perf_counter()
     work()
     return time.perf_counter() - start

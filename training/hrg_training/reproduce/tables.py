@@ -94,7 +94,7 @@ def _language(results: Sequence[Result]) -> Table:
     for result in results:
         blocks = [run.results["language_paper"] for run in result.under("objects")]
         figures = published(result.experiment.game)
-        ours = (_cell(block[name] for block in blocks) for name in PUBLISHED)
+        ours = (_cell(block.get(name) for block in blocks) for name in PUBLISHED)
         rows += _pair(result, ours, (show(figures[name]) for name in PUBLISHED))
     caption = "Sampled symbols on the training rounds, in the paper's convention."
     return Table(["Game", "Agents", *map(SCORES.__getitem__, PUBLISHED)], rows, caption, labels=2)

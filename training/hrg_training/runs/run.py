@@ -85,7 +85,8 @@ class Run:
         if {*SCORES, "chance"} <= set(stored):
             return stored
         fresh = language_block(self.data.train, self.messages)
-        return {**fresh, **stored, "by_level": {**fresh["by_level"], **stored["by_level"]}}
+        by_score = ("by_level", "chance", "chance_by_level")
+        return {**fresh, **stored, **{key: fresh[key] | stored.get(key, {}) for key in by_score}}
 
     @cached_property
     def _warnings(self) -> list[str]:
@@ -148,10 +149,7 @@ def load_run(
     Loading never imports code that the files name. To use a game, networks or policies of your
     own, hand them in as you did to `train`; the stored results open without them.
     """
-    found = find_runs([folder])
-    if len(found) > 1:
-        raise InputError(f"{folder} holds {len(found)} runs: choose one, such as {found[0]}.")
-    files = RunFolder(found[0])
+    files = RunFolder(find_run(folder))
     config = files.read_config()
     if not files.has(RESULTS):
         command = shlex.join(["hrg", "train", "--resume", "--out", str(files.path.parent)])
@@ -183,6 +181,14 @@ def load_runs(paths: Iterable[str | PathLike[str]]) -> list[Run]:
     if finished and (left := len(found) - len(finished)):
         warnings.warn(f"Leaving out {left} of {len(found)} runs as unfinished.", stacklevel=2)
     return [load_run(path) for path in finished or found]
+
+
+def find_run(folder: str | PathLike[str]) -> Path:
+    """The one run folder that `folder` is or holds."""
+    found = find_runs([folder])
+    if len(found) > 1:
+        raise InputError(f"{folder} holds {len(found)} runs: choose one, such as {found[0]}.")
+    return found[0]
 
 
 def find_runs(paths: Iterable[str | PathLike[str]]) -> list[Path]:

@@ -52,11 +52,17 @@ def describe(part: Any) -> str:
         return _call(type(part).__name__, (), _chosen_fields(part))
     if isinstance(part, Game):
         return _call(type(part).__name__, (), vars(part))
-    if (value := _value_of(part)) is not None:
-        if len(value) > _LONGEST_VALUE or "<" in value or ">" in value:
-            value = hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
-        return f"{type(part).__name__}<{value}>"
-    return str(getattr(part, "__name__", type(part).__name__))
+    return str(getattr(part, "__name__", None) or class_and_value(part))
+
+
+def class_and_value(part: Any) -> str:
+    """`ndarray<[1, 2]>` for an array or other plain data, and for anything else its class alone."""
+    value = _value_of(part)
+    if value is None:
+        return type(part).__name__
+    if len(value) > _LONGEST_VALUE or "<" in value or ">" in value:
+        value = hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
+    return f"{type(part).__name__}<{value}>"
 
 
 def without_values(name: str) -> str:
