@@ -1,30 +1,47 @@
 """The settings of a game, and the sizes that follow from them."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, Protocol, get_args, runtime_checkable
 
 import numpy as np
 
-from hrg_env.errors import InputError, check_choice, check_integer
+from hrg_env.errors import InputError, check_choice, check_integer, check_number
+from hrg_env.game.features import Features, features
+from hrg_env.game.looks import has_looks
+from hrg_env.game.object_table import ObjectTable, object_table
 
-Sampling = Literal["unbalanced", "balanced", "symmetric"]
+Sampling = Literal["unbalanced", "balanced", "symmetric", "shared", "rival"]
+Granularity = Literal["mixed", "fine", "coarse"]
+
+OwnChannel = Callable[[Any, np.random.Generator], Any]
+"""`channel(messages, rng)` gives the symbols [B, L] that are heard, for those [B, L] that are said."""
 
 # The least and the most that each whole-number setting may be.
 _RANGES = {
     "attributes": (1, 1_000),
     "distractors": (1, 1_000),
+    "game_size": (1, 100),
     "vocab_size": (2, 1_000_000),
     "vocab_factor": (1, 100),
     "max_length": (1, 1_000),
     "samples_per_level": (1, None),
 }
 _MAX_VALUES = 10_000
+_SWITCHES = ("fixed_length", "context", "sampled_context", "pixels")
+_SYMBOLS_FOR_ITEMS, _POSITIONS_FOR_ITEMS = 16, 6  # items have no attributes to size a channel by
 
 
 # The fields that only some games read. Each game lists its own in `Game.settings`.
-GAME_SETTINGS = ("distractors", "distractor_sampling")
+GAME_SETTINGS = (
+    "distractors",
+    "distractor_sampling",
+    "context",
+    "game_size",
+    "granularity",
+    "sampled_context",
+)
 
 
 @runtime_checkable
@@ -51,6 +68,9 @@ class GameConfig:
     The fields stay as they were given, so `dataclasses.replace` derives the sizes anew. Read the
     sizes from `value_counts`, `num_features`, `num_symbols`, `num_positions` and `num_candidates`.
     `game` is the name of a built-in game, or an instance of your own `hrg_env.games.Game`.
+    `objects` is a file, a data frame or a dict of columns, and `features` a file or an array; both
+    are read at once, and decide `attributes` and `values`. `channel` is a function
+    `channel(messages, rng)` from the symbols [B, L] that are said to those that are heard.
     """
 
     game: str | AnyGame = field(
@@ -60,42 +80,113 @@ class GameConfig:
     )
     attributes: int = setting(3, "attributes of an object")
     values: int | Sequence[int] = setting(4, "values of an attribute: one number, or one for each")
+    objects: Any = setting(
+        None, "a table with a row for each object, in place of attributes and values"
+    )
+    features: Any = setting(
+        None, "a .npy array with the vector or image that agents see of each row"
+    )
+    pixels: bool = setting(False, "the agents see the objects as drawn pictures")
     levels: Sequence[int] | None = setting(None, "the numbers of relevant attributes to draw (all)")
     distractors: int = setting(10, "candidates beside the target")
     distractor_sampling: Sampling = setting("unbalanced", "how distractors are drawn")
+    context: bool = setting(False, "the sender sees the distractors too")
+    game_size: int = setting(10, "concept: the targets that an agent sees, and as many distractors")
+    granularity: Granularity = setting("mixed", "concept: train on all contexts, or on one kind")
+    sampled_context: bool = setting(False, "concept: a data set draws each round's context")
     vocab_size: int | None = setting(None, "symbols, with the end symbol 0 (the paper's rule)")
     vocab_factor: int = setting(3, "f in the paper's rule for the vocabulary, f (k + 1) + 1")
     max_length: int | None = setting(None, "most symbols in a message (one per attribute)")
     fixed_length: bool = setting(False, "always say max_length symbols; 0 is an ordinary one")
+    noise: float = setting(0.0, "the probability that a symbol is heard as another")
+    symbol_cost: float = setting(0.0, "taken from both rewards for each symbol before the end")
+    channel: OwnChannel | None = field(default=None, hash=False)  # from Python only
     samples_per_level: int = setting(10, "rounds in a data set for each object and level")
 
     def __post_init__(self) -> None:
         for name, (least, most) in _RANGES.items():
             value = getattr(self, name)
             if value is not None or name not in ("vocab_size", "max_length"):
-                object.__setattr__(self, name, check_integer(name, value, least, most))
+                self._set(name, check_integer(name, value, least, most))
+        for name in _SWITCHES:
+            check_choice(name, getattr(self, name), (False, True))
+            self._set(name, bool(getattr(self, name)))
         check_choice("distractor_sampling", self.distractor_sampling, get_args(Sampling))
-        check_choice("fixed_length", self.fixed_length, (False, True))
-        object.__setattr__(self, "fixed_length", bool(self.fixed_length))
-        values: int | tuple[int, ...]
-        counts = np.asarray(self.values, object).tolist()
-        if not isinstance(counts, list):
-            values = check_integer("values", counts, 2, _MAX_VALUES)
+        check_choice("granularity", self.granularity, get_args(Granularity))
+        if self.objects is None and self.features is None:
+            self._check_grid()
         else:
-            values = tuple(check_integer("values", count, 2, _MAX_VALUES) for count in counts)
-            if len(values) != self.attributes:
-                raise InputError(
-                    f"values lists {len(values)} counts, but attributes is {self.attributes}."
-                )
-        object.__setattr__(self, "values", values)
+            self._read_world()
         if self.levels is not None:
             levels = [self.levels] if isinstance(self.levels, int | np.integer) else self.levels
-            object.__setattr__(self, "levels", checked_levels(levels, self.attributes))
+            self._set("levels", checked_levels(levels, self.attributes))
+        self._check_channel()
         changed = [
             name for name in GAME_SETTINGS if getattr(self, name) != getattr(GameConfig, name)
         ]
         check_applies(self, changed)
         self._shapes  # noqa: B018 (the game refuses here what it cannot play)
+
+    def _set(self, name: str, value: object) -> None:
+        object.__setattr__(self, name, value)
+
+    def _check_grid(self) -> None:
+        """D(n,k), which has every combination of values."""
+        counts = np.asarray(self.values, object).tolist()
+        if not isinstance(counts, list):
+            self._set("values", check_integer("values", counts, 2, _MAX_VALUES))
+        else:
+            self._set("values", tuple(check_integer("values", k, 2, _MAX_VALUES) for k in counts))
+            if len(counts) != self.attributes:
+                raise InputError(
+                    f"values lists {len(counts)} counts, but attributes is {self.attributes}."
+                )
+        if self.pixels and not has_looks(self.value_counts):
+            raise InputError(
+                "pixels draws up to 8 colours, 8 shapes, 8 fills and 4 sizes, as the attributes 1 to 4, "
+                "and this world has more attributes or values."
+            )
+
+    def _read_world(self) -> None:
+        """A table, features or both, which decide the attributes and their values."""
+        if self.pixels:
+            raise InputError(
+                "pixels draws the objects of D(n,k): give your own pictures as features."
+            )
+        if self.features is not None:
+            self._set("features", features(self.features))
+            counts = self.features.shape[:1]  # without a table, each item is a value of its own
+        if self.objects is not None:
+            self._set("objects", object_table(self.objects, keep_repeats=bool(self.features)))
+            if self.features and counts[0] != len(self.objects.rows):
+                raise InputError(
+                    f"features has {counts[0]:,} rows and objects has {len(self.objects.rows):,}: "
+                    "each row of the table needs its row of features."
+                )
+            counts = tuple(map(len, self.objects.values))
+        given = self.attributes, tuple(np.ravel(self.values).tolist())
+        if given not in ((GameConfig.attributes, (GameConfig.values,)), (len(counts), counts)):
+            raise InputError(
+                "objects and features decide attributes and values, so leave those out."
+            )
+        self._set("attributes", len(counts))
+        self._set("values", counts)
+
+    def _check_channel(self) -> None:
+        self._set("symbol_cost", check_number("symbol_cost", self.symbol_cost))
+        self._set("noise", check_number("noise", self.noise))
+        if self.noise > 1:
+            raise InputError(f"noise is a probability, so at most 1, not {self.noise}.")
+        if self.noise and self.num_symbols == 2 and not self.fixed_length:
+            raise InputError(
+                "noise needs another symbol to hear, and there is only one besides the end: raise vocab_size."
+            )
+        if self.channel is not None and (
+            isinstance(self.channel, type) or not callable(self.channel)
+        ):
+            raise InputError(
+                f"channel must be a function channel(messages, rng), not {self.channel!r}."
+            )
 
     @cached_property
     def _game(self) -> Any:
@@ -128,12 +219,16 @@ class GameConfig:
     @cached_property
     def num_symbols(self) -> int:
         """V, the size of the vocabulary, with the end symbol."""
+        if has_only_items(self):
+            return self.vocab_size or _SYMBOLS_FOR_ITEMS
         return self.vocab_size or self.vocab_factor * (max(self.value_counts) + 1) + 1
 
     @cached_property
     def num_positions(self) -> int:
         """L, the most symbols that a sender can say."""
-        return self.max_length or self.attributes
+        return self.max_length or (
+            _POSITIONS_FOR_ITEMS if has_only_items(self) else self.attributes
+        )
 
     @property
     def num_candidates(self) -> int:
@@ -143,14 +238,43 @@ class GameConfig:
     @property
     def dtype(self) -> type[np.signedinteger[Any]]:
         """The smallest integer type that holds the value counts."""
-        return np.int8 if max(self.value_counts) <= 127 else np.int16
+        return smallest_integer(max(self.value_counts))
 
     @property
     def world(self) -> str:
-        """The world's name: `D(3,4)`, or `D(3,5x4x12)` where the value counts differ."""
+        """The world's name, such as `D(3,4)`, `D(3,5x4x12)` or, for a table, `100 objects`."""
         counts = self.value_counts
+        if has_only_items(self):
+            return f"{counts[0]:,} items"
+        if self.objects:
+            seen = f" in {len(self.objects.rows):,} items" if self.features else ""
+            return f"{len(self.objects.objects):,} objects{seen}"
         shown = counts[:1] if len(set(counts)) == 1 else counts
-        return f"D({self.attributes},{'x'.join(map(str, shown))})"
+        return f"D({self.attributes},{'x'.join(map(str, shown))})" + (
+            " in pixels" if self.pixels else ""
+        )
+
+
+def table_of(config: GameConfig) -> ObjectTable | None:
+    """The user's table of objects, if the world has one."""
+    table: ObjectTable | None = config.objects
+    return table
+
+
+def features_of(config: GameConfig) -> Features | None:
+    """The user's features, if the world has them."""
+    given: Features | None = config.features
+    return given
+
+
+def has_only_items(config: GameConfig) -> bool:
+    """Whether the world is features without a table, so that its one attribute is "which item"."""
+    return config.features is not None and config.objects is None
+
+
+def smallest_integer(count: int) -> type[np.signedinteger[Any]]:
+    """The smallest type that holds the numbers from -1 to `count`."""
+    return np.int8 if count <= 127 else np.int16 if count < 2**15 else np.int32
 
 
 def check_config(config: object) -> None:
@@ -171,6 +295,8 @@ def check_same_world(name: str, theirs: GameConfig, ours: GameConfig) -> None:
 
     if describe(theirs) != describe(ours):
         raise InputError(f"{name} is for {describe(theirs)}, but the game is {describe(ours)}.")
+    if (theirs.objects, theirs.features) != (ours.objects, ours.features):
+        raise InputError(f"{name} is for another table or other features than the game's.")
 
 
 def checked_levels(levels: object, attributes: int) -> tuple[int, ...]:

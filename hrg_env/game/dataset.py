@@ -1,9 +1,8 @@
 """Data sets: every object of a world at every level, split three ways."""
 
-import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, cast, get_args
 
 import numpy as np
 from numpy.random import Generator
@@ -11,10 +10,11 @@ from numpy.typing import ArrayLike
 
 from hrg_env.errors import InputError, check_choice, check_integer
 from hrg_env.game.config import GameConfig, check_config, checked_levels, levels_of
-from hrg_env.game.dealing import MAX_BYTES, draw_relevance, draw_rounds, most_rounds
+from hrg_env.game.dealing import check_data_size, draw_relevance, draw_rounds
+from hrg_env.game.protocol import game_of
 from hrg_env.game.rounds import Bools, Ints, Rounds
 from hrg_env.game.shapes import check_same_game
-from hrg_env.game.world import all_objects
+from hrg_env.game.world import count_listed, listed_objects
 
 Holdout = Literal["objects", "abstractions", "concepts", "specific", "generic", "none"]
 
@@ -48,7 +48,7 @@ class Dataset:
 
 def make_dataset(
     config: GameConfig,
-    holdout: Holdout | Callable[[Rounds], ArrayLike] | None = "objects",
+    holdout: Holdout | Literal["default"] | Callable[[Rounds], ArrayLike] | None = "default",
     seed: int = 0,
     *,
     levels: Iterable[int] | None = None,
@@ -63,18 +63,22 @@ def make_dataset(
             irrelevant attribute has value 0; `"concepts"`, a fifth of each level's concepts;
             `"specific"`, the rounds of level n; `"generic"`, those of level 1;
             `None` or `"none"`; or a function from rounds to a mask [N] of the test rounds.
+            The default is the game's: `"concepts"` in the concept game, and else `"objects"`.
         levels: the levels to draw, from 1 to n. Those of `config`, unless given.
     """
     check_config(config)
-    holdout = "none" if holdout is None else holdout
     if not callable(holdout):
-        check_choice("holdout", holdout, get_args(Holdout))
+        holdout = checked_holdout(config, holdout)
     chosen = checked_levels(levels_of(config) if levels is None else levels, config.attributes)
     streams = np.random.default_rng(check_integer("seed", seed, 0)).spawn(3)
     split_rng, concept_rng, distractor_rng = streams
 
-    rounds = draw_rounds(config, *_concepts(config, chosen, concept_rng), distractor_rng)
-    test = _test_mask(rounds, holdout, split_rng)
+    if own := game_of(config)._data_rounds(config, holdout, chosen, concept_rng):
+        rounds, test = own
+    else:
+        rounds = draw_rounds(config, *_concepts(config, chosen, concept_rng), distractor_rng)
+    if not own or callable(holdout):
+        test = _test_mask(rounds, holdout, split_rng)
     # The rounds are in random order, so the first three quarters are a random choice.
     train = ~test & (np.cumsum(~test, dtype=np.int32) <= (len(test) - test.sum()) * 3 // 4)
     masks = {"train": train, "validation": ~test & ~train, "test": test}
@@ -88,16 +92,25 @@ def make_dataset(
     return Dataset(**{split: rounds[mask] for split, mask in masks.items()})
 
 
+def checked_holdout(config: GameConfig, holdout: object) -> Holdout:
+    """The holdout's name, if the game allows it; the game's own for `"default"`."""
+    game = game_of(config)
+    if holdout is None or (isinstance(holdout, str) and holdout == "default"):
+        holdout = "none" if holdout is None else game.holdouts[0]
+    check_choice("holdout", holdout, get_args(Holdout))
+    if holdout not in game.holdouts:
+        raise InputError(
+            f"The holdout {holdout!r} does not apply to the {game.name} game: choose from "
+            f"{', '.join(game.holdouts)}."
+        )
+    return cast(Holdout, holdout)
+
+
 def _concepts(config: GameConfig, levels: tuple[int, ...], rng: Generator) -> tuple[Ints, Bools]:
     """Objects [N, n] and their relevance [N, n]."""
-    size = math.prod(config.value_counts) * len(levels) * config.samples_per_level
-    if size > most_rounds(config):
-        raise InputError(
-            f"A data set of {config.world} would pass the limit of {MAX_BYTES / 1e9:.0f} GB "
-            f"({most_rounds(config):,} such rounds): lower samples_per_level or distractors, "
-            "or let hrg_env.env() or hrg_env.deal() draw fresh rounds without listing the world."
-        )
-    world = all_objects(config)
+    size = count_listed(config) * len(levels) * config.samples_per_level
+    check_data_size(config, size)
+    world = listed_objects(config)
     rest, which = np.divmod(rng.permutation(size), len(world))
     return world[which], draw_relevance(config, np.array(levels)[rest % len(levels)], rng)
 

@@ -11,6 +11,7 @@ from hrg_env.game.drawing import below, subsets
 from hrg_env.game.protocol import game_of, is_built_in
 from hrg_env.game.rounds import Bools, Ints, Rounds
 from hrg_env.game.shapes import shapes_of
+from hrg_env.game.showing import as_rounds
 from hrg_env.game.world import draw_objects
 
 MAX_BYTES = 2 * 10**9
@@ -32,6 +33,16 @@ def most_rounds(config: GameConfig) -> int:
     return MAX_BYTES // shapes_of(config).round_bytes
 
 
+def check_data_size(config: GameConfig, size: int) -> None:
+    """Refuse a data set of `size` rounds if it would not fit."""
+    if size > most_rounds(config):
+        raise InputError(
+            f"A data set of {config.world} would pass the limit of {MAX_BYTES / 1e9:.0f} GB "
+            f"({most_rounds(config):,} such rounds): lower samples_per_level or distractors, "
+            "or let hrg_env.env() or hrg_env.deal() draw fresh rounds without listing the world."
+        )
+
+
 def draw_relevance(config: GameConfig, levels: Ints, rng: Generator) -> Bools:
     """[B, n] a uniform set of relevant attributes for each of `levels` [B]."""
     return subsets(config.attributes, levels, rng).T.copy()
@@ -41,8 +52,16 @@ def draw_rounds(config: GameConfig, objects: Ints, relevance: Bools, rng: Genera
     """Rounds about the concepts that `objects` [N, n] and `relevance` [N, n] define."""
     game, concepts = game_of(config), {"objects": objects, "relevance": relevance}
     if is_built_in(game):  # tests hold these to their rules, so no time goes into checks
-        return Rounds._unchecked(config, {**concepts, **game.draw(config, objects, relevance, rng)})
+        return as_rounds(config, {**concepts, **game.draw(config, objects, relevance, rng)}, rng)
     drawn = game.draw(config, objects.copy(), relevance.copy(), rng)
     if not isinstance(drawn, Mapping):
         raise InputError(f"{game.name}.draw must return a dict of columns, not {drawn!r}.")
-    return game._checked_rounds(config, {**drawn, **concepts})
+    return game._checked_rounds(config, {**drawn, **concepts}, rng)
+
+
+def draw_again(config: GameConfig, rounds: Rounds, rng: Generator) -> Rounds:
+    """New rounds about the concepts of `rounds`, which belong to the same split as those."""
+    columns = game_of(config)._draw_again(config, rounds, rng)
+    if columns is None:
+        return draw_rounds(config, rounds.objects, rounds.relevance, rng)
+    return as_rounds(config, columns, rng)

@@ -10,15 +10,19 @@ from gymnasium.spaces import Discrete, MultiBinary, MultiDiscrete, Space
 from numpy.typing import ArrayLike, NDArray
 
 from hrg_env.errors import InputError, check_integer
-from hrg_env.game.config import GameConfig
+from hrg_env.game.config import GameConfig, smallest_integer
 from hrg_env.game.rounds import Floats, Ints, as_array, refuse_rounds
 
 
 @dataclass(frozen=True)
 class Objects:
-    """A column of the world's objects: one [n] in each round, or `count` of them [count, n]."""
+    """A column of the world's objects: one [n] in each round, or `count` of them [count, n].
+
+    Say that they are `unordered` if their order means nothing: our feed-forward sender then pools them.
+    """
 
     count: int | None = None
+    unordered: bool = False
 
 
 @dataclass(frozen=True)
@@ -28,18 +32,24 @@ class Form:
     Attributes:
         shape: of one round's value.
         counts: how many values each entry along the last axis can take; one number for a `choice`.
+        look: the shape of the features of one of its `items`. The package adds a column of this
+            kind for each column of objects that is seen, in a world with features or pixels.
     """
 
-    kind: Literal["objects", "choice", "choices", "bits"]
+    kind: Literal["objects", "items", "choice", "choices", "bits"]
     shape: tuple[int, ...]
     counts: tuple[int, ...]
+    unordered: bool = False
+    look: tuple[int, ...] = ()
 
     @staticmethod
     def of(name: str, space: object, config: GameConfig) -> "Form":
         """The form of what a game declared for the column or answer called `name`."""
         if isinstance(space, Objects):
             count = () if space.count is None else (check_integer(name, space.count, 1),)
-            return Form("objects", (*count, config.attributes), config.value_counts)
+            return Form(
+                "objects", (*count, config.attributes), config.value_counts, space.unordered
+            )
         if isinstance(space, Discrete) and space.start == 0:
             return Form("choice", (), (int(space.n),))
         if isinstance(space, MultiDiscrete) and len(space.shape) == 1 and not space.start.any():
@@ -53,7 +63,13 @@ class Form:
 
     def declared(self) -> Objects | Space[Any]:
         """The way back from `of`."""
-        return Objects(*self.shape[:-1]) if self.kind == "objects" else self.space()
+        return Objects(self.count, self.unordered) if self.kind == "objects" else self.space()
+
+    @property
+    def count(self) -> int | None:
+        """How many objects or items a round has in this column, unless it has a single one."""
+        shape = self.shape if self.kind == "items" else self.shape[:-1]
+        return shape[0] if shape else None
 
     def space(self) -> Space[Any]:
         """The Gymnasium space of an answer."""
@@ -65,7 +81,9 @@ class Form:
 
     @cached_property
     def seen_shape(self) -> tuple[int, ...]:
-        """The shape in which an agent sees a value: bits as they are, and all else one-hot."""
+        """A value's shape to an agent: bits as they are, items as features, and all else one-hot."""
+        if self.kind == "items":
+            return (*self.shape, *self.look)
         return self.shape if self.kind == "bits" else (*self.shape[:-1], sum(self.counts))
 
     @cached_property
@@ -84,7 +102,9 @@ class Form:
     def dtype(self) -> type[Any]:
         """The type of a stored column."""
         if self.kind == "objects":
-            return np.int8 if max(self.counts) <= 127 else np.int16
+            return smallest_integer(max(self.counts))
+        if self.kind == "items":
+            return np.int32
         return bool if self.kind == "bits" else np.int64
 
     def write(self, values: NDArray[Any], observations: Floats, start: int) -> None:
@@ -110,7 +130,7 @@ class Form:
             raise InputError(f"{name} must hold integers, not {array.dtype}.")
         outside = ((array < 0) | (array >= self.counts)).any(axis=tuple(range(1, array.ndim)))
         highest = [count - 1 for count in self.counts]
-        limit = highest[0] if self.kind in ("choice", "bits") else highest
+        limit = highest[0] if self.kind in ("choice", "bits", "items") else highest
         refuse_rounds(outside, f"has {name} outside the range from 0 to {limit}")
         return array.astype(self.dtype)
 

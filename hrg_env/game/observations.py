@@ -12,6 +12,7 @@ import numpy as np
 from hrg_env.errors import InputError, check_choice
 from hrg_env.game.config import GameConfig
 from hrg_env.game.forms import mark
+from hrg_env.game.items import items_of
 from hrg_env.game.messages import spoken
 from hrg_env.game.rounds import Bools, Floats, Ints, Rounds
 from hrg_env.game.shapes import shapes_of
@@ -133,11 +134,14 @@ def observe(
     config, shapes = rounds.config, shapes_of(rounds.config)
     observations = np.zeros((len(rounds), width(config, view)), np.float32)
     parts = layout(config, view)
-    for part, column in {**shapes.sender, **shapes.receiver}.items():
-        if part in parts:
-            shapes.columns[column].write(
-                getattr(rounds, column), observations, parts[part][0].start
-            )
+    for part, column in {**shapes.shown("sender"), **shapes.shown("receiver")}.items():
+        if part not in parts:
+            continue
+        form, values, (place, _) = shapes.columns[column], getattr(rounds, column), parts[part]
+        if form.kind == "items":
+            observations[:, place] = items_of(config).seen(values).reshape(-1, form.width)
+        else:
+            form.write(values, observations, place.start)
     if messages is not None:
         starts = parts["message"][0].start + config.num_symbols * np.arange(messages.shape[1])
         mark(observations, starts, messages, spoken(config, messages))

@@ -23,7 +23,8 @@ from hrg_env.game.rounds import (
     as_array,
     refuse_rounds,
 )
-from hrg_env.game.shapes import SEES_CONCEPT, Shapes, shapes_of
+from hrg_env.game.shapes import SEES_CONCEPT, Shapes, items_column, shapes_of
+from hrg_env.game.showing import check_items, draw_items, item_forms
 from hrg_env.game.text import concept_lines, reward_text, row_text
 from hrg_env.game.world import decode_objects
 
@@ -44,14 +45,23 @@ class Game:
 
     Attributes:
         name: what tables call the game. It is the class's name, unless you set it.
-        settings: which of `GameConfig`'s `distractors` and `distractor_sampling` the game reads.
-            Giving one of the others is refused.
+        settings: which the game reads of `GameConfig`'s `distractors`, `distractor_sampling`,
+            `context`, `game_size`, `granularity` and `sampled_context`. The others are refused.
+        holdouts: those of `make_dataset` that make sense in the game. The first is its default.
         partial_credit: an answer with several entries earns its share of right ones. Otherwise it
             earns 1 if it is wholly right, and 0 if not.
     """
 
     name: str
     settings: tuple[str, ...] = ()
+    holdouts: tuple[str, ...] = (
+        "objects",
+        "abstractions",
+        "concepts",
+        "specific",
+        "generic",
+        "none",
+    )
     partial_credit: bool = False
 
     # The settings under which the receiver cannot find the answer without the message.
@@ -137,6 +147,8 @@ class Game:
         """One round as text, with the symbols said so far, and the `answer` [1, ...] if given."""
         lines = concept_lines(round_, message)
         for name, column in list(round_.columns.items())[2:]:
+            if shapes_of(round_.config).columns[name].kind == "items":
+                continue
             rows = np.atleast_2d(column[0])
             lines += [f"{name if i == 0 else '':<9} {row_text(row)}" for i, row in enumerate(rows)]
         if answer is not None:
@@ -147,6 +159,32 @@ class Game:
     def paint(self, axes: Any, round_: Rounds, message: Sequence[int], answer: Ints | None) -> bool:
         """Draw that round on matplotlib `axes`, or return False to have its text drawn."""
         return False
+
+    # What only the built-in games replace
+
+    def _data_rounds(
+        self, config: GameConfig, holdout: object, levels: tuple[int, ...], rng: Generator
+    ) -> tuple[Rounds, Bools] | None:
+        """A data set's rounds in random order, and which [N] are the test; `None` for the usual."""
+        return None
+
+    def _draw_again(self, config: GameConfig, rounds: Rounds, rng: Generator) -> Columns | None:
+        """New columns that keep the rounds in their split; `None` if `draw` does so."""
+        return None
+
+    def _groups(self, rounds: Rounds) -> Mapping[str, Ints]:
+        """Numbers [N] by name, besides the level, by which the scores are broken down."""
+        return {}
+
+    def _deaf_rows(
+        self, config: GameConfig
+    ) -> Mapping[str, Callable[[Seen, Generator], ArrayLike]]:
+        """Receivers that ignore the message, by name, to be scored beside every trained pair."""
+        return {}
+
+    def _tuning(self, config: GameConfig, preset: str, algorithm: str) -> Mapping[str, Any]:
+        """The training settings in which this game departs from a preset."""
+        return {}
 
     def _bind(self, config: GameConfig) -> Shapes:
         """Read and check the declarations."""
@@ -169,10 +207,14 @@ class Game:
         answer = Form.of("The answer space", self.answer_space(config), config)
         if answer.kind == "objects":
             raise InputError("To answer with an object, use MultiDiscrete(config.value_counts).")
+        seen = {name: columns[name] for name in (*sender.values(), *receiver.values())}
+        columns |= item_forms(config, seen)
         return Shapes(columns, sender, receiver, answer, bool(self.partial_credit))
 
-    def _checked_rounds(self, config: GameConfig, given: Mapping[str, ArrayLike]) -> Rounds:
-        """Rounds of the `given` columns, if those keep the rules."""
+    def _checked_rounds(
+        self, config: GameConfig, given: Mapping[str, ArrayLike], rng: Generator | None = None
+    ) -> Rounds:
+        """Rounds of the `given` columns, if those keep the rules. `rng` draws missing items."""
         forms = shapes_of(config).columns
         size = len(np.atleast_1d(as_array("objects", given["objects"])))
         if unknown := [name for name in given if name not in forms]:
@@ -181,8 +223,11 @@ class Game:
         rounds = Rounds._unchecked(config, columns)
         refuse_rounds(rounds.levels == 0, "has no relevant attribute")
         columns.update(self.complete(rounds))
-        if missing := [name for name in forms if name not in columns]:
-            raise InputError(f"Rounds of the {self.name} game need {missing[0]}.")
+        for name, form in forms.items():
+            if name not in columns and form.kind != "items":
+                raise InputError(f"Rounds of the {self.name} game need {name}.")
+        check_items(config, columns)
+        columns.update(draw_items(config, columns, rng or np.random.default_rng(0)))
         return Rounds._unchecked(config, {name: columns[name] for name in forms})
 
 
@@ -230,6 +275,6 @@ def _named(what: str, declared: object, taken: Sequence[str]) -> dict[str, Any]:
     for name in declared:
         if not (isinstance(name, str) and name.isidentifier()) or name.startswith("_"):
             raise InputError(f"A {what} needs a name like a variable's, not {name!r}.")
-        if name in taken:
+        if name in taken or name.endswith(items_column("")):
             raise InputError(f"A {what} cannot be called {name!r}, since that name is taken.")
     return dict(declared)

@@ -35,8 +35,15 @@ class Shapes:
 
     def parts(self, role: Role) -> dict[str, Form]:
         """What the agent sees of a round, by the part's name."""
-        shown = self.sender if role == "sender" else self.receiver
-        return {part: self.columns[column] for part, column in shown.items()}
+        return {part: self.columns[column] for part, column in self.shown(role).items()}
+
+    def shown(self, role: Role) -> dict[str, str]:
+        """The column behind each part: that of the objects' items, where they have items."""
+        declared = self.sender if role == "sender" else self.receiver
+        return {
+            part: items_column(column) if items_column(column) in self.columns else column
+            for part, column in declared.items()
+        }
 
     def width(self, role: Role) -> int:
         """The entries of those parts together."""
@@ -44,15 +51,15 @@ class Shapes:
 
     @cached_property
     def sender_sees_concept(self) -> bool:
-        """Whether the sender sees one object and its relevance, and nothing else."""
-        return list(self.sender.items()) == list(SEES_CONCEPT.items())
+        """Whether the sender sees one object and its relevance, before any other part."""
+        return list(self.sender.items())[:2] == list(SEES_CONCEPT.items())
 
     @cached_property
     def answers_about_candidates(self) -> bool:
         """Whether the receiver sees only `candidates`, and picks one or labels each."""
         if list(self.receiver) != ["candidates"] or self.answer.kind == "choices":
             return False
-        candidates = self.parts("receiver")["candidates"]
+        candidates = self.columns[self.receiver["candidates"]]
         return candidates.kind == "objects" and candidates.shape[:-1] == (self.answer.width,)
 
     @cached_property
@@ -69,6 +76,11 @@ class Shapes:
     def widest_column(self) -> int:
         """The most entries that one round has in a column."""
         return max(math.prod(form.shape) for form in self.columns.values())
+
+
+def items_column(column: str) -> str:
+    """The name of the column that says which items show a column's objects."""
+    return f"{column}_items"
 
 
 def shapes_of(config: GameConfig) -> Shapes:
@@ -98,6 +110,10 @@ def check_same_game(
         raise InputError(f"{name} is for the {theirs._game.name} game, not {ours._game.name}.")
     for setting in ours._game.settings:
         their_value, our_value = getattr(theirs, setting), getattr(ours, setting)
+        if their_value != our_value and isinstance(our_value, bool):
+            raise InputError(
+                f"{name} is for {setting}={their_value}, but the game has {our_value}."
+            )
         if their_value != our_value and not isinstance(our_value, str):
             raise InputError(
                 f"{name} is for {their_value} {setting}, but the game has {our_value}."

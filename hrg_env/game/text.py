@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from hrg_env.game.config import GameConfig
+from hrg_env.game.config import GameConfig, table_of
 from hrg_env.game.rounds import IRRELEVANT, Rounds
 
 
@@ -17,6 +17,11 @@ def concept_lines(round_: Rounds, message: Sequence[int]) -> list[str]:
 
 def object_text(config: GameConfig, values: Iterable[int]) -> str:
     """An object or a concept in aligned columns, with `_` where an attribute is irrelevant."""
+    if table := table_of(config):
+        cells = []
+        for value, words in zip(values, table.values, strict=True):
+            cells.append(("_" if value == IRRELEVANT else words[value]).ljust(max(map(len, words))))
+        return " ".join(cells)
     digits = len(str(max(config.value_counts) - 1))
     return " ".join(("_" if value == IRRELEVANT else str(value)).rjust(digits) for value in values)
 

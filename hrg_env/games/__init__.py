@@ -3,9 +3,10 @@
 from hrg_env.game.config import BUILT_IN_GAMES
 from hrg_env.game.forms import Objects
 from hrg_env.game.protocol import Game
+from hrg_env.games.concept.rules import Concept
 from hrg_env.games.hierarchical.rules import Hierarchical
 from hrg_env.games.reconstruction.rules import Reconstruction
 
 __all__ = ["Game", "Objects"]
 
-BUILT_IN_GAMES.update({game.name: game for game in (Hierarchical(), Reconstruction())})
+BUILT_IN_GAMES.update({game.name: game for game in (Hierarchical(), Reconstruction(), Concept())})

@@ -9,6 +9,7 @@ from matplotlib.patches import PathPatch, Rectangle
 from matplotlib.transforms import Affine2D
 
 from hrg_env.game.config import GameConfig
+from hrg_env.game.looks import COLOURS, FILLS, LOOKS, SHAPES, SIZES, has_looks
 from hrg_env.game.protocol import rewards_of
 from hrg_env.game.rounds import IRRELEVANT, Ints, Rounds
 from hrg_env.game.text import reward_text
@@ -16,24 +17,15 @@ from hrg_env.game.text import reward_text
 INCHES, DPI = (9.6, 4.8), 100  # the axes count in inches, from the top left
 INK, FAINT, RIGHT, WRONG = "#222222", "#777777", "#1B7837", "#B2182B"
 
-# What the values of the first four attributes look like. The colours are Okabe and Ito's.
-_COLOURS = ("#D55E00", "#0072B2", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#F0E442", "#000000")
-_SHAPES = ("o", "s", "^", "*", "D", "P", "v", "X")
-_FILLS = ("solid", "", "////", "...", "----", "||||", "xxx", "\\\\\\\\")
-_SIZES = (0.45, 0.62, 0.8, 1.0)
-_LOOKS = {"colour": _COLOURS, "shape": _SHAPES, "fill": _FILLS, "size": _SIZES}
-
+_COLOURS, _SHAPES = list(COLOURS.values()), list(SHAPES.values())
+_FILLS, _SIZES = list(FILLS.values()), list(SIZES.values())
 _MOST_SYMBOLS = 7
 
 
 def can_paint(config: GameConfig) -> bool:
-    """Whether each value has a look, and a message fits its panel."""
-    looks = list(_LOOKS.values())
-    return (
-        config.attributes <= len(looks)
-        and all(count <= len(look) for count, look in zip(config.value_counts, looks, strict=False))
-        and config.num_positions <= _MOST_SYMBOLS
-    )
+    """Whether the objects are shapes, and a message fits its panel. A table's are shown in words."""
+    is_grid = config.objects is None and config.features is None
+    return is_grid and has_looks(config.value_counts) and config.num_positions <= _MOST_SYMBOLS
 
 
 def sender_panel(axes: Axes, round_: Rounds, message: Sequence[int]) -> None:
@@ -57,7 +49,7 @@ def receiver_panel(axes: Axes, round_: Rounds, answer: Ints | None) -> None:
 
 def draw_concept(axes: Axes, left: float, y: float, concept: Ints, spacing: float = 0.82) -> None:
     """A `concept` [n] as a row of its values, each over its attribute's name."""
-    for i, (name, value) in enumerate(zip(_LOOKS, concept, strict=False)):
+    for i, (name, value) in enumerate(zip(LOOKS, concept, strict=False)):
         x = left + spacing * i
         if value == IRRELEVANT:
             label(axes, x, y, "any", align="center")
@@ -86,7 +78,7 @@ def frame(axes: Axes, x: float, y: float, width: float, height: float, colour: s
 
 def draw_object(axes: Axes, x: float, y: float, values: Ints, radius: float) -> None:
     """An object, or the part of one that `values` give. What they leave open looks neutral."""
-    colour, shape, fill, size = values.tolist() + [IRRELEVANT] * (len(_LOOKS) - len(values))
+    colour, shape, fill, size = values.tolist() + [IRRELEVANT] * (len(LOOKS) - len(values))
     ink = FAINT if colour == IRRELEVANT else _COLOURS[colour]
     marker = MarkerStyle("h" if shape == IRRELEVANT else _SHAPES[shape])
     outline = marker.get_path().transformed(marker.get_transform())

@@ -3,35 +3,58 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
+import numpy as np
 from gymnasium.spaces import Discrete, Space
 from numpy.random import Generator
 
-from hrg_env.errors import InputError
+from hrg_env.errors import InputError, check_choice
 from hrg_env.game.answers import pick_best
 from hrg_env.game.config import GameConfig
 from hrg_env.game.forms import Objects
 from hrg_env.game.protocol import Game, Seen, rewards_of
 from hrg_env.game.rounds import Bools, Columns, Ints, Rounds, refuse_rounds
+from hrg_env.game.shapes import SEES_CONCEPT
 from hrg_env.game.text import concept_lines, object_text, reward_text
-from hrg_env.game.world import decode_objects
+from hrg_env.game.world import decode_objects, is_sparse
 from hrg_env.games.hierarchical.deaf import LikeliestTarget
 from hrg_env.games.hierarchical.sampling import draw_candidates
+from hrg_env.games.hierarchical.tables import draw_nearest_misses, draw_other_instances
+
+_SAMPLINGS = ("unbalanced", "balanced", "symmetric")
 
 
 class Hierarchical(Game):
     """The receiver sees C candidates, and earns 1 for picking the one instance of the concept."""
 
     name = "hierarchical"
-    settings = ("distractors", "distractor_sampling")
+    settings = ("distractors", "distractor_sampling", "context")
     _fair_settings: ClassVar = {"distractor_sampling": "symmetric"}
+
+    def check(self, config: GameConfig) -> None:
+        sampling = config.distractor_sampling
+        check_choice("distractor_sampling in the hierarchical game", sampling, _SAMPLINGS)
+        if sampling != "unbalanced" and is_sparse(config):
+            raise InputError(
+                f"{sampling} distractors need every combination of values, and the table lacks some: "
+                "use 'unbalanced'."
+            )
 
     def columns(self, config: GameConfig) -> Mapping[str, Objects | Space[Any]]:
         count = config.num_candidates
-        return {"candidates": Objects(count), "targets": Discrete(count)}
+        context = {"distractors": Objects(count - 1, unordered=True)} if config.context else {}
+        return {"candidates": Objects(count), "targets": Discrete(count), **context}
 
     def draw(self, config: GameConfig, objects: Ints, relevance: Bools, rng: Generator) -> Columns:
-        candidates, targets = draw_candidates(config, objects, relevance, rng)
-        return {"candidates": candidates, "targets": targets}
+        draw = draw_nearest_misses if is_sparse(config) else draw_candidates
+        candidates, targets = draw(config, objects, relevance, rng)
+        if config.features and config.objects:  # an item that both saw could be named by its looks
+            others = draw_other_instances(config, objects, relevance, rng)
+            candidates[np.arange(len(targets)), targets] = others
+        return {
+            "candidates": candidates,
+            "targets": targets,
+            **_context(config, candidates, targets),
+        }
 
     def complete(self, rounds: Rounds) -> Columns:
         if "candidates" not in rounds.columns:
@@ -44,7 +67,10 @@ class Hierarchical(Game):
         targets = instances.argmax(axis=1)
         given = rounds.columns.get("targets", targets)
         refuse_rounds(given != targets, "has a target that is not the instance of its concept")
-        return {"targets": targets}
+        return {"targets": targets, **_context(rounds.config, rounds.candidates, targets)}
+
+    def sender_sees(self, config: GameConfig) -> Mapping[str, str]:
+        return {**SEES_CONCEPT, "distractors": "distractors"} if config.context else SEES_CONCEPT
 
     def receiver_sees(self, config: GameConfig) -> Mapping[str, str]:
         return {"candidates": "candidates"}
@@ -63,6 +89,10 @@ class Hierarchical(Game):
         return pick_best((candidates == concepts[:, None]).sum(axis=2), rng)
 
     def deaf_receiver(self, config: GameConfig) -> Callable[[Seen, Generator], Ints]:
+        if config.objects:
+            raise InputError(
+                "A table has no exact deaf receiver: use the accuracy with shuffled messages."
+            )
         return LikeliestTarget(config)
 
     def describe(self, round_: Rounds, message: Sequence[int], answer: Ints | None) -> str:
@@ -82,3 +112,14 @@ class Hierarchical(Game):
         from hrg_env.games.hierarchical.picture import paint  # which loads matplotlib
 
         return paint(axes, round_, message, answer)
+
+
+def _context(config: GameConfig, candidates: Ints, targets: Ints) -> Columns:
+    """What a sender with context sees: the distractors, sorted so that no place gives anything away."""
+    if not config.context:
+        return {}
+    places = np.arange(config.distractors)
+    places = places + (places >= targets[:, None])
+    distractors = np.take_along_axis(candidates, places[..., None], axis=1)
+    order = np.lexsort(distractors.transpose(2, 0, 1)[::-1])
+    return {"distractors": np.take_along_axis(distractors, order[..., None], axis=1)}

@@ -8,7 +8,8 @@ from gymnasium.spaces import MultiDiscrete, Space
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from hrg_env.game.config import GameConfig
+from hrg_env.errors import InputError
+from hrg_env.game.config import GameConfig, has_only_items
 from hrg_env.game.protocol import Game, Seen, rewards_of
 from hrg_env.game.rounds import IRRELEVANT, Ints, Rounds
 from hrg_env.game.text import concept_lines, object_text, reward_text
@@ -23,6 +24,12 @@ class Reconstruction(Game):
     """
 
     name = "reconstruction"
+
+    def check(self, config: GameConfig) -> None:
+        if has_only_items(config):
+            raise InputError(
+                "The reconstruction game names values, and features alone have none: add objects."
+            )
 
     def answer_space(self, config: GameConfig) -> Space[Any]:
         return MultiDiscrete([count + 1 for count in config.value_counts])
@@ -39,6 +46,10 @@ class Reconstruction(Game):
         return _as_answers(config, concepts)
 
     def deaf_receiver(self, config: GameConfig) -> Callable[[Seen, Generator], Ints]:
+        if config.objects:
+            raise InputError(
+                "A table has no exact deaf receiver: use the accuracy with shuffled messages."
+            )
         return LikeliestConcept(config)
 
     def describe(self, round_: Rounds, message: Sequence[int], answer: Ints | None) -> str:
@@ -54,6 +65,14 @@ class Reconstruction(Game):
 
         named = None if answer is None else _as_concepts(round_.config, answer)[0]
         return paint(axes, round_, message, answer, named)
+
+    def _tuning(self, config: GameConfig, preset: str, algorithm: str) -> Mapping[str, Any]:
+        """Every value needs a word here, so the sender has to explore more."""
+        if preset == "paper":
+            return {}
+        if algorithm == "gumbel":
+            return {"weight_decay": 0.6, "entropy_bonus": 0.2}
+        return {"learning_rate": 0.004, "entropy_bonus": 0.4}
 
 
 def _as_answers(config: GameConfig, concepts: Ints) -> Ints:

@@ -1,0 +1,172 @@
+"""A user's table of objects: one row for each object, and one column for each attribute."""
+
+import hashlib
+import json
+import math
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hrg_env.errors import InputError
+from hrg_env.tables import Line, key, read_table
+
+MAX_OBJECTS = 5_000  # different ones: drawing a round looks at each
+_MAX_ROWS = 1_000_000
+_NAME_HEADERS = ("", "name", "id")
+_FEWEST_NAMES = 10  # in fewer rows, an attribute may well have no value twice
+_NO_VALUE = ("", "_", "?", "nan", "n/a", "#n/a")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ObjectTable:
+    """A table that has been read and checked. Two are equal if their contents are.
+
+    Attributes:
+        attributes: the columns' names.
+        values: for each attribute, its words in sorted order.
+        rows: [R, n] each row's values, as indices into those words.
+    """
+
+    attributes: tuple[str, ...]
+    values: tuple[tuple[str, ...], ...]
+    rows: NDArray[np.int16]
+
+    @cached_property
+    def objects(self) -> NDArray[np.int16]:
+        """[M, n] the different rows, in sorted order."""
+        return np.unique(self.rows, axis=0)
+
+    @cached_property
+    def digest(self) -> str:
+        words = json.dumps([self.attributes, self.values]).encode()
+        return hashlib.sha256(words + self.rows.astype("<i2").tobytes()).hexdigest()[:16]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ObjectTable) and self.digest == other.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __repr__(self) -> str:
+        return f"<table of {len(self.objects):,} objects, {self.digest[:8]}>"
+
+
+def object_table(source: Any, *, keep_repeats: bool) -> ObjectTable:
+    """Read a file, a data frame or a mapping of columns.
+
+    With `keep_repeats`, equal rows stay: each is another picture, say, of the same object.
+    """
+    if isinstance(source, ObjectTable):
+        return source
+    is_file = isinstance(source, str | PathLike)
+    if not is_file and not hasattr(source, "items"):
+        raise InputError(
+            f"objects must be a file or a dict of columns, not {type(source).__name__}."
+        )
+    try:
+        names, rows = read_table(Path(source)) if is_file else _from_columns(source)
+        lines = []
+        for number, cells in rows:
+            lines.append((number, [" ".join(cell.split()) for cell in cells]))
+            if len(lines) > _MAX_ROWS:
+                raise InputError(f"it has more rows than the limit of {_MAX_ROWS:,}.")
+        return _checked(names, lines if keep_repeats else _without_repeats(lines))
+    except InputError as error:
+        cause = str(error).replace(", or name its encoding with --encoding", "")
+        cause = cause.replace("choose among its sheets with --sheet", "keep one of its sheets")
+        raise InputError(f"{source if is_file else 'objects'}: {cause}") from None
+
+
+def _from_columns(source: Any) -> tuple[list[str], list[Line]]:
+    columns = {}
+    for name, column in source.items():
+        if np.ndim(column) != 1:
+            raise InputError(f"the column {name!r} must be a list of values.")
+        columns[str(name)] = ["" if value is None else str(value) for value in column]
+    if len({len(column) for column in columns.values()}) > 1:
+        raise InputError("its columns differ in length.")
+    return list(columns), list(enumerate(map(list, zip(*columns.values(), strict=True)), 1))
+
+
+def _without_repeats(lines: list[Line]) -> list[Line]:
+    first: dict[tuple[str, ...], int] = {}
+    repeats = [number for number, cells in lines if first.setdefault(tuple(cells), number) < number]
+    if repeats:
+        warnings.warn(
+            f"Row {repeats[0]} repeats an earlier row, so it counts once ({len(repeats)} such rows).",
+            stacklevel=2,
+        )
+    return [(number, list(cells)) for cells, number in first.items()]
+
+
+def _checked(names: Sequence[str], lines: list[Line]) -> ObjectTable:
+    if len(lines) < 2:
+        raise InputError("it needs a header, and under it at least two different rows.")
+    numbers = [number for number, _ in lines]
+    columns = zip(*(cells for _, cells in lines), strict=True)
+    filled = [
+        (name, cells) for name, cells in zip(names, columns, strict=True) if name or any(cells)
+    ]
+    kept = [(name, cells) for name, cells in filled if not _holds_names(name, cells)] or filled
+    for name, cells in filled:
+        if (name, cells) not in kept:
+            warnings.warn(
+                f"The column {name!r} names the objects, so it is no attribute.", stacklevel=2
+            )
+    attributes = tuple(name for name, _ in kept)
+    if len(set(map(key, attributes))) < len(attributes) or "" in attributes:
+        raise InputError(f"each column needs a name of its own, and they are {list(attributes)}.")
+
+    values = tuple(_words(name, cells, numbers) for name, cells in kept)
+    if math.prod(len(words) + 1 for words in values) >= 2**62:
+        raise InputError("its values make too many combinations to number: remove some columns.")
+    indices = [{word: index for index, word in enumerate(words)} for words in values]
+    coded = [
+        [index[cell] for cell in cells] for index, (_, cells) in zip(indices, kept, strict=True)
+    ]
+    table = ObjectTable(attributes, values, np.array(coded, np.int16).T.copy())
+    if len(table.objects) > MAX_OBJECTS:
+        raise InputError(
+            f"it has {len(table.objects):,} different objects, and the limit is {MAX_OBJECTS:,}."
+        )
+    return table
+
+
+def _holds_names(header: str, cells: Sequence[str]) -> bool:
+    """Whether a column tells which object a row is, and not what it is like."""
+    if key(header) in _NAME_HEADERS[1:]:
+        return True
+    all_differ = len(set(cells)) == len(cells)
+    return all_differ and (len(cells) >= _FEWEST_NAMES or key(header) in _NAME_HEADERS)
+
+
+def _words(name: str, cells: Sequence[str], numbers: Sequence[int]) -> tuple[str, ...]:
+    """A column's different words, if each cell has one and they can tell objects apart."""
+    spellings: dict[str, str] = {}
+    for number, cell in zip(numbers, cells, strict=True):
+        if key(cell) in _NO_VALUE:
+            raise InputError(
+                f"row {number} has no value for {name!r}: give it one, such as 'unknown'."
+            )
+        if (first := spellings.setdefault(key(cell), cell)) != cell:
+            raise InputError(
+                f"row {number} has {cell!r} for {name!r}, and an earlier one {first!r}: spell them alike."
+            )
+    if len(spellings) == 1:
+        raise InputError(
+            f"every row from row {numbers[0]} on has {cells[0]!r} for {name!r}, so that concept has "
+            "no possible distractor: remove the column."
+        )
+    if len(spellings) > MAX_OBJECTS:
+        raise InputError(
+            f"{name!r} has {len(spellings):,} values, and the limit is {MAX_OBJECTS:,}."
+        )
+    # Numbers come in their own order, so that 2 stands before 10.
+    return tuple(sorted(spellings.values(), key=lambda word: key(word).zfill(20 * word.isdigit())))

@@ -1,0 +1,103 @@
+"""The concept game's data sets, which go through concepts where other games go through objects."""
+
+import math
+from itertools import combinations
+
+import numpy as np
+from numpy.random import Generator
+
+from hrg_env.errors import InputError
+from hrg_env.game.config import GameConfig
+from hrg_env.game.dealing import check_data_size
+from hrg_env.game.pools import pick_among
+from hrg_env.game.rounds import IRRELEVANT, Bools, Ints, Rounds
+from hrg_env.game.showing import as_rounds
+from hrg_env.game.world import all_objects, count_listed
+from hrg_env.games.concept.sampling import draw_columns, draw_models, possible_contexts, with_twins
+
+_MAX_COMPARISONS = 20_000_000  # of objects with sets of attributes, to list the concepts
+_TRIES = 100  # for a rival from the same split; about one in five is, even in the test
+
+
+def data_rounds(
+    config: GameConfig, holdout: object, levels: tuple[int, ...], rng: Generator
+) -> tuple[Rounds, Bools]:
+    """`samples_per_level` rounds for each concept and context, and which [N] are the test."""
+    rivals = config.distractor_sampling == "rival"
+    if rivals and callable(holdout):
+        raise InputError("A rival must come from its concept's split, so it needs a named holdout.")
+    objects, relevance = _all_concepts(config, levels)
+    held_out = _held_out(config, holdout, relevance.sum(axis=1), rng)
+
+    possible = possible_contexts(config, objects, relevance, "mixed")
+    seen = ~held_out  # the test keeps every context
+    possible[seen] = possible_contexts(config, objects[seen], relevance[seen], config.granularity)
+    repeats = math.ceil(config.samples_per_level / 2) if rivals else config.samples_per_level
+    check_data_size(
+        config,
+        config.samples_per_level
+        * (len(possible) if config.sampled_context else int(possible.sum())),
+    )
+    if config.sampled_context:
+        concepts = np.arange(len(objects)).repeat(repeats)
+        contexts = pick_among(possible[concepts], 1, rng)[:, 0]
+    else:
+        concepts, contexts = (each.repeat(repeats) for each in np.nonzero(possible))
+    order = rng.permutation(len(concepts))
+    concepts, contexts = concepts[order], contexts[order]
+
+    test_concepts = _numbers(config, objects[held_out], relevance[held_out])
+    objects, relevance, test = objects[concepts], relevance[concepts], held_out[concepts]
+    models = draw_models(config, objects, relevance, contexts, rng)
+    if not rivals:
+        return as_rounds(config, draw_columns(config, objects, relevance, models, rng), rng), test
+
+    def strangers(rows: Ints) -> Ints:
+        """Those of the rows whose rival is from the other split."""
+        return rows[
+            np.isin(_numbers(config, models[rows], relevance[rows]), test_concepts) != test[rows]
+        ]
+
+    lacking = strangers(np.arange(len(models)))
+    for _ in range(_TRIES):
+        models[lacking] = draw_models(
+            config, objects[lacking], relevance[lacking], contexts[lacking], rng
+        )
+        lacking = strangers(lacking)
+    kept = np.delete(np.arange(len(models)), lacking)
+    columns = draw_columns(config, objects[kept], relevance[kept], models[kept], rng)
+    return as_rounds(config, with_twins(columns), rng), test[kept].repeat(2)
+
+
+def _all_concepts(config: GameConfig, levels: tuple[int, ...]) -> tuple[Ints, Bools]:
+    """An instance [K, n] and the relevance [K, n] of every concept that has an instance."""
+    sets = sum(math.comb(config.attributes, level) for level in levels)
+    if sets * count_listed(config) > _MAX_COMPARISONS:
+        raise InputError(
+            f"{config.world} has too many concepts to list in a data set: choose fewer levels, or "
+            "let hrg_env.env() or hrg_env.deal() draw fresh rounds."
+        )
+    world, instances, relevance = all_objects(config), [], []
+    for level in levels:
+        for fixed in combinations(range(config.attributes), level):
+            relevant = np.isin(np.arange(config.attributes), fixed)
+            _, first = np.unique(_numbers(config, world, relevant), return_index=True)
+            instances.append(world[first])
+            relevance.append(np.tile(relevant, (len(first), 1)))
+    return np.concatenate(instances), np.concatenate(relevance)
+
+
+def _held_out(config: GameConfig, holdout: object, levels: Ints, rng: Generator) -> Bools:
+    """[K] True for the test's concepts, whose `levels` [K] are given."""
+    held_out: Bools = np.zeros(len(levels), bool)
+    if holdout == "concepts":
+        held_out[rng.permutation(len(levels))[len(levels) * 4 // 5 :]] = True
+    elif holdout in ("specific", "generic"):
+        held_out = levels == (config.attributes if holdout == "specific" else 1)
+    return held_out
+
+
+def _numbers(config: GameConfig, objects: Ints, relevance: Bools) -> Ints:
+    """[N] a number for each concept."""
+    concepts = np.where(relevance, objects, IRRELEVANT).astype(np.int64) + 1
+    return np.asarray(np.ravel_multi_index(tuple(concepts.T), [k + 1 for k in config.value_counts]))

@@ -1,0 +1,198 @@
+"""The rules of the concept game."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+from gymnasium.spaces import Discrete, MultiBinary, Space
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+
+from hrg_env.errors import InputError, check_choice
+from hrg_env.game.config import GameConfig, has_only_items, levels_of
+from hrg_env.game.forms import Objects
+from hrg_env.game.pools import pick_among
+from hrg_env.game.protocol import Game, Seen, rewards_of
+from hrg_env.game.rounds import IRRELEVANT, Bools, Columns, Ints, Rounds, refuse_rounds
+from hrg_env.game.text import concept_lines, object_text, reward_text
+from hrg_env.game.world import decode_objects
+from hrg_env.games.concept import deaf
+from hrg_env.games.concept.data import data_rounds
+from hrg_env.games.concept.sampling import draw_columns, draw_models, possible_contexts
+
+_SAMPLINGS = ("unbalanced", "shared", "rival")
+
+
+class Concept(Game):
+    """The sender sees G instances of a concept. The receiver says which of 2G objects are instances.
+
+    Nobody is told which attributes are relevant. An answer earns its share of right labels.
+
+    A round's columns are the sender's targets (`examples`) and distractors (`counterexamples`), the
+    receiver's `candidates` with their `labels`, and `contexts`: how many of the concept's values
+    each distractor has.
+    """
+
+    name = "concept"
+    settings = ("distractor_sampling", "context", "game_size", "granularity", "sampled_context")
+    holdouts = ("concepts", "specific", "generic", "none")
+    partial_credit = True
+    _fair_settings: ClassVar = {"distractor_sampling": "rival"}
+
+    def check(self, config: GameConfig) -> None:
+        check_choice(
+            "distractor_sampling in the concept game", config.distractor_sampling, _SAMPLINGS
+        )
+        if has_only_items(config):
+            raise InputError(
+                "The concept game needs attributes, and features alone have none: add objects."
+            )
+        if math.prod(count + 1 for count in config.value_counts) >= 2**62:
+            raise InputError(
+                f"{config.world} has too many concepts to number: lower attributes or values."
+            )
+        if config.granularity == "fine" and max(levels_of(config)) == 1:
+            raise InputError(
+                "A fine context needs concepts of level 2 or more: a distractor that has the one "
+                "value of a concept is an instance of it."
+            )
+
+    def columns(self, config: GameConfig) -> Mapping[str, Objects | Space[Any]]:
+        size = config.game_size
+        return {
+            "examples": Objects(size, unordered=True),
+            "counterexamples": Objects(size, unordered=True),
+            "candidates": Objects(2 * size),
+            "labels": MultiBinary(2 * size),
+            "contexts": Discrete(config.attributes),
+        }
+
+    def draw(self, config: GameConfig, objects: Ints, relevance: Bools, rng: Generator) -> Columns:
+        possible = possible_contexts(config, objects, relevance, config.granularity)
+        contexts = pick_among(possible, 1, rng)[:, 0]
+        models = draw_models(config, objects, relevance, contexts, rng)
+        if config.distractor_sampling == "rival":
+            # In a table some concepts are commoner than others, so a coin decides which is meant.
+            swap = rng.random((len(objects), 1)) < 0.5
+            objects, models = np.where(swap, models, objects), np.where(swap, objects, models)
+        return draw_columns(config, objects, relevance, models, rng)
+
+    def complete(self, rounds: Rounds) -> Columns:
+        for name in ("examples", "counterexamples", "candidates"):
+            if name not in rounds.columns:
+                raise InputError(f"Rounds of the concept game need {name}.")
+
+        def agreements(objects: Ints) -> Ints:
+            counts: Ints = (objects == rounds.concepts[:, None]).sum(axis=2, dtype=np.int8)
+            return counts
+
+        levels, others = rounds.levels[:, None], agreements(rounds.counterexamples)
+        refuse_rounds(
+            (agreements(rounds.examples) < levels).any(axis=1), "has an example that is no instance"
+        )
+        refuse_rounds((others == levels).any(axis=1), "has a counterexample that is an instance")
+        found = {
+            "labels": agreements(rounds.candidates) == levels,
+            "contexts": others.max(axis=1).astype(np.int64),
+        }
+        for name, column in found.items():
+            wrong = rounds.columns.get(name, column) != column
+            refuse_rounds(
+                wrong.any(axis=tuple(range(1, wrong.ndim))),
+                f"has {name} that do not fit its objects",
+            )
+        return found
+
+    def sender_sees(self, config: GameConfig) -> Mapping[str, str]:
+        context = {"distractors": "counterexamples"} if config.context else {}
+        return {"targets": "examples", **context}
+
+    def receiver_sees(self, config: GameConfig) -> Mapping[str, str]:
+        return {"candidates": "candidates"}
+
+    def answer_space(self, config: GameConfig) -> Space[Any]:
+        return MultiBinary(2 * config.game_size)
+
+    def solution(self, rounds: Rounds) -> ArrayLike:
+        return rounds.labels
+
+    def measures(self, rounds: Rounds, answers: Ints) -> Mapping[str, ArrayLike]:
+        return {"wholly_right": (answers == rounds.labels).all(axis=1)}
+
+    def scripted_concepts(self, config: GameConfig, seen: Seen) -> Ints:
+        """The values that all targets have. Few targets may share one more by chance."""
+        targets = decode_objects(config, seen["targets"])
+        return np.where((targets == targets[:, :1]).all(axis=1), targets[:, 0], IRRELEVANT)
+
+    def scripted_answers(
+        self, config: GameConfig, concepts: Ints, seen: Seen, rng: Generator
+    ) -> Ints:
+        """Yes to the candidates that have all of the values named."""
+        candidates, named = decode_objects(config, seen["candidates"]), concepts[:, None]
+        labels: Ints = ((candidates == named) | (named == IRRELEVANT)).all(axis=2).astype(np.int64)
+        return labels
+
+    def deaf_receiver(self, config: GameConfig) -> Callable[[Seen, Generator], Ints]:
+        if config.attributes > deaf.MOST_ATTRIBUTES:
+            raise InputError(
+                f"The deaf receiver of the concept game takes up to {deaf.MOST_ATTRIBUTES} "
+                "attributes: use the accuracy with shuffled messages."
+            )
+        return partial(deaf.compare_candidates, config)
+
+    def describe(self, round_: Rounds, message: Sequence[int], answer: Ints | None) -> str:
+        config = round_.config
+        _, concept, said = concept_lines(round_, message)
+        lines = [concept]
+        for part, column in self.sender_sees(config).items():
+            objects = (
+                " ".join(object_text(config, each).split()) for each in round_.columns[column][0]
+            )
+            lines.append(f"{part:<9} {', '.join(objects)}")
+        lines += [said, "candidates"]
+        for index, candidate in enumerate(round_.candidates[0]):
+            line = f"{index:>8}  {object_text(config, candidate)}"
+            if round_.labels[0, index]:
+                line += "  target"
+            if answer is not None and answer[0, index]:
+                line += "  yes"
+            lines.append(line)
+        if answer is not None:
+            lines.append(f"reward    {reward_text(rewards_of(round_, answer)[0])}")
+        return "\n".join(lines)
+
+    def paint(self, axes: Any, round_: Rounds, message: Sequence[int], answer: Ints | None) -> bool:
+        from hrg_env.games.concept.picture import paint  # which loads matplotlib
+
+        return paint(axes, round_, message, answer)
+
+    def _data_rounds(
+        self, config: GameConfig, holdout: object, levels: tuple[int, ...], rng: Generator
+    ) -> tuple[Rounds, Bools]:
+        return data_rounds(config, holdout, levels, rng)
+
+    def _draw_again(self, config: GameConfig, rounds: Rounds, rng: Generator) -> Columns:
+        """With the same contexts, and so with the same rivals."""
+        models = rounds.counterexamples[:, 0]
+        return draw_columns(config, rounds.objects, rounds.relevance, models, rng)
+
+    def _groups(self, rounds: Rounds) -> Mapping[str, Ints]:
+        return {"context": rounds.contexts}
+
+    def _deaf_rows(self, config: GameConfig) -> Mapping[str, Callable[[Seen, Generator], Ints]]:
+        rows = {"judging each object alone": deaf.judge_alone}
+        if config.attributes <= deaf.MOST_ATTRIBUTES:
+            rows["comparing the candidates"] = deaf.compare_candidates
+        return {name: partial(answer, config) for name, answer in rows.items()}
+
+    def _tuning(self, config: GameConfig, preset: str, algorithm: str) -> Mapping[str, Any]:
+        if preset == "paper":  # that of Kobrock and others
+            return {
+                "hidden_size": 128,
+                "embedding_size": 64,
+                "learning_rate": 0.001,
+                "temperature": 2.0,
+            }
+        return {}

@@ -1,0 +1,97 @@
+"""Drawing the objects of a round.
+
+A round's *context* is the number of the concept's values that each distractor has too: from 0
+(coarse) to the level minus 1 (fine). A *model* is one such distractor. With `shared` sampling all
+distractors agree with the concept where the model does, and with `rival` they have all its values.
+"""
+
+import numpy as np
+from numpy.random import Generator
+
+from hrg_env.errors import InputError
+from hrg_env.game.config import GameConfig, Granularity, table_of
+from hrg_env.game.pools import Pools, draw_from, pool_sizes
+from hrg_env.game.rounds import Bools, Columns, Ints
+from hrg_env.game.text import object_text
+
+
+def possible_contexts(
+    config: GameConfig, objects: Ints, relevance: Bools, granularity: Granularity
+) -> Bools:
+    """[N, n] the contexts of this granularity for which each concept has a distractor."""
+    levels, contexts = relevance.sum(axis=1), np.arange(config.attributes)
+    possible: Bools = contexts < levels[:, None]
+    if granularity != "mixed":
+        possible &= contexts == (levels[:, None] - 1 if granularity == "fine" else 0)
+    if table_of(config):
+        rows, asked = np.nonzero(possible)
+        pools = _in_context(objects[rows], relevance[rows], asked)
+        possible[rows, asked] = pool_sizes(config, pools) > 0
+    if len(lacking := np.flatnonzero(~possible.any(axis=1))):
+        values = np.where(relevance, objects, -1)[lacking[0]]
+        raise InputError(
+            f"The table is too small for a {granularity} context: no object is such a distractor "
+            f"for the concept {' '.join(object_text(config, values).split())}."
+        )
+    return possible
+
+
+def draw_models(
+    config: GameConfig, objects: Ints, relevance: Bools, contexts: Ints, rng: Generator
+) -> Ints:
+    """[N, n] one uniform distractor for each round."""
+    return draw_from(config, _in_context(objects, relevance, contexts), 1, rng)[:, 0]
+
+
+def draw_columns(
+    config: GameConfig, objects: Ints, relevance: Bools, models: Ints, rng: Generator
+) -> Columns:
+    """All columns of rounds with these concepts and `models` [N, n]. Each agent gets its own draw."""
+    agree = relevance & (models == objects)
+    contexts, size = agree.sum(axis=1), config.game_size
+    instances, distractors = (
+        Pools.instances(objects, relevance),
+        _in_context(objects, relevance, contexts),
+    )
+    if config.distractor_sampling == "shared":
+        distractors = Pools(objects, agree, relevance & ~agree, distractors.misses)
+    elif config.distractor_sampling == "rival":
+        distractors = Pools.instances(models, relevance)
+
+    half = rng.integers(2, size=len(objects))
+    senders = [draw_from(config, pools, size, rng, half) for pools in (instances, distractors)]
+    receivers = [
+        draw_from(config, pools, size, rng, 1 - half) for pools in (instances, distractors)
+    ]
+    order = rng.permuted(np.tile(np.arange(2 * size, dtype=np.int16), (len(objects), 1)), axis=1)
+    return {
+        "objects": senders[0][:, 0],
+        "relevance": relevance,
+        "examples": senders[0],
+        "counterexamples": senders[1],
+        "candidates": np.take_along_axis(np.hstack(receivers), order[..., None], axis=1),
+        "labels": order < size,
+        "contexts": contexts,
+    }
+
+
+def with_twins(columns: Columns) -> Columns:
+    """After each rival round, the same one with the concept and its rival changing places.
+
+    The two have the same candidates and opposite labels, so any deaf receiver scores one half.
+    """
+    twins = {
+        **columns,
+        "objects": columns["counterexamples"][:, 0],
+        "examples": columns["counterexamples"],
+        "counterexamples": columns["examples"],
+        "labels": ~columns["labels"],
+    }
+    return {
+        name: np.stack([column, twins[name]], axis=1).reshape(-1, *column.shape[1:])
+        for name, column in columns.items()
+    }
+
+
+def _in_context(objects: Ints, relevance: Bools, contexts: Ints) -> Pools:
+    return Pools(objects, np.zeros_like(relevance), relevance, relevance.sum(axis=1) - contexts)
