@@ -2,6 +2,8 @@
 
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -10,11 +12,18 @@ from hrg_env.errors import InputError
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Replace the file in one step, so that a crash or a power cut leaves a whole file."""
+    with replacing(path) as file:
+        file.write(content)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """An open file that takes the place of `path` once the block has ended well."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")  # each writer's own
     try:
         with partial.open("wb") as file:
-            file.write(content)
+            yield file
             sync(file)
         partial.replace(path)
     finally:

@@ -15,6 +15,7 @@ from hrg_env.game.answers import check_actions, check_answers
 from hrg_env.game.channel import Channel
 from hrg_env.game.config import GameConfig
 from hrg_env.game.messages import trim
+from hrg_env.game.noise import is_clean, transmit
 from hrg_env.game.observations import observe, width
 from hrg_env.game.protocol import game_of, rewards_of
 from hrg_env.game.rounds import Bools, Floats, Ints, Rewards, Rounds
@@ -41,12 +42,16 @@ class Played:
         messages: [N, L] the symbols said, padded with 0.
         choices: [N, ...] the receiver's answers; in the hierarchical game, the candidates picked.
         shuffled_choices: [N, ...] the answers when each round gets the message of a random round.
+        heard: [N, L] the symbols that arrived, if the channel can change them; else `None`.
+        clean_choices: [N, ...] in that case, the answers to the messages as they were said.
     """
 
     rounds: Rounds
     messages: Ints
     choices: Ints
     shuffled_choices: Ints
+    heard: Ints | None = None
+    clean_choices: Ints | None = None
 
     @property
     def rewards(self) -> Rewards:
@@ -72,6 +77,12 @@ class Played:
     def shuffled_accuracy(self) -> float:
         """The accuracy with shuffled messages. Only what lies above it is communication."""
         return float(self.shuffled_rewards.mean())
+
+    @property
+    def clean_accuracy(self) -> float:
+        """The accuracy if every message is heard as it was said: without noise."""
+        choices = self.choices if self.clean_choices is None else self.clean_choices
+        return float(rewards_of(self.rounds, choices).mean())
 
     @property
     def gap_interval(self) -> tuple[float, float]:
@@ -129,9 +140,14 @@ def evaluate(sender: Policy, receiver: Policy, rounds: Rounds, seed: int = 0) ->
     warn_of_different_splits(*(getattr(agent, "_hrg_split", None) for agent in (sender, receiver)))
     rng = np.random.default_rng(check_integer("seed", seed, 0))
     messages = speak(sender, rounds, rng)
-    choices = choose(receiver, rounds, messages, rng)
-    shuffled = messages[rng.permutation(len(rounds))]
-    return Played(rounds, messages, choices, choose(receiver, rounds, shuffled, rng))
+    heard = transmit(rounds.config, messages, rng)
+    choices = choose(receiver, rounds, heard, rng)
+    shuffled = choose(receiver, rounds, heard[rng.permutation(len(rounds))], rng)
+    if is_clean(rounds.config):
+        return Played(rounds, messages, choices, shuffled)
+    return Played(
+        rounds, messages, choices, shuffled, heard, choose(receiver, rounds, messages, rng)
+    )
 
 
 def speak(sender: Policy, rounds: Rounds, rng: Generator) -> Ints:
@@ -139,7 +155,7 @@ def speak(sender: Policy, rounds: Rounds, rng: Generator) -> Ints:
     config = rounds.config
     messages = np.zeros((len(rounds), config.num_positions), np.int64)
     for block in _blocks(rounds):
-        channel = Channel(rounds[block], ["sender"])
+        channel = Channel(rounds[block], ["sender"], rng)
         rows = np.arange(len(channel.messages))
         for position in range(config.num_positions):
             symbols = act("sender", sender, channel.seen["sender"][rows], config, rng)

@@ -3,6 +3,7 @@
 from hrg_agents.batch import Batch, SenderView
 from hrg_agents.networks.feedforward import FeedforwardReceiver, FeedforwardSender
 from hrg_agents.networks.recurrent import Receiver, Sender
+from hrg_agents.networks.transformer import TransformerReceiver, TransformerSender
 from hrg_agents.objectives.estimators import (
     GumbelSoftmax,
     Objective,
@@ -12,6 +13,7 @@ from hrg_agents.objectives.estimators import (
 )
 from hrg_agents.objectives.record import Record, categorical, greedy, gumbel_noise, play, relaxed
 from hrg_agents.policies import ReceiverPolicy, SenderPolicy
+from hrg_agents.rsa import RSASender
 
 __all__ = [
     "Batch",
@@ -19,6 +21,7 @@ __all__ = [
     "FeedforwardSender",
     "GumbelSoftmax",
     "Objective",
+    "RSASender",
     "Receiver",
     "ReceiverPolicy",
     "Record",
@@ -27,6 +30,8 @@ __all__ = [
     "SenderPolicy",
     "SenderView",
     "Step",
+    "TransformerReceiver",
+    "TransformerSender",
     "categorical",
     "greedy",
     "gumbel_noise",

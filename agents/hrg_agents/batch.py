@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from hrg_env import GameConfig, Rounds
+from hrg_env.game.items import items_of
 from hrg_env.game.protocol import game_of, overrides, solutions_of
 from hrg_env.game.shapes import shapes_of
 
@@ -30,7 +31,7 @@ class Batch:
         view: what the sender sees: a `SenderView`, or in a game that shows it other parts, a named
             tuple of those.
         candidates: what the receiver sees besides the message. In the hierarchical game these are
-            the one-hot candidates [B, C, F]. Where it sees no part or several, they are flattened
+            the one-hot candidates [B, C, F], or their features [B, C, ...]. Where it sees no part or several, they are flattened
             and joined to [B, D], and D may be 0.
         targets: [B, ...] the right answers.
     """
@@ -80,9 +81,13 @@ class DeviceRounds:
         self._forms = {**shapes.parts("sender"), **shapes.parts("receiver")}
         self._columns = {
             part: self._tensor(getattr(rounds, column))
-            for part, column in {**shapes.sender, **shapes.receiver}.items()
+            for part, column in {**shapes.shown("sender"), **shapes.shown("receiver")}.items()
         }
-        self._offsets = {part: self._tensor(form.offsets) for part, form in self._forms.items()}
+        self._offsets = {
+            part: self._tensor(form.offsets)
+            for part, form in self._forms.items()
+            if form.kind != "items"
+        }
         self._targets = self._tensor(solutions_of(rounds))
         self._rounds = rounds if overrides(game_of(self.config), "reward") else None
 
@@ -103,9 +108,13 @@ class DeviceRounds:
 
     def _seen(self, part: str, values: Tensor) -> Tensor:
         """As `Form.seen`, on the device."""
-        form, offsets, size = self._forms[part], self._offsets[part], values.shape[0]
+        form, size = self._forms[part], values.shape[0]
+        if form.kind == "items":  # their features stay where they are, which may be on the disk
+            features = items_of(self.config).seen(values.cpu().numpy())
+            return self._tensor(features.astype(np.float32, copy=False))
         if form.kind == "bits":
             return values.to(torch.get_default_dtype())
+        offsets = self._offsets[part]
         seen = torch.zeros(size, *form.seen_shape, device=self.device)
         seen.view(size, form.width).scatter_(1, values.reshape(size, len(offsets)) + offsets, 1.0)
         return seen

@@ -1,5 +1,7 @@
 """Networks as policies, and policies as frozen networks."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -17,6 +19,18 @@ from hrg_env.game.observations import RECEIVER_TURN, SENDER_TURN, width
 from hrg_env.game.rounds import Floats, Ints
 from hrg_env.game.shapes import Role, shapes_of
 from hrg_env.play import act, check_policy
+
+
+@contextmanager
+def evaluating(network: nn.Module) -> Iterator[torch.device | None]:
+    """Use a network without dropout or gradients for a while. It gives the network's device."""
+    was_training = network.training
+    network.eval()
+    try:
+        with torch.no_grad():
+            yield next((weight.device for weight in network.parameters()), None)
+    finally:
+        network.train(was_training)
 
 
 class _NetworkPolicy:
@@ -38,7 +52,6 @@ class _NetworkPolicy:
         """[B, actions] its distribution for `observations` [B, d]; [B, m, K] for m entries."""
         return self._evaluate(observations).softmax(-1).numpy()
 
-    @torch.no_grad()
     def _evaluate(self, observations: Floats) -> Tensor:
         shape, expected = np.shape(observations), width(self.config, self.role)
         if shape[1:] != (expected,):
@@ -46,14 +59,9 @@ class _NetworkPolicy:
                 f"This {self.config.world} {self.role} takes observations of shape "
                 f"(B, {expected}), not {shape}."
             )
-        device = next((weight.device for weight in self.network.parameters()), None)
-        tensor = torch.tensor(np.asarray(observations), dtype=torch.float32, device=device)
-        was_training = self.network.training
-        self.network.eval()
-        try:
+        with evaluating(self.network) as device:
+            tensor = torch.tensor(np.asarray(observations), dtype=torch.float32, device=device)
             return self._logits(split_observation(self.config, tensor, self.role)).cpu()
-        finally:
-            self.network.train(was_training)
 
     def _logits(self, parts: dict[str, Tensor]) -> Tensor:
         raise NotImplementedError

@@ -5,7 +5,6 @@ from typing import Any
 from pettingzoo import AECEnv
 
 from hrg_env.envs.base import METADATA, register
-from hrg_env.envs.players import RECEIVER, SENDER
 from hrg_env.envs.turns import Turns
 from hrg_env.errors import InputError
 
@@ -14,7 +13,8 @@ class HierarchicalReferenceEnv(Turns, AECEnv[str, Any, Any]):
     """One round of a game per episode.
 
     `sender_0` takes one turn per symbol, until it says the end symbol 0 or has said L symbols;
-    `receiver_0` then answers. Both get what the answer earns, from 0 to 1, and both terminate.
+    `receiver_0` then answers. Both get what the answer earns, from 0 to 1, less any
+    `symbol_cost`, and both terminate.
     In the default game, the hierarchical one, that is 1 for picking the target:
 
     | Agent | Observation: flat one-hot float32 | Action |
@@ -31,6 +31,9 @@ class HierarchicalReferenceEnv(Turns, AECEnv[str, Any, Any]):
             do not begin.
         answer_in_turns: an answer with several entries takes one `Discrete` turn for each, for
             libraries that know no other action. The receiver also sees its `answer` so far.
+        senders, receivers: a population, `sender_0` to `sender_{N-1}` and so on. Each `reset` draws
+            one pair, and only those two are in `agents`.
+        pairs: the (sender, receiver) numbers of the pairs that may be drawn; all, unless given.
     """
 
     # Stepped in parallel, the receiver would pick before it has heard anything.
@@ -39,13 +42,13 @@ class HierarchicalReferenceEnv(Turns, AECEnv[str, Any, Any]):
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal the next round. A seed starts the stream anew."""
         self._deal(seed)
-        self.agents = [SENDER, RECEIVER]
-        self.agent_selection = SENDER
-        self.rewards = {SENDER: 0.0, RECEIVER: 0.0}
-        self._cumulative_rewards = {SENDER: 0.0, RECEIVER: 0.0}
-        self.terminations = {SENDER: False, RECEIVER: False}
-        self.truncations = {SENDER: False, RECEIVER: False}
-        self.infos = {SENDER: {}, RECEIVER: {}}
+        self.agents = [self._sender, self._receiver]
+        self.agent_selection = self._sender
+        self.rewards = {self._sender: 0.0, self._receiver: 0.0}
+        self._cumulative_rewards = {self._sender: 0.0, self._receiver: 0.0}
+        self.terminations = {self._sender: False, self._receiver: False}
+        self.truncations = {self._sender: False, self._receiver: False}
+        self.infos = {self._sender: {}, self._receiver: {}}
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         self._require_reset("last()")
@@ -58,11 +61,11 @@ class HierarchicalReferenceEnv(Turns, AECEnv[str, Any, Any]):
             self._was_dead_step(None)
             return
         reward = self._act(action)
-        self.agent_selection = self._turn or SENDER
+        self.agent_selection = self._turn or self._sender
         if self._turn is None:
-            self.rewards = {SENDER: reward, RECEIVER: reward}
-            self._cumulative_rewards = {SENDER: reward, RECEIVER: reward}
-            self.terminations = {SENDER: True, RECEIVER: True}
+            self.rewards = {self._sender: reward, self._receiver: reward}
+            self._cumulative_rewards = {self._sender: reward, self._receiver: reward}
+            self.terminations = {self._sender: True, self._receiver: True}
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         self._require_reset("agent_iter()")

@@ -6,13 +6,13 @@ from typing import Any, Literal
 
 import numpy as np
 import pettingzoo
-from gymnasium.spaces import Box, Discrete, Space
+from gymnasium.spaces import Discrete, Space
 
 from hrg_env.envs.dealer import Dealer
 from hrg_env.envs.players import RECEIVER, SENDER
+from hrg_env.envs.spaces import flat_space
 from hrg_env.errors import InputError, check_integer
 from hrg_env.game.config import GameConfig
-from hrg_env.game.observations import View, width
 from hrg_env.game.rounds import Rounds
 from hrg_env.game.shapes import shapes_of
 from hrg_env.rendering.renderer import FPS, MODES, Renderer
@@ -50,12 +50,12 @@ class Base:
         self._begun = False
         self.config = config = self._dealer.config
         self.render_mode = render_mode
-        self.state_space = box(config, "state")
+        self.state_space = flat_space(config, "state")
         self.possible_agents = [SENDER, RECEIVER]
         self.agents: list[str] = []
         self.observation_spaces = {
-            SENDER: box(config, "sender"),
-            RECEIVER: box(config, "receiver"),
+            SENDER: flat_space(config, "sender"),
+            RECEIVER: flat_space(config, "receiver"),
         }
         self.action_spaces: dict[str, Space[Any]] = {
             SENDER: Discrete(config.num_symbols),
@@ -118,8 +118,3 @@ def register(form: Literal["aec", "parallel"], make: Callable[..., Any]) -> None
     """Enter a form in PettingZoo's registry, which exists from its version 1.27."""
     if hasattr(pettingzoo, "register"):
         pettingzoo.register(form, METADATA["name"], make)
-
-
-def box(config: GameConfig, view: View) -> Space[Any]:
-    """The space of a view's observations."""
-    return Box(0, 1, (width(config, view),), np.float32)

@@ -6,14 +6,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hrg_env.envs.base import METADATA, Base
-from hrg_env.envs.players import SENDER
+from hrg_env.envs.players import SENDER, refuse_population
 from hrg_env.errors import InputError, check_choice, check_integer
 from hrg_env.game.answers import check_actions, check_answers
 from hrg_env.game.channel import Channel
 from hrg_env.game.config import GameConfig
 from hrg_env.game.dealing import MAX_BYTES
 from hrg_env.game.messages import spoken
-from hrg_env.game.observations import View, observe, width
+from hrg_env.game.noise import is_clean
+from hrg_env.game.observations import View, layout, observe, width
 from hrg_env.game.protocol import rewards_of
 from hrg_env.game.rounds import Bools, Floats, Ints, Rounds
 from hrg_env.game.shapes import shapes_of
@@ -27,7 +28,7 @@ class BatchedEnv(Base):
             env.say(sender(env.observe("sender_0"), rng))
         rewards = env.pick(receiver(env.observe("receiver_0"), rng))
 
-    The spaces are those of one round.
+    The spaces are those of one round. Observations are flat in every world, as policies take them.
     """
 
     metadata = METADATA
@@ -35,6 +36,7 @@ class BatchedEnv(Base):
     def __init__(self, size: int, config: GameConfig | None = None, **arguments: Any) -> None:
         if arguments.pop("answer_in_turns", False):
             raise InputError("The batched form takes whole answers, so answer_in_turns is refused.")
+        refuse_population(arguments)
         super().__init__(config, **arguments)
         most = MAX_BYTES // (np.float32().itemsize * width(self.config, "state"))
         self.size = check_integer("size", size, 1, most)
@@ -61,7 +63,7 @@ class BatchedEnv(Base):
         """Deal the next rounds. A seed starts the stream anew."""
         self._begin(self.size, seed)
         self._rounds = self._dealer.deal(self.size)
-        self._channel = Channel(self._rounds, ["sender"])
+        self._channel = Channel(self._rounds, ["sender"], self._dealer.noise_rng)
         self._speaking = np.ones(self.size, bool)
         self._position = 0
         self._choices: Ints | None = None
@@ -102,7 +104,10 @@ class BatchedEnv(Base):
         self._choices = check_answers("The choices", choices, (self.size,), form).copy()
         if self.render_mode == "human":
             self.render()
-        return rewards_of(self._rounds, self._choices).astype(np.float32)
+        rewards = rewards_of(self._rounds, self._choices)
+        if self.config.symbol_cost:
+            rewards = rewards - self._channel.costs(np.arange(self.size))
+        return rewards.astype(np.float32)
 
     def render(self, index: int = 0) -> Any:
         """One of the rounds so far, as `render_mode` asks."""
@@ -114,9 +119,12 @@ class BatchedEnv(Base):
         return self._renderer(self._rounds[index], said, answer)
 
     def _observe(self, view: View) -> Floats:
-        return observe(
-            self._rounds, view, self._channel.messages[:, : self._position], self._speaking
-        )
+        heard = self._channel.heard
+        if is_clean(self.config):
+            return observe(self._rounds, view, heard[:, : self._position], self._speaking)
+        observations = observe(self._rounds, view, heard, self._speaking)
+        observations[self._speaking, layout(self.config, view)["message"][0]] = 0  # on their way
+        return observations
 
 
 batched_env = BatchedEnv

@@ -42,7 +42,8 @@ class Dealer:
     def seed(self, seed: int | None) -> None:
         """Start a stream, apart from `default_rng(seed)`, which a policy may be using."""
         seed = None if seed is None else check_integer("seed", seed, 0)
-        self._rng = np.random.default_rng(seed).spawn(1)[0]
+        # Noise and the choice of players have streams of their own, so they change no round.
+        self._rng, self.noise_rng, self.players_rng = np.random.default_rng(seed).spawn(3)
         self._seeded, self._block = True, _FIRST_BLOCK
         self._order = np.zeros(0, np.int64)
         self._drawn: list[Rounds] = []

@@ -6,7 +6,6 @@ from typing import Any
 from pettingzoo import ParallelEnv
 
 from hrg_env.envs.base import METADATA, register
-from hrg_env.envs.players import RECEIVER, SENDER
 from hrg_env.envs.turns import Turns
 from hrg_env.errors import InputError
 
@@ -27,8 +26,8 @@ class HierarchicalReferenceParallelEnv(Turns, ParallelEnv[str, Any, Any]):
     ) -> tuple[ByAgent, ByAgent]:
         """Deal the next round. A seed starts the stream anew."""
         self._deal(seed)
-        self.agents = [SENDER, RECEIVER]
-        return self._observations(), {SENDER: {}, RECEIVER: {}}
+        self.agents = [self._sender, self._receiver]
+        return self._observations(), {self._sender: {}, self._receiver: {}}
 
     def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
         agent = self._require_turn()
@@ -39,14 +38,17 @@ class HierarchicalReferenceParallelEnv(Turns, ParallelEnv[str, Any, Any]):
             self.agents = []
         return (
             self._observations(),
-            {SENDER: reward, RECEIVER: reward},
-            {SENDER: over, RECEIVER: over},
-            {SENDER: False, RECEIVER: False},
-            {SENDER: {}, RECEIVER: {}},
+            {self._sender: reward, self._receiver: reward},
+            {self._sender: over, self._receiver: over},
+            {self._sender: False, self._receiver: False},
+            {self._sender: {}, self._receiver: {}},
         )
 
     def _observations(self) -> ByAgent:
-        return {SENDER: self.observe(SENDER), RECEIVER: self.observe(RECEIVER)}
+        return {
+            self._sender: self.observe(self._sender),
+            self._receiver: self.observe(self._receiver),
+        }
 
 
 parallel_env = HierarchicalReferenceParallelEnv

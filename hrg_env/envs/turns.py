@@ -1,14 +1,16 @@
 """One round at a time, turn by turn: the core of the PettingZoo and Gymnasium forms."""
 
+import copy
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Discrete
 
-from hrg_env.envs.base import Base, box
-from hrg_env.envs.players import RECEIVER, SENDER
+from hrg_env.envs.base import Base
+from hrg_env.envs.players import RECEIVER, SENDER, Players
+from hrg_env.envs.spaces import agent_space, in_space, shows_images
 from hrg_env.errors import InputError, check_choice
 from hrg_env.game.answers import check_answers, credit
 from hrg_env.game.channel import Channel
@@ -35,6 +37,9 @@ class Turns(Base):
         render_mode: str | None = None,
         on_rounds: Callable[[int], object] | None = None,
         answer_in_turns: bool = False,
+        senders: int = 1,
+        receivers: int = 1,
+        pairs: Iterable[Sequence[int]] | None = None,
         **settings: Any,
     ) -> None:
         super().__init__(
@@ -43,11 +48,21 @@ class Turns(Base):
         check_choice("answer_in_turns", answer_in_turns, (False, True))
         self._shapes = shapes_of(self.config)
         self._own_reward = overrides(game_of(self.config), "reward")
-        self._receiver_view: View = "receiver"
-        if answer_in_turns and self._shapes.answer.shape:
-            self._receiver_view = "answering"
-            self.observation_spaces[RECEIVER] = box(self.config, "answering")
-            self.action_spaces[RECEIVER] = Discrete(max(self._shapes.answer.counts))
+        in_turns = answer_in_turns and self._shapes.answer.shape
+        self._receiver_view: View = "answering" if in_turns else "receiver"
+        answers = (
+            Discrete(max(self._shapes.answer.counts)) if in_turns else self.action_spaces[RECEIVER]
+        )
+        symbols = self.action_spaces[SENDER]
+
+        self._players = Players(senders, receivers, pairs)
+        self.possible_agents = list(self._players.roles)
+        self.observation_spaces, self.action_spaces = {}, {}
+        for agent, role in self._players.roles.items():
+            view = "sender" if role == "sender" else self._receiver_view
+            self.observation_spaces[agent] = agent_space(self.config, view)
+            self.action_spaces[agent] = copy.deepcopy(symbols if role == "sender" else answers)
+        self._flat = not shows_images(self.config)
 
     @property
     def round(self) -> Rounds:
@@ -62,18 +77,23 @@ class Turns(Base):
         message: list[int] = self._channel.messages[self._row, : self._position].tolist()
         return message
 
-    def observe(self, agent: str) -> Floats:
-        """[d] what an agent sees, whether or not it has the turn."""
+    def observe(self, agent: str) -> Any:
+        """What an agent sees, whether or not it has the turn: zeros, if it is not in this round."""
         self._require_reset("observe()")
-        if agent not in self._seen:
+        seen = self._seen.get(agent)
+        if seen is None:
             check_choice("agent", agent, self.possible_agents)
-        return self._seen[agent].copy()
+            is_sender = self._players.roles[agent] == "sender"
+            seen = np.zeros_like(self._seen[self._sender if is_sender else self._receiver])
+        return seen.copy() if self._flat else in_space(self.observation_spaces[agent], seen)
 
     def state(self) -> Floats:
         """[d] all that either agent sees of the round and the message: for critics only."""
         self._require_reset("state()")
-        senders = self._seen[SENDER][: self._shapes.width("sender")]
-        return np.concatenate([senders, self._seen[RECEIVER][-width(self.config, "receiver") :]])
+        senders = self._seen[self._sender][: self._shapes.width("sender")]
+        return np.concatenate(
+            [senders, self._seen[self._receiver][-width(self.config, "receiver") :]]
+        )
 
     def render(self) -> Any:
         """The round so far, as `render_mode` asks."""
@@ -88,21 +108,31 @@ class Turns(Base):
             largest = max(1, _BLOCK // width(self.config, "state"))
             self._row, self._rows = 0, min(2 * self._rows + 1 if seed is None else 1, largest)
             self._block = self._dealer.deal(self._rows)
-            self._channel = Channel(self._block, ["sender", self._receiver_view])
+            self._channel = Channel(
+                self._block, ["sender", self._receiver_view], self._dealer.noise_rng
+            )
             self._solutions = solutions_of(self._block).tolist()
-        sender, receiver = self._channel.seen.values()
-        self._seen: dict[str, Floats] = {SENDER: sender[self._row], RECEIVER: receiver[self._row]}
+        self._sender, self._receiver = self._players.draw(self._dealer.players_rng)
+        self._look_at_round()
         self._position = 0
         self._entries: list[int] = []  # of an answer that is given in turns
         self._answer: Any = None
-        self._turn = SENDER
+        self._earned = 0.0  # before the symbols' cost
+        self._turn = self._sender
+
+    def _look_at_round(self) -> None:
+        """Each agent's observation is a view of the channel's, so a turn changes both."""
+        sender, receiver = self._channel.seen.values()
+        self._seen: dict[str, Floats] = {
+            self._sender: sender[self._row],
+            self._receiver: receiver[self._row],
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """In a copy, a round's observations must again be views of the channel's."""
         super().__setstate__(state)
         if self._rows:
-            sender, receiver = self._channel.seen.values()
-            self._seen = {SENDER: sender[self._row], RECEIVER: receiver[self._row]}
+            self._look_at_round()
 
     def _require_turn(self) -> str:
         """The agent that is to act."""
@@ -113,22 +143,24 @@ class Turns(Base):
 
     def _act(self, action: Any) -> float:
         """Play the action of whoever has the turn, and return the reward that both get."""
-        if self._require_turn() == SENDER:
+        if self._require_turn() == self._sender:
             symbol = self._checked(action, self.config.num_symbols)
             if self._channel.say(self._row, self._position, symbol):
                 self._channel.hand_over(self._row)
-                self._turn = RECEIVER
+                self._turn = self._receiver
             self._position += 1
             return 0.0
         form = self._shapes.answer
         if not form.shape:
             return self._finish(self._checked(action, form.counts[0]))
         if self._receiver_view == "receiver":
-            return self._finish(check_answers(f"The action of {RECEIVER}", action, (), form).copy())
+            return self._finish(
+                check_answers(f"The action of {self._turn}", action, (), form).copy()
+            )
         # All entries share one action space, so one with fewer values takes its last for the rest.
         entry, most = len(self._entries), max(form.counts)
         self._entries.append(min(self._checked(action, most), form.counts[entry] - 1))
-        self._seen[RECEIVER][entry * most + self._entries[-1]] = 1
+        self._seen[self._receiver][entry * most + self._entries[-1]] = 1
         whole = len(self._entries) == len(form.counts)
         return self._finish(np.array(self._entries)) if whole else 0.0
 
@@ -137,8 +169,12 @@ class Turns(Base):
         if self.render_mode == "human":
             self.render()
         if self._own_reward:
-            return float(rewards_of(self.round, np.array([answer]))[0])
-        return float(credit(self._shapes, answer, self._solutions[self._row]))
+            self._earned = float(rewards_of(self.round, np.array([answer]))[0])
+        else:
+            self._earned = float(credit(self._shapes, answer, self._solutions[self._row]))
+        if self.config.symbol_cost:
+            return self._earned - float(self._channel.costs(self._row))
+        return self._earned
 
     def _checked(self, action: Any, choices: int) -> int:
         try:

@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 
 from hrg_env.envs.base import METADATA
-from hrg_env.envs.players import RECEIVER, ROLES, SENDER
+from hrg_env.envs.players import RECEIVER, ROLES, SENDER, refuse_population
 from hrg_env.envs.turns import Turns
 from hrg_env.errors import InputError
 from hrg_env.game.config import GameConfig
@@ -25,6 +25,7 @@ class _View(gymnasium.Env[Floats, Any]):
         self.metadata = dict(self.metadata)  # vector environments write into it
         if self._agent == SENDER and arguments.pop("answer_in_turns", False):
             raise InputError("The partner gives whole answers, so answer_in_turns is refused.")
+        refuse_population(arguments)
         self._game = game = Turns(config, **arguments)
         self.config, self.render_mode = game.config, game.render_mode
         self.observation_space = game.observation_space(self._agent)
@@ -80,7 +81,7 @@ class _View(gymnasium.Env[Floats, Any]):
             raise InputError("step() was called after the partner failed: call reset() first.")
         reward = self._game._act(action) + self._let_partner_act()
         over = self._game._turn is None
-        info = {"is_success": reward == 1} if over else {}
+        info = {"is_success": self._game._earned == 1} if over else {}
         return self._game.observe(self._agent), reward, over, False, info
 
     def render(self) -> Any:
@@ -92,7 +93,7 @@ class _View(gymnasium.Env[Floats, Any]):
     def _let_partner_act(self) -> float:
         game, config, reward = self._game, self.config, 0.0
         while game._turn not in (self._agent, None):
-            seen = game.observe(game._require_turn())[None]
+            seen = game._seen[game._require_turn()][None].copy()
             actions = act(self._partner_role, self._partner, seen, config, self.np_random)
             reward += game._act(actions[0])
         return reward

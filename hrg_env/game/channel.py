@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
-from hrg_env.game.messages import is_last
+from hrg_env.game.messages import is_last, lengths, spoken
+from hrg_env.game.noise import is_clean, transmit
 from hrg_env.game.observations import View, layout, observe
-from hrg_env.game.rounds import Rounds
+from hrg_env.game.rounds import Floats, Ints, Rounds
 
 
 class Channel:
@@ -20,26 +22,47 @@ class Channel:
     Attributes:
         seen: [B, d] the observations of each view that was asked for.
         messages: [B, L] the symbols said so far, padded with 0.
+        heard: [B, L] what has reached the receiver. Unless the channel is clean, a message
+            arrives only once it is whole.
     """
 
-    def __init__(self, rounds: Rounds, views: Iterable[View]) -> None:
+    def __init__(self, rounds: Rounds, views: Iterable[View], rng: Generator) -> None:
         self._config = config = rounds.config
         self.seen = {view: observe(rounds, view) for view in views}
         self.messages = np.zeros((len(rounds), config.num_positions), np.int64)
-        self._starts = [
-            (seen, layout(config, view)["message"][0].start) for view, seen in self.seen.items()
-        ]
+        self._rng, self._clean = rng, is_clean(config)
+        self.heard = self.messages if self._clean else self.messages.copy()
+        # The observations that show each symbol at once, and those that show only what arrives.
+        self._at_once: list[tuple[Floats, int]] = []
+        self._on_arrival: list[tuple[Floats, int]] = []
+        for view, seen in self.seen.items():
+            shown = self._at_once if self._clean or view == "sender" else self._on_arrival
+            shown.append((seen, layout(config, view)["message"][0].start))
 
     def say(self, rows: Any, position: int, symbols: Any) -> Any:
         """Add a symbol to each of these rounds' messages, and return whether it was the last."""
         self.messages[rows, position] = symbols
         places = position * self._config.num_symbols + symbols
-        for seen, start in self._starts:
+        for seen, start in self._at_once:
             seen[rows, start + places] = 1
         return is_last(self._config, position, symbols)
 
     def hand_over(self, rows: Any) -> None:
-        """Show in the observations that the receiver has the turn in these rounds."""
-        for seen, _ in self._starts:
+        """Deliver these rounds' messages, and show that the receiver has the turn."""
+        if not self._clean and np.size(rows):
+            self._deliver(np.atleast_1d(rows))
+        for seen in self.seen.values():
             seen[rows, -2] = 0
             seen[rows, -1] = 1
+
+    def costs(self, rows: Any) -> Any:
+        """What both agents pay for these rounds' messages."""
+        paid = self._config.symbol_cost * lengths(self._config, np.atleast_2d(self.messages[rows]))
+        return paid.reshape(np.shape(rows))
+
+    def _deliver(self, rows: Ints) -> None:
+        config = self._config
+        self.heard[rows] = heard = transmit(config, self.messages[rows], self._rng)
+        places = config.num_symbols * np.arange(config.num_positions) + heard
+        for seen, start in self._on_arrival:
+            seen[rows[:, None], start + places] = spoken(config, heard)

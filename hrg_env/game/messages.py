@@ -25,3 +25,11 @@ def trim(config: GameConfig, messages: Ints) -> Ints:
 def is_last(config: GameConfig, position: int, symbols: Any) -> Any:
     """Whether a symbol, or each of an array, said at this position from 0 ends its message."""
     return (position + 1 == config.num_positions) | ((symbols == END) & (not config.fixed_length))
+
+
+def lengths(config: GameConfig, messages: Ints) -> Ints:
+    """[B] the number of symbols before each message's end."""
+    counts: Ints = (spoken(config, messages) & ((messages != END) | config.fixed_length)).sum(
+        axis=1
+    )
+    return counts

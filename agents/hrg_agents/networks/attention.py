@@ -5,8 +5,10 @@ from torch import Tensor, nn
 from torch.nn.functional import linear
 
 from hrg_agents.batch import SenderView
+from hrg_agents.networks.encoders import group_sizes
 from hrg_env import GameConfig, InputError
 from hrg_env.errors import check_choice
+from hrg_env.game.items import look_of
 from hrg_env.game.shapes import shapes_of
 
 
@@ -27,7 +29,7 @@ class Mask(nn.Module):
 
     def __init__(self, config: GameConfig) -> None:
         super().__init__()
-        attribute = torch.repeat_interleave(torch.tensor(config.value_counts))
+        attribute = torch.repeat_interleave(torch.tensor(group_sizes(config)))
         self.register_buffer("attribute", attribute, persistent=False)
 
     def forward(self, view: SenderView) -> Tensor:
@@ -75,5 +77,7 @@ def make_attention(kind: str, config: GameConfig) -> nn.Module:
             f"attention must be 'none' in this game: {kind!r} is for a sender that sees one object "
             "and its relevance."
         )
+    if kind == "mask" and look_of(config):
+        raise InputError("attention 'mask' needs one-hot objects: features have no values to hide.")
     attention: nn.Module = _KINDS[kind](config)
     return attention

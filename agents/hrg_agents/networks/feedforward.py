@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from hrg_agents.networks.attention import make_attention
+from hrg_agents.networks.encoders import group_sizes, make_encoder, pooled_view, pooled_width
 from hrg_agents.networks.heads import DenseHead
 from hrg_env import GameConfig
 from hrg_env.game.shapes import shapes_of
@@ -15,7 +16,8 @@ from hrg_env.game.shapes import shapes_of
 class FeedforwardSender(nn.Module):
     """Gives the logits of all positions from one hidden layer, so it never hears itself.
 
-    It is still free to end its message at any position. The arguments are `Sender`'s.
+    It is still free to end its message at any position. Of a set of objects it sees what they all
+    have, and their mean. The arguments are `Sender`'s.
     """
 
     def __init__(
@@ -29,17 +31,14 @@ class FeedforwardSender(nn.Module):
         super().__init__()
         self.config = config
         self.attention = make_attention(attention, config)
-        self.hidden = nn.Linear(shapes_of(config).width("sender"), hidden_size)
+        self.encoder = make_encoder(config)
+        self.hidden = nn.Linear(pooled_width(config), hidden_size)
         self.norm = nn.LayerNorm(hidden_size) if layer_norm else nn.Identity()
         self.logits = nn.Linear(hidden_size, config.num_positions * config.num_symbols)
 
     def start(self, view: Any) -> tuple[Tensor, ...]:
         """The state is the logits [B, V] of the positions to come."""
-        if shapes_of(self.config).sender_sees_concept:
-            parts = [self.attention(view), view.relevance]
-        else:
-            parts = [part.flatten(1) for part in view]
-        hidden = self.hidden(torch.cat(parts, -1)).relu()
+        hidden = self.hidden(pooled_view(self.config, self.encoder, self.attention, view)).relu()
         logits: Tensor = self.logits(self.norm(hidden))
         return logits.chunk(self.config.num_positions, -1)
 
@@ -66,7 +65,8 @@ class FeedforwardReceiver(nn.Module):
         self.by_position = nn.Parameter(0.1 * torch.randn(config.num_positions + 1, *size))
         self._has_candidates = shapes_of(config).answers_about_candidates
         if self._has_candidates:
-            last = self.values = nn.Linear(hidden_size, config.num_features)
+            self.encoder = make_encoder(config)
+            last = self.values = nn.Linear(hidden_size, sum(group_sizes(config)))
         else:
             self.head = DenseHead(config, hidden_size)
             last = self.head.scores
@@ -80,5 +80,5 @@ class FeedforwardReceiver(nn.Module):
         sums = accumulate((message.transpose(0, 1) @ embeddings).unbind())  # faster than cumsum
         states = torch.stack(list(sums), 1).relu()
         if self._has_candidates:
-            return cast(Tensor, self.values(states) @ candidates.mT)
+            return cast(Tensor, self.values(states) @ self.encoder(candidates).mT)
         return cast(Tensor, self.head(states, candidates))

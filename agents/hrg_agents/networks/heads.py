@@ -1,7 +1,9 @@
 """The last layer of a receiver whose answer is not about candidates."""
 
+import torch
 from torch import Tensor, nn
 
+from hrg_agents.networks.encoders import encoded_width, make_encoder
 from hrg_env import GameConfig
 from hrg_env.game.shapes import shapes_of
 
@@ -12,13 +14,25 @@ class DenseHead(nn.Module):
     def __init__(self, config: GameConfig, hidden_size: int) -> None:
         super().__init__()
         shapes = shapes_of(config)
-        width = shapes.width("receiver")
+        self._forms = list(shapes.parts("receiver").values())
+        self._has_items = any(form.kind == "items" for form in self._forms)
+        self.encoder = make_encoder(config) if self._has_items else nn.Identity()
+        width = sum(encoded_width(config, form) for form in self._forms)
         self.seen = nn.Linear(width, hidden_size) if width else None
         self.scores = nn.Linear(hidden_size, shapes.answer.width)
 
     def forward(self, states: Tensor, seen: Tensor) -> Tensor:
         """Scores [B, T, A] from `states` [B, T, H] and what is `seen` [B, ...]."""
         if self.seen is not None:
-            states = (states + self.seen(seen.flatten(1))[:, None]).relu()
+            states = (states + self.seen(self._encoded(seen.flatten(1)))[:, None]).relu()
         scores: Tensor = self.scores(states)
         return scores
+
+    def _encoded(self, seen: Tensor) -> Tensor:
+        if not self._has_items:
+            return seen
+        parts = list(seen.split_with_sizes([form.width for form in self._forms], 1))
+        for i, form in enumerate(self._forms):
+            if form.kind == "items":
+                parts[i] = self.encoder(parts[i].reshape(-1, *form.seen_shape)).flatten(1)
+        return torch.cat(parts, 1)

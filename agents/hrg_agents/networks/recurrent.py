@@ -8,6 +8,7 @@ from torch.nn.functional import linear
 
 from hrg_agents.networks.attention import make_attention
 from hrg_agents.networks.cells import advance, carry, fold, make_cell
+from hrg_agents.networks.encoders import encode_view, encoded_width, group_sizes, make_encoder
 from hrg_agents.networks.heads import DenseHead
 from hrg_agents.networks.shared_linear import SharedLinear
 from hrg_env import GameConfig
@@ -50,12 +51,14 @@ class Sender(nn.Module):
         self.config = config
         self.attention = make_attention(attention, config)
         self._sees_concept = shapes_of(config).sender_sees_concept
-        widths = [form.width for form in shapes_of(config).parts("sender").values()]
+        self.encoder = make_encoder(config)
+        widths = [
+            encoded_width(config, form) for form in shapes_of(config).parts("sender").values()
+        ]
         layers = [nn.Linear(width, hidden_size) for width in widths]
         if self._sees_concept:  # under the names that stored weights have
-            self.objects, self.relevance = layers
-        else:
-            self.parts = nn.ModuleList(layers)
+            self.objects, self.relevance = layers[:2]
+        self.parts = nn.ModuleList(layers[2:] if self._sees_concept else layers)
         self.combine = nn.Linear(len(layers) * hidden_size, hidden_size) if layers[1:] else None
         self.first = nn.Parameter(0.01 * torch.randn(embedding_size))
         self.embedding = nn.Linear(config.num_symbols, embedding_size)
@@ -65,10 +68,11 @@ class Sender(nn.Module):
 
     def start(self, view: Any) -> _State:
         """The state before the first symbol."""
+        view, parts = encode_view(self.config, self.encoder, view), []
         if self._sees_concept:
             parts = [self.objects(self.attention(view)), self.relevance(1 - view.relevance)]
-        else:
-            parts = [layer(part.flatten(1)) for layer, part in zip(self.parts, view, strict=True)]
+        others = view[len(parts) :]
+        parts += [layer(part.flatten(1)) for layer, part in zip(self.parts, others, strict=True)]
         hidden = torch.cat(parts, -1).relu()
         if self.combine is not None:
             hidden = self.combine(hidden).tanh()
@@ -113,7 +117,8 @@ class Receiver(nn.Module):
         self.cell = make_cell(cell, embedding_size, hidden_size)
         self._has_candidates = shapes_of(config).answers_about_candidates
         if self._has_candidates:
-            self.candidates = nn.Linear(config.num_features, hidden_size)
+            self.encoder = make_encoder(config)
+            self.candidates = nn.Linear(sum(group_sizes(config)), hidden_size)
         else:
             self.head = DenseHead(config, hidden_size)
 
@@ -129,5 +134,5 @@ class Receiver(nn.Module):
         if not self._has_candidates:
             scores: Tensor = self.head(torch.stack(states, 1), candidates)
             return scores
-        embedded: Tensor = self.candidates(candidates).tanh()
+        embedded: Tensor = self.candidates(self.encoder(candidates)).tanh()
         return torch.stack(states, 1) @ embedded.mT

@@ -43,7 +43,10 @@ class GumbelSoftmax:
         temperature_decay: the factor after each epoch, down to `min_temperature`. With `None`
             the temperature falls in a straight line over the run.
         length_cost: added for each position that the receiver reads.
+        length_cost_power: that cost is multiplied by the batch's accuracy to this power, so that
+            it sets in only once the pair understands each other.
         entropy_bonus: the weight of the sender's entropy; it falls to 0 over the run if `anneal`.
+        entropy_penalty: taken from that weight, more and more: all of it at the run's end.
     """
 
     temperature: float = 1.5
@@ -53,12 +56,13 @@ class GumbelSoftmax:
     length_cost: float = 0.0
     entropy_bonus: float = 0.0
     anneal: bool = False
+    length_cost_power: float = 0.0
+    entropy_penalty: float = 0.0
 
     def __post_init__(self) -> None:
         check_number("temperature", self.temperature, positive=True)
         check_number("min_temperature", self.min_temperature, positive=True)
-        check_number("length_cost", self.length_cost)
-        check_number("entropy_bonus", self.entropy_bonus)
+        _check_costs(self)
         decay = 1 if self.temperature_decay is None else self.temperature_decay
         if check_number("temperature_decay", decay, positive=True) > 1:
             raise InputError(f"temperature_decay must be at most 1, not {decay}.")
@@ -74,7 +78,7 @@ class GumbelSoftmax:
             temperature = self.temperature + (floor - self.temperature) * step.progress
         else:
             temperature = max(floor, self.temperature * self.temperature_decay**step.epochs_done)
-        return temperature, self.entropy_bonus * (1 - self.anneal * step.progress)
+        return temperature, _entropy_weight(self, step)
 
     def loss(
         self,
@@ -88,13 +92,13 @@ class GumbelSoftmax:
         """The part that draws nothing, given Gumbel `noise` [B, L, V]."""
         sampler = relaxed(noise, temperature, straight_through=self.straight_through)
         record = play(sender, receiver, batch, sampler)
-        loss = record.at_end(record.losses)
-        if self.length_cost:
+        loss, hits = record.at_end(record.losses), record.hits
+        if self.length_cost or batch.config.symbol_cost:
             positions = torch.arange(1, record.ends.shape[1] + 1, device=loss.device)
-            loss = loss + self.length_cost * (record.ends * positions).sum(1)
-        if self.entropy_bonus:
+            loss = loss + _cost_of_a_symbol(self, batch, hits) * (record.ends * positions).sum(1)
+        if self.entropy_bonus or self.entropy_penalty:
             loss = loss - entropy_weight * (record.entropies * record.spoken.detach()).mean(1)
-        return loss, {"train_accuracy": record.hits, "temperature": temperature}
+        return loss, {"train_accuracy": hits, "temperature": temperature}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,20 +112,22 @@ class Reinforce:
         reward_only: the receiver samples its answer, and both learn from the game's reward alone.
         length_cost: taken from the sender's reward for each symbol before the end.
         entropy_bonus: the weight of the entropy; it falls to 0 over the run if `anneal`.
+        length_cost_power, entropy_penalty: as in `GumbelSoftmax`.
     """
 
     reward_only: bool = False
     length_cost: float = 0.0
     entropy_bonus: float = 0.1
     anneal: bool = True
+    length_cost_power: float = 0.0
+    entropy_penalty: float = 0.0
 
     def __post_init__(self) -> None:
-        check_number("length_cost", self.length_cost)
-        check_number("entropy_bonus", self.entropy_bonus)
+        _check_costs(self)
 
     def __call__(self, sender: nn.Module, receiver: nn.Module, batch: Batch, step: Step) -> Outcome:
         record = play(sender, receiver, batch, categorical(gumbel_noise(batch, step.generator)))
-        weight = self.entropy_bonus * (1 - self.anneal * step.progress)
+        weight = _entropy_weight(self, step)
         if self.reward_only:
             form, scores = shapes_of(batch.config).answer, record.at_end(record.scores)
             answers, log_probabilities, entropy = sample_answers(form, scores, step.generator)
@@ -130,10 +136,11 @@ class Reinforce:
         else:
             loss = record.at_end(record.losses)
             reward = -loss.detach()
-        reward = reward - self.length_cost * record.lengths
+        hits = record.hits
+        reward = reward - _cost_of_a_symbol(self, batch, hits) * record.lengths
         loss = loss + policy_gradient(record.log_probabilities, reward)
         loss = loss - weight * (record.entropies * record.spoken).mean(1)
-        return loss, {"train_accuracy": record.hits, "reward": reward}
+        return loss, {"train_accuracy": hits, "reward": reward}
 
 
 def policy_gradient(log_probabilities: Tensor, rewards: Tensor) -> Tensor:
@@ -141,3 +148,25 @@ def policy_gradient(log_probabilities: Tensor, rewards: Tensor) -> Tensor:
     rewards = check_shape("The rewards", rewards, log_probabilities.shape).detach().float()
     advantages = (rewards - rewards.mean()) / (rewards.std(correction=0) + 1e-6)
     return -advantages * log_probabilities
+
+
+def _check_costs(objective: GumbelSoftmax | Reinforce) -> None:
+    for name in ("length_cost", "length_cost_power", "entropy_bonus", "entropy_penalty"):
+        check_number(name, getattr(objective, name))
+
+
+def _entropy_weight(objective: GumbelSoftmax | Reinforce, step: Step) -> float:
+    share_left = 1 - step.progress if objective.anneal else 1
+    return objective.entropy_bonus * share_left - objective.entropy_penalty * step.progress
+
+
+def _cost_of_a_symbol(
+    objective: GumbelSoftmax | Reinforce, batch: Batch, hits: Tensor
+) -> float | Tensor:
+    """The objective's own cost and the game's, given what the batch's rounds earned, `hits` [B]."""
+    if objective.length_cost_power:
+        return (
+            objective.length_cost * hits.mean() ** objective.length_cost_power
+            + batch.config.symbol_cost
+        )
+    return objective.length_cost + batch.config.symbol_cost

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from hrg_agents.batch import Batch
 from hrg_agents.objectives.answers import answers_earn, best_answers, cross_entropy
+from hrg_agents.objectives.channel import transmit
 from hrg_env import GameConfig, InputError
 from hrg_env.game.messages import END
 from hrg_env.game.shapes import shapes_of
@@ -76,12 +77,12 @@ class Record:
     @property
     def spoken(self) -> Tensor:
         """[B, L] 1 for the symbols up to and including the sender's end symbol."""
-        return _reached(self.batch.config, self.sent)[:, :-1]
+        return reached(self.batch.config, self.sent)[:, :-1]
 
     @property
     def lengths(self) -> Tensor:
         """[B] the number of symbols sent before the end symbol."""
-        return _reached(self.batch.config, self.sent)[:, 1:].sum(1)
+        return reached(self.batch.config, self.sent)[:, 1:].sum(1)
 
     @property
     def losses(self) -> Tensor:
@@ -117,11 +118,16 @@ def play(
     sampler: Sampler,
     channel: Callable[[Tensor], Tensor] | None = None,
 ) -> Record:
-    """Play a batch. A `channel` turns the symbols sent [B, L, V] into those heard [B, L, V]."""
+    """Play a batch, through the game's channel.
+
+    A further `channel`, from the symbols sent [B, L, V] to those heard, acts before the game's. It
+    is not used in scoring, as one given to `GameConfig` is.
+    """
     logits, sent = unroll(sender, batch, sampler)
     heard = (
         sent if channel is None else check_shape("The channel's symbols", channel(sent), sent.shape)
     )
+    heard = transmit(batch.config, heard)
     record = Record(batch, logits, sent, *listen(receiver, batch.config, heard, batch.candidates))
     if batch._records is not None:
         batch._records.append(record)
@@ -145,14 +151,14 @@ def listen(
     receiver: nn.Module, config: GameConfig, symbols: Tensor, candidates: Tensor
 ) -> tuple[Tensor, Tensor, Tensor]:
     """A record's `heard`, `scores` and `ends`, for `symbols` [B, L, V]."""
-    reached = _reached(config, symbols)
+    chances = reached(config, symbols)
     if config.fixed_length:
         heard, positions = symbols, torch.arange(symbols.shape[1], device=symbols.device)
-        ends = reached[:, 1:] * (positions == symbols.shape[1] - 1)
+        ends = chances[:, 1:] * (positions == symbols.shape[1] - 1)
     else:
         end = torch.arange(config.num_symbols, device=symbols.device) == END
         heard = torch.cat([symbols, end.to(symbols.dtype).expand(symbols.shape[0], 1, -1)], 1)
-        ends = reached * heard[..., END]
+        ends = chances * heard[..., END]
     shape = (*heard.shape[:2], _answer_width(config, candidates))
     return heard, check_shape("The receiver's scores", receiver(heard, candidates), shape), ends
 
@@ -172,7 +178,7 @@ def check_shape(name: str, value: object, shape: tuple[int, ...]) -> Tensor:
     return value
 
 
-def _reached(config: GameConfig, symbols: Tensor) -> Tensor:
+def reached(config: GameConfig, symbols: Tensor) -> Tensor:
     """[B, L + 1] the chance that no end symbol came before each position."""
     if config.fixed_length:
         return symbols.new_ones(symbols.shape[0], symbols.shape[1] + 1)

@@ -14,8 +14,8 @@ import numpy as np
 
 from hrg_env import GameConfig, InputError, Rounds, make_dataset
 from hrg_env.errors import check_choice, check_integer, check_number
-from hrg_env.game.dataset import Holdout
-from hrg_env.game.dealing import draw_rounds
+from hrg_env.game.dataset import Holdout, checked_holdout
+from hrg_env.game.dealing import draw_again
 from hrg_env.game.protocol import game_of
 from hrg_env.game.shapes import shapes_of
 from hrg_env.policies import ScriptedSender
@@ -143,7 +143,10 @@ def _parse(content: Any) -> Suite:
         task = _fields(given, TaskSpec, "A task")
         settings = _fields(task["game"], GameConfig, "A game")
         fair = game_of(game_from_json(settings))._fair_settings
-        tasks.append(TaskSpec(**{**task, "game": game_from_json({**fair, **settings})}))
+        game = game_from_json({**fair, **settings})
+        tasks.append(
+            TaskSpec(**{"holdout": checked_holdout(game, "default"), **task, "game": game})
+        )
     return Suite(**{**suite, "seeds": tuple(suite["seeds"]), "tasks": tuple(tasks)})
 
 
@@ -189,7 +192,7 @@ def rounds_of(task: TaskSpec) -> TaskRounds:
     for game in games:
         for split in (data.validation, data.test):
             rows = np.tile(np.arange(len(split)), -(-_LEAST_SCORED // len(split)))
-            parts.append(draw_rounds(game, split.objects[rows], split.relevance[rows], rng))
+            parts.append(draw_again(game, split[rows], rng))
     arrays = [column for rounds in parts for column in rounds.columns.values()]
     if task.sender:
         arrays.append(task.fixed_sender().messages(data.train.concepts))

@@ -1,10 +1,12 @@
 """Flags derived from a settings class."""
 
-from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import fields
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin
+
+from hrg_env.game.players import Pair
 
 
 def add_settings(
@@ -13,6 +15,8 @@ def add_settings(
     """Add a flag for each field. One that is not typed stays out of the parsed arguments."""
     group = parser.add_argument_group(title)
     for field in fields(config):
+        if not field.metadata:  # it takes code, so it is for Python only
+            continue
         kinds = get_args(field.type) or (field.type,)
         options: dict[str, Any]
         if field.metadata["choices"]:
@@ -23,6 +27,12 @@ def add_settings(
             options = {"action": BooleanOptionalAction}
         elif Sequence[int] in kinds:
             options = {"type": int, "metavar": "N", "nargs": "+"}
+        elif Sequence[float] in kinds:
+            options = {"type": float, "metavar": "X", "nargs": "+"}
+        elif Sequence[Pair] in kinds:
+            options = {"type": _pair, "metavar": "S:R", "nargs": "+"}
+        elif field.type is Any:
+            options = {"metavar": "FILE"}
         else:
             parse = _or_none(kinds[0]) if NoneType in kinds else kinds[0]
             options = {"type": parse, "metavar": "N" if kinds[0] is int else "X"}
@@ -37,7 +47,19 @@ def given_settings(args: Namespace, config: type[Any]) -> dict[str, Any]:
     given = {
         field.name: getattr(args, field.name) for field in fields(config) if field.name in args
     }
-    return {k: v[0] if isinstance(v, list) and len(v) == 1 else v for k, v in given.items()}
+    for name in ("values", "levels"):  # one number stands for itself, and not for a list of one
+        if len(given.get(name, ())) == 1:
+            given[name] = given[name][0]
+    return given
+
+
+def _pair(text: str) -> Pair:
+    sender, _, receiver = text.partition(":")
+    if not (sender.isdecimal() and receiver.isdecimal()):
+        raise ArgumentTypeError(
+            f"a pair is a sender's number and a receiver's, as in 0:1, not {text!r}"
+        )
+    return int(sender), int(receiver)
 
 
 def _or_none(kind: type) -> Callable[[str], Any]:

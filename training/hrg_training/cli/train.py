@@ -1,11 +1,14 @@
 """`hrg train`."""
 
 import hashlib
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from hrg_env import GameConfig, InputError
 from hrg_env.game.config import check_applies
@@ -25,6 +28,7 @@ from hrg_training.runs.folder import (
 from hrg_training.runs.locks import check_unlocked
 from hrg_training.runs.run import Run, say_warnings
 from hrg_training.settings.config import TrainConfig
+from hrg_training.settings.worlds import with_world
 
 AFTER_INTERRUPT = "Go on with --resume."
 
@@ -46,13 +50,21 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--tensorboard", action="store_true", help="also log to TensorBoard, in each run's folder")
     add_settings(parser, "the game", GameConfig, GameConfig.__dataclass_fields__)
     title = "training (the preset, fast by default, fills in the rest)"
-    add_settings(parser, title, TrainConfig, ("algorithm", "holdout"))
+    add_settings(
+        parser,
+        title,
+        TrainConfig,
+        ("algorithm", "senders", "receivers", "generations", "new_learner", "imitation_rounds"),
+    )
     add_backend_arguments(parser)
 
 
 def run(args: Namespace) -> None:
     template = _template(args.config) if args.config else {}
     game, settings = given_settings(args, GameConfig), given_settings(args, TrainConfig)
+    if files := {name: game[name] for name in ("objects", "features") if name in game}:
+        world = GameConfig(**files)  # read them once, for all seeds
+        game |= {name: getattr(world, name) for name in files}
     out = args.out or _default_out(
         {**template.get("game", {}), **game},
         {**template.get("training", {}), **settings},
@@ -102,11 +114,16 @@ def run(args: Namespace) -> None:
 
 def _default_out(game: Mapping[str, Any], settings: Mapping[str, Any], *, resume: bool) -> Path:
     """`runs/D4-8_epochs-10`, after the given settings. `resume` falls back on the latest."""
-    world = GameConfig(**game).world.replace("(", "").replace(",", "-").removesuffix(")")
-    rest = {k: v for k, v in {**game, **settings}.items() if k not in ("attributes", "values")}
+    config = GameConfig(**with_world(game))
+    world = re.sub(r"\W+", "-", config.world.replace("(", "")).strip("-")
+    digests = {
+        name: getattr(config, name).digest[:8] for name in ("objects", "features") if game.get(name)
+    }
+    given = {**game, **digests, **settings}
+    rest = {k: v for k, v in given.items() if k not in ("attributes", "values")}
     parts = [world]
     for setting, value in sorted(rest.items()):
-        values = value if isinstance(value, list) else [value]
+        values = np.ravel(value).tolist() if isinstance(value, list) else [value]
         parts.append("-".join([setting.replace("_", "-"), *map(str, values)]))
     name = "_".join(parts)
     if len(name) > _LONGEST_NAME:

@@ -1,6 +1,7 @@
 """A trainer's state as named tensors, and back.
 
-The names: `sender.*` and `receiver.*` as in the networks' `state_dict`; `optimizer.<weight>.step`,
+The names: `sender.*` and `receiver.*` as in the networks' `state_dict`, and `sender_1.*` and so on
+in a population; `optimizer.<weight>.step`,
 `.exp_avg` and `.exp_avg_sq`; `generator`; and the counters.
 """
 
@@ -10,6 +11,7 @@ from typing import Protocol
 import torch
 from torch import Tensor, nn
 
+from hrg_training.loop.population import Population
 from hrg_training.settings.agents import load_weights
 
 _COUNTERS = {
@@ -23,7 +25,7 @@ _COUNTERS = {
 class Training(Protocol):
     """What a checkpoint holds of a trainer, besides the counters."""
 
-    agents: nn.ModuleDict
+    agents: Population
     weights: dict[str, nn.Parameter]
     optimizer: torch.optim.AdamW
     generator: torch.Generator

@@ -70,7 +70,7 @@ def _finish_all(jobs: Sequence[Job], backend: Backend, *, progress: bool) -> lis
             endings[pending[index]] = ending
     runs = []
     for index, job in enumerate(jobs):
-        run = endings.get(index) or load_run(_folder(job).path, game=job.own.get("game"))
+        run = endings.get(index) or load_run(_folder(job).path, game=job.game)
         if isinstance(run, BaseException):
             raise run
         runs.append(replace(run, _own=job.own))

@@ -1,6 +1,7 @@
 """Playing networks for their scores. It draws on no stream of the run's."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,9 +10,16 @@ from torch import nn
 from hrg_agents import Batch, categorical, greedy, gumbel_noise, play, relaxed
 from hrg_agents.batch import DeviceRounds
 from hrg_agents.objectives.record import unroll
+from hrg_env import Dataset, Rounds
+from hrg_env.evaluation.catalogue import LOGGED
 from hrg_env.game.rounds import Ints
+from hrg_env.play import speak
+from hrg_training.loop.population import Population
+from hrg_training.runs.populations import play_in_turns
+from hrg_training.runs.scores import language_block
 
 _BLOCK = {"cpu": 512, "cuda": 16_384}  # rounds at a time
+_VALIDATED_PAIRS = 3
 
 
 @torch.no_grad()
@@ -19,6 +27,38 @@ def greedy_accuracy(sender: nn.Module, receiver: nn.Module, rounds: DeviceRounds
     """The mean reward when both agents take their likeliest action."""
     hits = sum(play(sender, receiver, batch, greedy).hits.sum().item() for batch in _blocks(rounds))
     return hits / len(rounds)
+
+
+def validate(agents: Population, rounds: DeviceRounds, epoch: int) -> float:
+    """The greedy accuracy. A population's is that of a few pairs, and each epoch takes the next few."""
+    count = min(len(agents.pairs), _VALIDATED_PAIRS)
+    pairs = [agents.pairs[(epoch * count + i) % len(agents.pairs)] for i in range(count)]
+    return sum(greedy_accuracy(*agents.pair(pair), rounds) for pair in pairs) / count
+
+
+def language_scores(agents: Population, rounds: Rounds, *, chance: bool = False) -> dict[str, Any]:
+    """The scores that are logged, of the first sender's greedy messages."""
+    sender, _ = agents.policies()
+    language = language_block(rounds, speak(sender, rounds, np.random.default_rng(0)))
+    scores = {name: language[name] for name in LOGGED}
+    if chance:
+        scores |= {
+            f"chance_{name}": language["chance"][name]
+            for name in LOGGED
+            if name in language["chance"]
+        }
+    return scores
+
+
+def generation_scores(agents: Population, data: Dataset) -> dict[str, Any]:
+    """What is recorded at the end of each generation."""
+    pairs, scores = [agents.policies(pair) for pair in agents.pairs], {}
+    for split in ("validation", "test"):
+        if rounds := data.splits[split]:
+            played = play_in_turns(pairs, rounds)
+            scores[f"{split}_accuracy"] = played.accuracy
+            scores[f"{split}_shuffled_accuracy"] = played.shuffled_accuracy
+    return {**scores, **language_scores(agents, data.train, chance=True)}
 
 
 @torch.no_grad()

@@ -8,7 +8,6 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any
 
-import numpy as np
 import torch
 from safetensors.torch import save
 from torch import Tensor, nn
@@ -16,23 +15,21 @@ from torch import Tensor, nn
 from hrg_agents import Batch, GumbelSoftmax, Record, Step
 from hrg_agents.batch import DeviceRounds
 from hrg_agents.objectives.record import check_shape
-from hrg_env import InputError, evaluate
-from hrg_env.evaluation.catalogue import LOGGED
+from hrg_env import InputError
 from hrg_env.game.rounds import split_id
-from hrg_env.play import speak, warn_of_different_splits
+from hrg_env.play import warn_of_different_splits
 from hrg_training.loop import checkpoint, scoring
 from hrg_training.loop.callbacks import EarlyStopping, Epoch
 from hrg_training.loop.compiling import compiled
 from hrg_training.loop.devices import passing_gradients
+from hrg_training.loop.finishing import finish
+from hrg_training.loop.generations import begin_generation
+from hrg_training.loop.population import Population
 from hrg_training.planning.jobs import Job
-from hrg_training.runs.diagnosis import diagnose
-from hrg_training.runs.folder import CHECKPOINT, RESULTS, ROUNDS
+from hrg_training.runs.folder import CHECKPOINT, ROUNDS
 from hrg_training.runs.run import Run
-from hrg_training.runs.scores import accuracy_blocks, language_block
 from hrg_training.settings.agents import (
     ROLES,
-    as_policies,
-    build,
     built_in_objective,
     seeded,
     stream,
@@ -55,20 +52,15 @@ class Trainer:
         self._play = self.objective
         if job.settings.compile and isinstance(self.objective, GumbelSoftmax):
             self._play = compiled(self.objective, job.settings)
-        self.sender, self.receiver = (
-            build(role, job.own, job.game, job.settings, job.seed) for role in ROLES
-        )
-        self.agents = nn.ModuleDict({"sender": self.sender, "receiver": self.receiver})
-        self.agents.to(self.device).eval()
+        self.agents = Population(job).to(self.device).eval()
+        self.sender, self.receiver = self.agents.pair((0, 0))
         splits = (vars(agent).pop("_hrg_split", None) for agent in self.agents.values())
         warn_of_different_splits(split_id(self.data.train), *splits)
-        for role in set(ROLES) - set(job.learners):
-            self.agents[role].requires_grad_(False)
         self.weights = {k: v for k, v in self.agents.named_parameters() if v.requires_grad}
         if not self.weights:
             raise InputError("Neither agent has a weight that learns.")
         self.optimizer = torch.optim.AdamW(
-            self.weights.values(),
+            self.agents.groups_by_speed(),
             job.settings.learning_rate,
             weight_decay=job.settings.weight_decay,
             fused=True,
@@ -77,7 +69,10 @@ class Trainer:
         self.epoch, self.steps, self.train_seconds, self.stopped = 0, 0, 0.0, False
         self.metrics: list[dict[str, Any]] = []
         epoch_steps = math.ceil(len(self.rounds) / job.settings.batch_size)
-        self.total_steps = job.settings.steps or epoch_steps * (job.settings.epochs or 0)
+        # The budget, and every schedule, is that of one generation.
+        self._budget = job.settings.steps or epoch_steps * (job.settings.epochs or 0)
+        self._budget_epochs = math.ceil(self._budget / epoch_steps)
+        self.total_steps = self._budget * job.settings.generations
         self.validation = DeviceRounds(self.data.validation, self.device)
         self._board: Any = None
 
@@ -88,7 +83,9 @@ class Trainer:
     def run(self, watcher: Watcher | None = None) -> Run:
         """Train to the end, from the folder's checkpoint if it has one."""
         self.open()
-        frozen = [agent for role, agent in self.agents.items() if role not in self.job.learners]
+        frozen = list(
+            self.agents.members(*(role for role in ROLES if role not in self.job.learners))
+        )
         while not self.done:
             order, generator = self.begin_epoch()
             with seeded(stream(generator.initial_seed(), "global"), self.device):
@@ -122,31 +119,42 @@ class Trainer:
 
     def begin_epoch(self) -> tuple[Tensor, torch.Generator]:
         """The order of the epoch's rounds, cut to the budget, and the source of its noise."""
+        generation, steps = divmod(self.steps, self._budget)
+        if generation > 0 and steps == 0:
+            begin_generation(self.job, self.agents, self.rounds, generation)
+            self.optimizer.state.clear()
         order = torch.randperm(len(self.rounds), generator=self.generator)
-        left = (self.total_steps - self.steps) * self.settings.batch_size
+        left = (self._budget - steps) * self.settings.batch_size
         seed = int(torch.randint(2**62, (), generator=self.generator))
         order = order[: min(left, len(order))].to(self.device)
         return order, torch.Generator(self.device).manual_seed(seed)
 
     def step(self, generator: torch.Generator) -> Step:
-        return Step(self.epoch, self.steps / self.total_steps, generator)
+        return Step(
+            self.epoch % self._budget_epochs, self.steps % self._budget / self._budget, generator
+        )
 
     def learning_rate(self, steps: int) -> float:
         """The rate once this many steps are done."""
-        total = self.total_steps
+        steps, total = steps % self._budget, self._budget
         factor = min((steps + 1) / (_WARM_UP * total), 1 - steps / total)
         return self.settings.learning_rate * (factor if self.settings.anneal else 1)
 
     def train_epoch(self, order: Tensor, generator: torch.Generator) -> dict[str, float]:
         """Step through these rounds, and return the mean per round of what was logged."""
-        for role in self.job.learners:
-            self.agents[role].train()
+        for learner in self.agents.members(*self.job.learners):
+            learner.train()
         totals: dict[str, Any] = defaultdict(float)
         counts: dict[str, int] = defaultdict(int)
-        for rows in torch.split(order, self.settings.batch_size):
+        batches = torch.split(order, self.settings.batch_size)
+        for rows, pair in zip(
+            batches, self.agents.draw_pairs(len(batches), generator), strict=True
+        ):
             batch = self.rounds[rows]
-            loss, logs = self._loss(batch, self.step(generator))
-            self.optimizer.param_groups[0]["lr"] = self.learning_rate(self.steps)
+            loss, logs = self._loss(self.agents.pair(pair), batch, self.step(generator))
+            for group in self.optimizer.param_groups:
+                if "speed" in group:  # a group that a callback has added keeps its own rate
+                    group["lr"] = group["speed"] * self.learning_rate(self.steps)
             self.optimizer.zero_grad()
             loss.mean().backward()  # type: ignore[no-untyped-call]
             self.optimizer.step()
@@ -197,56 +205,26 @@ class Trainer:
             self.job.folder.write(CHECKPOINT, save(checkpoint.capture(self)))
 
     def finish(self) -> Run:
-        """Score the pair, and write the run's last files."""
-        job, train = self.job, self.data.train
-        policies = as_policies(self.sender, self.receiver, job.game)
-        generator = torch.Generator(self.device).manual_seed(stream(job.seed, "language"))
-        temperature = None if job.settings.straight_through else self.metrics[-1].get("temperature")
-        with seeded(stream(job.seed, "scoring"), self.device):
-            splits = {**self.data.splits, **job.tests}
-            played = {
-                name: evaluate(*policies, rounds) for name, rounds in splits.items() if rounds
-            }
-            sampled = scoring.sampled_messages(self.sender, self.rounds, temperature, generator)
-        messages = played["train"].messages
-        results = {
-            **accuracy_blocks(played),
-            "language": language_block(train, messages),
-            "language_paper": language_block(train, sampled, as_paper=True),
-            "epochs": self.epoch,
-            "steps": self.steps,
-            "train_seconds": self.train_seconds,
-        }
-        config = job.folder.read_config() if job.folder else job.config()
-        results["warnings"] = diagnose(job.game, config, results, self.metrics, messages)
+        """Score the agents, and write the run's last files."""
         if self._board:
             self._board.close()
-        if job.folder:
-            job.folder.write_language(train.concepts, messages)
-            job.folder.write_json(RESULTS, results)
-        return Run(
-            config=config,
-            data=self.data,
-            messages=messages,
-            metrics=self.metrics,
-            results=results,
-            folder=job.folder.path if job.folder else None,
-            _own={"game": job.own["game"]} if "game" in job.own else {},
-            _weights={name: weight.cpu() for name, weight in self.agents.state_dict().items()},
-        )
+        counts = {"epochs": self.epoch, "steps": self.steps, "train_seconds": self.train_seconds}
+        return finish(self.job, self.data, self.rounds, self.agents, self.metrics, counts)
 
-    def _loss(self, batch: Batch, step: Step) -> tuple[Tensor, Mapping[str, Any]]:
+    def _loss(
+        self, pair: tuple[nn.Module, nn.Module], batch: Batch, step: Step
+    ) -> tuple[Tensor, Mapping[str, Any]]:
         records: list[Record] = []
         if "objective" in self.job.own:
             batch = replace(batch, _records=records)
-        outcome = self._play(self.sender, self.receiver, batch, step)
+        outcome = self._play(*pair, batch, step)
         if not (
             isinstance(outcome, tuple) and len(outcome) == 2 and isinstance(outcome[1], Mapping)
         ):
             raise InputError("An objective must return a loss [B] and a dict of values to log.")
         loss = check_shape("The objective's loss", outcome[0], (len(batch),))
-        for role in self.job.learners:
-            if extra_loss := getattr(self.agents[role], "extra_loss", None):
+        for role, agent in zip(ROLES, pair, strict=True):
+            if role in self.job.learners and (extra_loss := getattr(agent, "extra_loss", None)):
                 loss = loss + check_shape(f"The {role}'s extra_loss", extra_loss(batch), loss.shape)
         if not loss.requires_grad:
             raise InputError("The objective's loss has no gradient for the agents that learn.")
@@ -258,15 +236,18 @@ class Trainer:
         return loss, logs
 
     def _measure(self) -> dict[str, Any]:
-        """The validation accuracy, and the language scores when they are due."""
+        """The validation accuracy, and further scores when they are due."""
+        every, generations = self.settings.analyze_every, self.settings.generations
         with seeded(stream(self.job.seed, "scoring"), self.device):
-            accuracy = scoring.greedy_accuracy(self.sender, self.receiver, self.validation)
-            scores = {"validation_accuracy": accuracy}
-            if (every := self.settings.analyze_every) and self.epoch % every == 0:
-                sender, _ = as_policies(self.sender, self.receiver, self.job.game)
-                messages = speak(sender, self.data.train, np.random.default_rng(0))
-                language = language_block(self.data.train, messages)
-                scores |= {name: language[name] for name in LOGGED}
+            scores = {
+                "validation_accuracy": scoring.validate(self.agents, self.validation, self.epoch)
+            }
+            if generations > 1 and self.steps > 0:
+                scores["generation"] = math.ceil(self.steps / self._budget)
+            if "generation" in scores and self.steps % self._budget == 0:
+                scores |= scoring.generation_scores(self.agents, self.data)
+            elif every and self.epoch % every == 0:
+                scores |= scoring.language_scores(self.agents, self.data.train)
         return scores
 
 

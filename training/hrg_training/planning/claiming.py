@@ -35,6 +35,7 @@ def _prepare(job: Job, folder: RunFolder, *, resume: bool) -> None:
         remove_partial_files(folder.path)
     if not (resume and folder.has(CONFIG)):
         folder.clear()
+        folder.keep_features(job.game.features)
         folder.write_json(CONFIG, job.config())
     elif folder.read_config()["training"]["epochs"] != job.settings.epochs:
         folder.remove(RESULTS, LANGUAGE)

@@ -11,7 +11,6 @@ from typing import Any
 
 from hrg_env import Dataset, GameConfig, InputError, Rounds, make_dataset
 from hrg_env.errors import check_integer
-from hrg_env.game.protocol import game_of, is_built_in
 from hrg_training.planning.limits import check_limits, is_small
 from hrg_training.planning.resuming import check_free, check_own, check_settings
 from hrg_training.runs.folder import (
@@ -25,9 +24,10 @@ from hrg_training.runs.folder import (
     stored_configs,
 )
 from hrg_training.settings.config import TrainConfig
-from hrg_training.settings.games import game_to_json
+from hrg_training.settings.games import game_to_json, own_parts
 from hrg_training.settings.naming import describe
 from hrg_training.settings.presets import budgeted, resolve
+from hrg_training.settings.worlds import with_world
 
 _PACKAGES = ("hrg-env", "torch", "numpy", "pettingzoo", "gymnasium")
 
@@ -54,8 +54,7 @@ class Job:
     tensorboard: bool = False
 
     def __post_init__(self) -> None:
-        if not is_built_in(game := game_of(self.game)):
-            object.__setattr__(self, "own", {**self.own, "game": game})
+        object.__setattr__(self, "own", {**self.own, **own_parts(self.game)})
         for role in ("sender", "receiver"):
             if role in self.own and f"{role}_policy" in self.own:
                 raise InputError(f"Give either {role} or {role}_policy, not both.")
@@ -63,6 +62,11 @@ class Job:
             raise InputError("Both agents are frozen, so there is nothing to train.")
         if self.settings.compile and (parts := set(self.own) - {"data"}):
             raise InputError(f"compile is for the built-in parts, not for your own {min(parts)}.")
+        if frozen := set(self.replaced) - set(self.learners):
+            raise InputError(f"The {min(frozen)} does not learn, so it cannot be the new_learner.")
+        for role in ("sender", "receiver"):
+            if f"{role}_policy" in self.own and getattr(self.settings, f"{role}s") > 1:
+                raise InputError(f"A {role}_policy is one agent, so {role}s must be 1.")
         gumbel = self.settings.algorithm == "gumbel" and "objective" not in self.own
         if gumbel and "receiver_policy" in self.own:
             raise InputError(
@@ -75,6 +79,15 @@ class Job:
         """The roles whose weights change."""
         roles = (role for role in ("sender", "receiver") if f"{role}_policy" not in self.own)
         return [role for role in roles if role != self.settings.freeze]
+
+    @property
+    def replaced(self) -> list[str]:
+        """The roles that get new agents between generations."""
+        if self.settings.generations == 1:
+            return []
+        return [
+            role for role in ("sender", "receiver") if self.settings.new_learner in (role, "both")
+        ]
 
     @property
     def data_seed(self) -> int:
@@ -168,7 +181,8 @@ def plan(
 def _is_extensible(job: Job) -> bool:
     """Whether a longer run would have trained in the same way so far."""
     linear = job.settings.algorithm == "gumbel" and job.settings.temperature_decay is None
-    return not (linear or job.settings.anneal or "objective" in job.own)
+    scheduled = linear or job.settings.anneal or job.settings.entropy_penalty
+    return not (scheduled or job.replaced or "objective" in job.own)
 
 
 @cache
@@ -198,7 +212,11 @@ def _layered(
             f"These runs are of your own game, {own.get('description')}: hand it in again, from "
             "Python."
         )
-    config = GameConfig(**fields)
+    if isinstance(own := fields.get("channel"), str):
+        raise InputError(f"These runs have your own channel, {own}: hand it in again, from Python.")
+    if "objects" in game or "features" in game:  # these decide the two anew
+        fields = {k: v for k, v in fields.items() if k in game or k not in ("attributes", "values")}
+    config = GameConfig(**with_world(fields))
     base = template.get("training", {})
     if not is_whole(template):  # a file of some settings is checked as flags are
         settings, base = {**budgeted(base), **budgeted(settings)}, {}

@@ -8,6 +8,7 @@ from typing import Any
 from hrg_env import InputError
 from hrg_training.runs.folder import CONFIG, RESULTS, RunFolder
 from hrg_training.runs.locks import check_unlocked
+from hrg_training.settings.games import comparable
 from hrg_training.settings.naming import without_values
 
 
@@ -32,7 +33,7 @@ def check_settings(
     path: Path, stored: Mapping[str, Any], config: Mapping[str, Any], *, extensible: bool
 ) -> None:
     """Refuse a `config` that changes a stored setting, but for more epochs if `extensible`."""
-    before, now = ({**each["game"], **each["training"]} for each in (stored, config))
+    before, now = ({**comparable(each["game"]), **each["training"]} for each in (stored, config))
     changed = [name for name in now if before[name] != now[name]]
     if changed == ["epochs"] and now["epochs"] > before["epochs"]:
         if not extensible:

@@ -13,18 +13,21 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from hrg_env import Dataset, GameConfig, InputError, Rounds
-from hrg_env.files import check_format, sync, write_atomically
+from hrg_env.files import check_format, replacing, sync, write_atomically
+from hrg_env.game.features import Features
 from hrg_env.game.rounds import IRRELEVANT, Ints
 from hrg_env.game.shapes import shapes_of
 from hrg_training.settings.config import TrainConfig
 from hrg_training.settings.games import game_from_json, game_to_json
 from hrg_training.settings.presets import check_names
 
-FORMAT_VERSION = 2  # 1 had only the hierarchical game, and so no `game` and `levels`
+FORMAT_VERSION = 2  # 1 had only the hierarchical game, one pair and a clean channel
 
 CONFIG, ROUNDS, METRICS = "config.json", "rounds.npz", "metrics.jsonl"
 CHECKPOINT, LANGUAGE, RESULTS = "checkpoint.safetensors", "language.csv", "results.json"
 
+HEARD = "heard.csv"  # as `language.csv`, but with what arrived; only if the channel is not clean
+_FEATURES = "features-{}.npy"  # by their digest, so that new ones never replace their own source
 _EVENTS = "events.out.tfevents.*"  # TensorBoard's
 _RESULTS = {
     "accuracy",
@@ -74,7 +77,9 @@ class RunFolder:
 
     def paths(self) -> list[Path]:
         """The run's files in the order in which it writes them, so `results.json` comes last."""
-        paths = [self.path / name for name in (CONFIG, ROUNDS, METRICS, CHECKPOINT, LANGUAGE)]
+        paths = [
+            self.path / name for name in (CONFIG, ROUNDS, METRICS, CHECKPOINT, LANGUAGE, HEARD)
+        ]
         paths += [*sorted(self.path.glob(_EVENTS)), self.path / RESULTS]
         return [path for path in paths if path.is_file()]
 
@@ -96,7 +101,7 @@ class RunFolder:
 
     def clear(self) -> None:
         """Remove the run's own files, latest first, and leave any others."""
-        self.remove(RESULTS, LANGUAGE, CHECKPOINT, METRICS, ROUNDS, CONFIG)
+        self.remove(RESULTS, HEARD, LANGUAGE, CHECKPOINT, METRICS, ROUNDS, CONFIG)
         self.remove(*(events.name for events in self.path.glob(_EVENTS)))
 
     def read_all(self) -> dict[str, bytes]:
@@ -119,6 +124,15 @@ class RunFolder:
             if missing := _RESULTS - set(results):
                 raise InputError(f"it has no {min(missing)!r}.")
             return results
+
+    def keep_features(self, features: Features | None) -> None:
+        """Copy the world's features into the folder, and remove those of an earlier run."""
+        name = _FEATURES.format(features.digest) if features else None
+        if features and name and not self.has(name):
+            with replacing(self.path / name) as file:
+                np.save(file, features.array)
+        old = self.path.glob(_FEATURES.format("[0-9a-f]" * 16))
+        self.remove(*(path.name for path in old if path.name != name))
 
     def write_data(self, data: Dataset) -> None:
         arrays: dict[str, Any] = {
@@ -164,17 +178,17 @@ class RunFolder:
         with _reading(self.path / CHECKPOINT) as path, safe_open(path, "np") as file:
             return int(file.get_tensor("epoch"))
 
-    def write_language(self, concepts: Ints, messages: Ints) -> None:
+    def write_language(self, concepts: Ints, messages: Ints, name: str = LANGUAGE) -> None:
         header = [f"attribute_{i + 1}" for i in range(concepts.shape[1])]
         values = np.where(concepts == IRRELEVANT, "_", concepts.astype(str)).tolist()
         said = (" ".join(map(str, message)) for message in messages.tolist())
         rows = (
             ",".join([*concept, message]) for concept, message in zip(values, said, strict=True)
         )
-        self.write(LANGUAGE, "\n".join([",".join([*header, "message"]), *rows, ""]).encode())
+        self.write(name, "\n".join([",".join([*header, "message"]), *rows, ""]).encode())
 
-    def read_messages(self, rounds: Rounds) -> Ints:
-        with _reading(self.path / LANGUAGE) as path:
+    def read_messages(self, rounds: Rounds, name: str = LANGUAGE) -> Ints:
+        with _reading(self.path / name) as path:
             rows = path.read_text("utf-8").splitlines()[1:]
             if len(rows) != len(rounds):
                 raise InputError(f"it has {len(rows)} rows for {len(rounds)} training rounds.")
@@ -205,9 +219,13 @@ def read_config(path: Path) -> dict[str, Any]:
         check_names(config.get("game", {}), GameConfig)
         check_names(config.get("training", {}), TrainConfig)
         if is_whole(config):
+            if features := config["game"].get("features"):
+                copy = path.with_name(_FEATURES.format(features["digest"]))
+                features["path"] = str(copy.absolute()) if copy.is_file() else features["path"]
             # A setting that is newer than the run gets its default, never the preset's value.
             config["game"] = game_to_json(game_from_json(config["game"]))
-            config["training"] = asdict(TrainConfig(**asdict(TrainConfig()) | config["training"]))
+            settings = TrainConfig(**asdict(TrainConfig()) | config["training"])
+            config["training"] = json.loads(json.dumps(asdict(settings)))
     return config
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hrg_env import Dataset, GameConfig, InputError, Policy
+from hrg_env.errors import check_integer
 from hrg_env.evaluation.catalogue import SCORES
 from hrg_env.game.protocol import game_of
 from hrg_env.game.rounds import Ints, split_id
@@ -20,11 +21,11 @@ from hrg_env.game.shapes import Role
 from hrg_env.games import Game
 from hrg_training.display.text import printable
 from hrg_training.runs.diagnosis import diagnose
-from hrg_training.runs.folder import CONFIG, RESULTS, RunFolder
+from hrg_training.runs.folder import CONFIG, HEARD, RESULTS, RunFolder
 from hrg_training.runs.labels import title_of
 from hrg_training.runs.scores import language_block
 from hrg_training.settings.config import TrainConfig
-from hrg_training.settings.games import game_from_json
+from hrg_training.settings.games import comparable, game_from_json, own_parts
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
@@ -38,7 +39,8 @@ class Run:
 
     Attributes:
         config: as in `config.json`; `game` and `settings` are its two main parts.
-        messages: [N, L] the greedy messages for `data.train`.
+        messages: [N, L] the greedy messages for `data.train`; in a population, those of sender 0.
+        heard: [N, L] what arrived of them, if the channel can change symbols; else `None`.
         metrics: one dict for each epoch.
         results: as in `results.json`.
         folder: where it is stored; `None` if it was trained without files.
@@ -50,12 +52,13 @@ class Run:
     metrics: list[dict[str, Any]]
     results: dict[str, Any]
     folder: Path | None
+    heard: Ints | None = None
     _own: Mapping[str, Any] = field(default_factory=dict)  # the user's networks and policies
     _weights: Mapping[str, Tensor] | None = None  # read from the folder if there is one
 
-    @cached_property
+    @property
     def game(self) -> GameConfig:
-        return game_from_json(self.config["game"], self._own.get("game"))
+        return self.data.config
 
     @cached_property
     def settings(self) -> TrainConfig:
@@ -73,10 +76,10 @@ class Run:
     def condition(self) -> dict[str, Any]:
         """Every setting but the seeds. Runs may be averaged where this agrees."""
         own = {f"own_{name}": part for name, part in self.config["own"].items()}
-        condition = {**self.config["game"], **self.config["training"], **own}
+        condition = {**comparable(self.config["game"]), **self.config["training"], **own}
         condition["game"] = game_of(self.game).name
         del condition["data_seed"]
-        return {k: tuple(v) if isinstance(v, list) else v for k, v in condition.items()}
+        return {name: _hashable(value) for name, value in condition.items()}
 
     @cached_property
     def _language(self) -> dict[str, Any]:
@@ -105,14 +108,26 @@ class Run:
         """The trained receiver network, on the CPU."""
         return self._network("receiver")
 
-    def policies(self, *, sample: bool = False) -> tuple[Policy, Policy]:
-        """The sender and the receiver as policies: greedy, unless they `sample`."""
+    def policies(
+        self, *, sample: bool = False, sender: int = 0, receiver: int = 0
+    ) -> tuple[Policy, Policy]:
+        """A sender and a receiver as policies: greedy, unless they `sample`.
+
+        In a population, `sender` and `receiver` choose the members by their numbers, from 0.
+        """
         from hrg_training.settings.agents import as_policies
 
-        return as_policies(self.sender, self.receiver, self.game, sample=sample)
+        check_integer("sender", sender, 0, self.settings.senders - 1)
+        check_integer("receiver", receiver, 0, self.settings.receivers - 1)
+        return as_policies(
+            self._network("sender", sender) if sender else self.sender,
+            self._network("receiver", receiver) if receiver else self.receiver,
+            self.game,
+            sample=sample,
+        )
 
-    def _network(self, role: Role) -> nn.Module:
-        from hrg_training.settings.agents import build, load_weights
+    def _network(self, role: Role, index: int = 0) -> nn.Module:
+        from hrg_training.settings.agents import build, load_weights, member_name
 
         for name in (role, f"{role}_policy"):
             if name in self.config["own"] and name not in self._own:
@@ -122,7 +137,7 @@ class Run:
                 )
         network = build(role, self._own, self.game, self.settings, self.seed)
         weights = self._weights or RunFolder(Path(self.folder or "")).read_checkpoint((role,))
-        load_weights(role, network, weights)
+        load_weights(member_name(role, index), network, weights)
         if self.settings.freeze != role and f"{role}_policy" not in self._own:
             vars(network)["_hrg_split"] = split_id(self.data.train)
         return network.eval()
@@ -147,7 +162,8 @@ def load_run(
     """Open a finished run: `DIR/seed-N`, or a `DIR` that holds only one.
 
     Loading never imports code that the files name. To use a game, networks or policies of your
-    own, hand them in as you did to `train`; the stored results open without them.
+    own, hand them in as you did to `train`; the stored results open without them. A channel of
+    your own comes in with its `GameConfig`, as `game`.
     """
     files = RunFolder(find_run(folder))
     config = files.read_config()
@@ -159,14 +175,15 @@ def load_run(
         "receiver": receiver,
         "sender_policy": sender_policy,
         "receiver_policy": receiver_policy,
-        "game": game.game if isinstance(game, GameConfig) else game,
+        **(own_parts(game) if isinstance(game, GameConfig) else {"game": game}),
     }
-    data = files.read_data(game_from_json(config["game"], own["game"]))
+    data = files.read_data(game_from_json(config["game"], own.get("game"), own.get("channel")))
     results = files.read_results()
     return Run(
         config=config,
         data=data,
         messages=files.read_messages(data.train),
+        heard=files.read_messages(data.train, HEARD) if files.has(HEARD) else None,
         metrics=files.read_metrics(results["epochs"]),
         results=results,
         folder=files.path,
@@ -211,3 +228,7 @@ def say_warnings(runs: Iterable[Run]) -> None:
     for run in runs:
         for warning in run._warnings:
             print(printable(f"Warning, seed {run.seed}. {warning}"), file=sys.stderr)
+
+
+def _hashable(value: Any) -> Any:
+    return tuple(map(_hashable, value)) if isinstance(value, list) else value

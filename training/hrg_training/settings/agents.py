@@ -11,7 +11,15 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hrg_agents import GumbelSoftmax, Objective, Receiver, Reinforce, Sender
+from hrg_agents import (
+    GumbelSoftmax,
+    Objective,
+    Receiver,
+    Reinforce,
+    Sender,
+    TransformerReceiver,
+    TransformerSender,
+)
 from hrg_agents.networks.feedforward import FeedforwardReceiver, FeedforwardSender
 from hrg_agents.policies import FrozenReceiver, FrozenSender, ReceiverPolicy, SenderPolicy
 from hrg_env import GameConfig, InputError, Policy
@@ -26,13 +34,18 @@ ROLES: tuple[Role, Role] = ("sender", "receiver")
 
 
 def build(
-    role: Role, own: Mapping[str, Any], game: GameConfig, settings: TrainConfig, seed: int
+    role: Role,
+    own: Mapping[str, Any],
+    game: GameConfig,
+    settings: TrainConfig,
+    seed: int,
+    name: str = "",
 ) -> nn.Module:
-    """The agent in this role, as it is before training."""
+    """An agent in this role, as it is before training. Each `name` gets other first weights."""
     if (policy := own.get(f"{role}_policy")) is not None:
         return FrozenSender(policy, game) if role == "sender" else FrozenReceiver(policy, game)
     source = own.get(role, lambda game: _built_in(role, game, settings))
-    with seeded(stream(seed, role), torch.device("cpu")):
+    with seeded(stream(seed, name or role), torch.device("cpu")):
         network = copy.deepcopy(source if isinstance(source, nn.Module) else source(game))
     if not isinstance(network, nn.Module):
         raise InputError(f"The {role} factory must return an nn.Module, not {network!r}.")
@@ -52,6 +65,11 @@ def check_fits(role: Role, theirs: GameConfig, game: GameConfig) -> None:
         check_same_game(f"The {role}", theirs, game, role)
 
 
+def member_name(role: str, index: int) -> str:
+    """What a population's member is called in a checkpoint: `sender`, `sender_1` and so on."""
+    return f"{role}_{index}" if index else role
+
+
 def _built_in(role: str, game: GameConfig, settings: TrainConfig) -> nn.Module:
     network = built_in_network(role, settings)
     return network(game, **{name: getattr(settings, name) for name in settings_of(network)})
@@ -61,6 +79,8 @@ def built_in_network(role: str, settings: TrainConfig) -> type[nn.Module]:
     """The class of the network that the settings ask for."""
     if settings.cell == "none":
         return FeedforwardSender if role == "sender" else FeedforwardReceiver
+    if settings.cell == "transformer":
+        return TransformerSender if role == "sender" else TransformerReceiver
     return Sender if role == "sender" else Receiver
 
 

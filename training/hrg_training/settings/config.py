@@ -1,5 +1,6 @@
 """The settings of a training run."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import wraps
 from typing import Any, Literal, TypeVar, get_args, get_origin
@@ -8,6 +9,7 @@ from hrg_env import InputError
 from hrg_env.errors import check_choice, check_integer, check_number
 from hrg_env.game.config import setting
 from hrg_env.game.dataset import Holdout
+from hrg_env.game.players import MAX_AGENTS, Pair, checked_pairs
 from hrg_training.settings.fast import fast_values
 
 _MAX_WIDTH = 8192
@@ -22,6 +24,11 @@ _RANGES = {
     "hidden_size": (1, _MAX_WIDTH),
     "embedding_size": (1, _MAX_WIDTH),
     "analyze_every": (1, None),
+    "senders": (1, MAX_AGENTS),
+    "receivers": (1, MAX_AGENTS),
+    "generations": (1, 10_000),
+    "imitation_steps": (1, None),
+    "imitation_rounds": (1, None),
 }
 _POSITIVE = ("learning_rate", "temperature", "temperature_decay", "min_temperature", "input_gain")
 
@@ -34,13 +41,8 @@ def _with_presets(config: type[_Config]) -> type[_Config]:
 
     @wraps(plain_init)
     def init(self: _Config, **given: Any) -> None:
-        if given.get("preset") == "fast":
-            fast = fast_values(
-                recurrent=given.get("cell", "none") != "none",
-                reinforce=given.get("algorithm") == "reinforce",
-                reward_only=bool(given.get("reward_only")),
-            )
-            given = {"epochs": None, **fast, **given}
+        if given.get("preset") in ("fast", "concise"):
+            given = {"epochs": None, **fast_values(given), **given}
         plain_init(self, **given)
 
     config.__init__ = init  # type: ignore[method-assign, assignment]
@@ -55,9 +57,9 @@ class TrainConfig:
     The budget of `fast` depends on the game, so `epochs` and `steps` stay `None` until training.
     """
 
-    preset: Literal["fast", "paper"] = setting("paper", "where unset values come from")
+    preset: Literal["fast", "concise", "paper"] = setting("paper", "where unset values come from")
     algorithm: Literal["gumbel", "reinforce"] = setting("gumbel", "how the sender gets a gradient")
-    holdout: Holdout = setting("objects", "what the test rounds keep from training")
+    holdout: Holdout = setting("objects", "what only the test has (objects; in concept, concepts)")
     data_seed: int | None = setting(None, "the data set's seed (the run's seed)")
 
     epochs: int | None = setting(300, "the budget, in passes over the training rounds")
@@ -69,8 +71,8 @@ class TrainConfig:
     anneal: bool = setting(False, "warm the rate up, then let it and the entropy bonus fall to 0")
     freeze: Literal["none", "sender", "receiver"] = setting("none", "an agent that does not learn")
 
-    cell: Literal["gru", "lstm", "rnn", "none"] = setting(
-        "gru", "the recurrent cell, or none for feed-forward agents"
+    cell: Literal["gru", "lstm", "rnn", "transformer", "none"] = setting(
+        "gru", "a recurrent cell, a Transformer, or none for feed-forward agents"
     )
     hidden_size: int = setting(256, "the width of the agents' hidden state")
     embedding_size: int = setting(128, "recurrent: the width of a symbol's embedding")
@@ -87,9 +89,28 @@ class TrainConfig:
     compile: bool = setting(False, "gumbel: use torch.compile, which takes minutes to start")
     reward_only: bool = setting(False, "reinforce: both agents learn from the game's reward alone")
     entropy_bonus: float = setting(0.0, "the weight of the sender's entropy")
+    entropy_penalty: float = setting(0.0, "taken from that weight, in full by the run's end")
     length_cost: float = setting(0.0, "the cost of each symbol")
+    length_cost_power: float = setting(
+        0.0, "scales that cost by the batch's accuracy to this power"
+    )
 
     analyze_every: int | None = setting(None, "log the language scores every so many epochs")
+    senders: int = setting(1, "the senders of a population; each step trains one pair")
+    receivers: int = setting(1, "its receivers")
+    pairs: Sequence[Pair] | None = setting(None, "who plays whom, as SENDER:RECEIVER from 0 (all)")
+    sender_speeds: Sequence[float] | None = setting(
+        None, "each sender's factor on the learning rate"
+    )
+    receiver_speeds: Sequence[float] | None = setting(None, "the same for each receiver")
+    generations: int = setting(1, "train this many times for the budget, with new learners between")
+    new_learner: Literal["receiver", "sender", "both"] = setting(
+        "receiver", "who is replaced between generations"
+    )
+    imitation_steps: int | None = setting(
+        None, "a new sender first imitates the old one for these steps"
+    )
+    imitation_rounds: int = setting(100, "the rounds in which it has heard the old one")
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -103,6 +124,10 @@ class TrainConfig:
                 value = bool(value)
             elif name in _RANGES:
                 value = check_integer(name, value, *_RANGES[name])
+            elif name == "pairs":
+                value = checked_pairs(self.senders, self.receivers, value)
+            elif name.endswith("_speeds"):
+                value = _checked_speeds(name, value, getattr(self, name.replace("_speed", "")))
             else:
                 value = check_number(name, value, positive=name in _POSITIVE)
             object.__setattr__(self, name, value)
@@ -115,3 +140,22 @@ class TrainConfig:
             )
         if (self.temperature_decay or 0) > 1:
             raise InputError(f"temperature_decay must be at most 1, not {self.temperature_decay}.")
+        self._check_generations()
+
+    def _check_generations(self) -> None:
+        if self.generations == 1:
+            if (self.new_learner, self.imitation_steps) != ("receiver", None):
+                raise InputError("new_learner and imitation_steps need generations of 2 or more.")
+        elif self.patience:
+            raise InputError(
+                "patience cannot go with generations, whose accuracy falls at each start."
+            )
+        elif self.imitation_steps and self.new_learner == "receiver":
+            raise InputError("Only a new sender imitates: set new_learner to 'sender' or 'both'.")
+
+
+def _checked_speeds(name: str, speeds: Any, count: int) -> tuple[float, ...]:
+    listed = list(speeds) if isinstance(speeds, Iterable) else [speeds]
+    if len(listed) != count:
+        raise InputError(f"{name} needs one number for each of {count} agents, not {len(listed)}.")
+    return tuple(check_number(name, speed, positive=True) for speed in listed)

@@ -1,5 +1,6 @@
-"""The values of the preset `fast` that hold for every game. `presets.py` adds the rest."""
+"""The values of the presets `fast` and `concise` for every game. `presets.py` adds the rest."""
 
+from collections.abc import Mapping
 from typing import Any
 
 _FAST = {
@@ -24,11 +25,21 @@ _RECURRENT = {
 }
 
 
-def fast_values(*, recurrent: bool, reinforce: bool, reward_only: bool) -> dict[str, Any]:
-    """The preset's settings for these agents and this algorithm, without the budget."""
-    values = {**_FAST, **(_RECURRENT if recurrent else {})}
-    if reinforce:  # its gradients are noisier
+_TRANSFORMER = {"learning_rate": 0.005, "weight_decay": 0.1, "hidden_size": 64}
+_CONCISE = {"length_cost": 0.1, "length_cost_power": 4}
+
+
+def fast_values(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The preset's settings for the `given` agents and algorithm, without the budget."""
+    values, cell = dict(_FAST), given.get("cell", "none")
+    if cell != "none":
+        values |= _TRANSFORMER if cell == "transformer" else _RECURRENT
+    if given.get("preset") == "concise":
+        values |= _CONCISE
+    if given.get("algorithm") == "reinforce":  # its gradients are noisier
         values["entropy_bonus"] = 0.2
-    if reward_only:  # the receiver gets the bonus too, and a large one keeps it guessing
+    if given.get(
+        "reward_only"
+    ):  # the receiver gets the bonus too, and a large one keeps it guessing
         values |= {"batch_size": 256, "entropy_bonus": 0.1}
     return values

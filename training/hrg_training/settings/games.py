@@ -1,4 +1,4 @@
-"""A `GameConfig` as JSON, and back. A user's own game comes back without its code."""
+"""A `GameConfig` as JSON, and back. A user's own game or channel comes back without its code."""
 
 import json
 from collections.abc import Mapping
@@ -6,10 +6,12 @@ from dataclasses import asdict, dataclass, fields
 from typing import Any, NoReturn
 
 from hrg_env import GameConfig, InputError, Rounds
+from hrg_env.game.config import OwnChannel
 from hrg_env.game.forms import Form
 from hrg_env.game.protocol import Game, game_of, is_built_in
 from hrg_env.game.shapes import shapes_of
 from hrg_training.settings.naming import describe
+from hrg_training.settings.worlds import features_to_json, table_to_json, with_world
 
 
 def settings_of_game(config: GameConfig) -> dict[str, Any]:
@@ -19,32 +21,88 @@ def settings_of_game(config: GameConfig) -> dict[str, Any]:
 
 def game_to_json(config: GameConfig) -> dict[str, Any]:
     """The config's fields. Under `game` stands a built-in game's name, or what another declares."""
-    game, shapes = game_of(config), shapes_of(config)
-    stored: Any = game.name
-    if not is_built_in(game):
-        stored = {
-            "name": game.name,
-            "description": game.description if isinstance(game, StoredGame) else describe(game),
-            "settings": game.settings,
-            **asdict(shapes),
-        }
-    return dict(json.loads(json.dumps({**settings_of_game(config), "game": stored})))
+    stored = {
+        **settings_of_game(config),
+        "game": _declared(config),
+        "objects": table_to_json(config.objects),
+        "features": features_to_json(config.features),
+        "channel": config.channel and _channel_name(config.channel),
+    }
+    return dict(json.loads(json.dumps(stored)))
 
 
-def game_from_json(stored: Mapping[str, Any], own: Game | None = None) -> GameConfig:
-    """The way back. A user's game is played by their `own` object, if they hand it in."""
-    game = stored.get("game", "hierarchical")
-    if not isinstance(game, Mapping):
-        if own is not None:
-            raise InputError(f"This is the built-in {game} game, so it takes no game of your own.")
-        return GameConfig(**stored)
-    config = GameConfig(**{**stored, "game": StoredGame(game) if own is None else own})
+def comparable(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """A stored game with short names for its table and features, wherever their files were."""
+    worlds = {
+        name: stored[name]["digest"]
+        for name in ("objects", "features")
+        if isinstance(stored.get(name), Mapping)
+    }
+    return {**stored, **worlds}
+
+
+def _declared(config: GameConfig) -> str | dict[str, Any]:
+    game, shapes = game_of(config), asdict(shapes_of(config))
+    if is_built_in(game):
+        return game.name
+    shapes["columns"] = {
+        name: form for name, form in shapes["columns"].items() if form["kind"] != "items"
+    }
+    return {
+        "name": game.name,
+        "description": game.description if isinstance(game, StoredGame) else describe(game),
+        "settings": game.settings,
+        **shapes,
+    }
+
+
+def _channel_name(channel: object) -> str:
+    return channel.description if isinstance(channel, StoredChannel) else describe(channel)
+
+
+def game_from_json(
+    stored: Mapping[str, Any], own: Game | None = None, channel: OwnChannel | None = None
+) -> GameConfig:
+    """The way back. A user's `own` game and `channel` play, if they are handed in."""
+    settings = with_world(stored)
+    game, stored_channel = stored.get("game", "hierarchical"), stored.get("channel")
+    if isinstance(game, Mapping):
+        settings["game"] = StoredGame(game) if own is None else own
+    elif own is not None:
+        raise InputError(f"This is the built-in {game} game, so it takes no game of your own.")
+    if channel is not None and _channel_name(channel) != stored_channel:
+        raise InputError(f"The stored channel is {stored_channel}, not {_channel_name(channel)}.")
+    if stored_channel is not None:
+        settings["channel"] = channel or StoredChannel(stored_channel)
+    config = GameConfig(**settings)
     if own is not None and game_to_json(config)["game"] != game:
         raise InputError(
             f"The stored game is {game['description']}, and {describe(own)} has other settings or "
             "declares other columns."
         )
     return config
+
+
+def own_parts(config: GameConfig) -> dict[str, Any]:
+    """The user's code in a config, by the field's name."""
+    parts = {
+        "game": None if is_built_in(game_of(config)) else config.game,
+        "channel": config.channel,
+    }
+    return {name: part for name, part in parts.items() if part is not None}
+
+
+@dataclass(frozen=True)
+class StoredChannel:
+    """Stands in for a user's channel, so that a run's rounds and results open."""
+
+    description: str
+
+    def __call__(self, *arguments: Any) -> NoReturn:
+        raise InputError(
+            f"The channel is your own {self.description}, which the files do not hold: hand in the "
+            "GameConfig again from Python, as in load_run(folder, game=...)."
+        )
 
 
 @dataclass(frozen=True)
@@ -92,4 +150,6 @@ class StoredGame(Game):
 
 
 def _form(stored: Mapping[str, Any]) -> Form:
-    return Form(stored["kind"], tuple(stored["shape"]), tuple(stored["counts"]))
+    return Form(
+        stored["kind"], tuple(stored["shape"]), tuple(stored["counts"]), stored["unordered"]
+    )

@@ -16,6 +16,8 @@ from typing import Any
 import numpy as np
 
 from hrg_env import Dataset
+from hrg_env.game.features import Features
+from hrg_env.game.object_table import ObjectTable
 from hrg_env.games import Game
 from hrg_env.policies import ScriptedReceiver, ScriptedSender
 
@@ -32,6 +34,8 @@ def describe(part: Any) -> str:
         part = part.item()
     if isinstance(part, int | float | str | ScriptedSender | ScriptedReceiver | None):
         return repr(part)
+    if isinstance(part, ObjectTable | Features):
+        return part.digest
     if isinstance(part, Dataset):
         columns = chain(*(rounds.columns.items() for rounds in part.splits.values()))
         # Stored digests are without the targets, which follow from the other columns.

@@ -7,10 +7,13 @@ from difflib import get_close_matches
 from typing import Any
 
 from hrg_env import GameConfig, InputError
+from hrg_env.game.dataset import checked_holdout
+from hrg_env.game.protocol import game_of
 from hrg_env.game.shapes import shapes_of
 from hrg_training.settings.config import TrainConfig
 from hrg_training.settings.fast import fast_values
 
+_MOST_VALUES = 50  # features without a table have a value for each item, and share their words
 _MEANT = {"lr": "learning_rate", "loss": "objective"}
 
 # Settings that have an effect only where another has one of these values.
@@ -31,15 +34,12 @@ def resolve(
     stored = stored or {}
     chosen = {"preset": "fast", **budgeted(stored), **budgeted(given)}
     check_names(chosen, TrainConfig)
-    if chosen.get("holdout", "objects") is None:
-        chosen["holdout"] = "none"
-    settings, fast = TrainConfig(**chosen), {}
-    if settings.preset == "fast":
-        fast = _fast(game, settings, recurrent=chosen.get("cell", "none") != "none")
-        settings = TrainConfig(**{**budgeted(fast), **chosen})
+    chosen["holdout"] = checked_holdout(game, chosen.get("holdout", "default"))
+    preset = _for_game(game, TrainConfig(**chosen))
+    settings = TrainConfig(**{**budgeted(preset), **chosen})
     for name, (other, values) in _NEEDS.items():
         default = getattr(TrainConfig, name)
-        unasked = default, fast.get(name, default), stored.get(name, default)
+        unasked = default, fast_values(chosen).get(name, default), stored.get(name, default)
         changed = name in given and given[name] not in unasked
         if changed and getattr(settings, other) not in values:
             raise InputError(f"{name} applies only where {other} is {' or '.join(values)}.")
@@ -65,12 +65,20 @@ def budgeted(settings: Mapping[str, Any]) -> dict[str, Any]:
     return {"epochs": None, "steps": None, **settings}
 
 
-def _fast(game: GameConfig, settings: TrainConfig, *, recurrent: bool) -> dict[str, Any]:
-    """One rule for all worlds: the budget grows with the number of values to find words for."""
-    steps = 500 * math.ceil(math.sqrt(2 * game.num_features))
-    reinforce = settings.algorithm == "reinforce"
-    rule = fast_values(recurrent=recurrent, reinforce=reinforce, reward_only=settings.reward_only)
-    rule["steps"] = 2 * steps if reinforce else steps  # its gradients are noisier
-    if not shapes_of(game).sender_sees_concept:  # there is no relevance to gate by
-        rule["attention"] = "none"
-    return rule
+def _for_game(game: GameConfig, settings: TrainConfig) -> dict[str, Any]:
+    """The values of the settings' preset that depend on the game."""
+    values: dict[str, Any] = {}
+    if settings.preset != "paper":
+        values["steps"] = _budget(game, settings)
+        if not shapes_of(game).sender_sees_concept:  # there is no relevance to gate by
+            values["attention"] = "none"
+    return {**values, **game_of(game)._tuning(game, settings.preset, settings.algorithm)}
+
+
+def _budget(game: GameConfig, settings: TrainConfig) -> int:
+    """One rule for all worlds: it grows with the number of values to find words for."""
+    values = min(game.num_features, _MOST_VALUES) if game.features else game.num_features
+    steps = 500 * math.ceil(math.sqrt(2 * values))
+    if settings.algorithm == "reinforce":  # its gradients are noisier
+        steps *= 2
+    return round(steps * math.sqrt(max(settings.senders, settings.receivers)))

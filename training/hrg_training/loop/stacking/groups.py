@@ -5,6 +5,7 @@ import time
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
+from hrg_env.game.items import look_of
 from hrg_env.game.shapes import shapes_of
 from hrg_training.loop.stacking.stack import Stack
 from hrg_training.loop.trainer import Trainer, Watcher
@@ -37,9 +38,17 @@ def _shared(job: Job) -> Hashable | None:
     own_code = set(job.own) - {"data"} or job.callback
     if own_code or settings.algorithm != "gumbel" or settings.freeze != "none":
         return None
+    alone = (settings.senders, settings.receivers, settings.generations) == (1, 1, 1)
+    one_speed = settings.sender_speeds is None and settings.receiver_speeds is None
+    # Noise draws inside the loss, the cost's power sees the padding, and the rest cannot be batched.
+    unbatched = (
+        game.noise or settings.length_cost_power or look_of(game) or settings.cell == "transformer"
+    )
+    if unbatched or not (alone and one_speed):
+        return None
     # Padded symbols would enter the entropy, and shift a feed-forward sender's positions.
-    pads = settings.cell != "none" and not settings.entropy_bonus
-    sizes = repr(shapes_of(game)), game.num_positions, game.fixed_length
+    pads = settings.cell != "none" and not (settings.entropy_bonus or settings.entropy_penalty)
+    sizes = repr(shapes_of(game)), game.num_positions, game.fixed_length, game.symbol_cost
     return sizes, pads or game.num_symbols, replace(settings, holdout="none", data_seed=None)
 
 

@@ -1,0 +1,88 @@
+"""A sender and a receiver that are causal Transformers: no position sees a later one."""
+
+import math
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from hrg_agents.networks.attention import make_attention
+from hrg_agents.networks.encoders import group_sizes, make_encoder, pooled_view, pooled_width
+from hrg_agents.networks.heads import DenseHead
+from hrg_env import GameConfig
+from hrg_env.game.shapes import shapes_of
+
+_HEADS = 4  # or fewer, if the hidden size is no multiple
+
+
+class _CausalLayer(nn.Module):
+    """One Transformer layer over tokens [B, T, H], with a learned vector for each position."""
+
+    def __init__(self, positions: int, size: int) -> None:
+        super().__init__()
+        self.positions = nn.Parameter(0.1 * torch.randn(positions, size))
+        self.layer = nn.TransformerEncoderLayer(
+            size, math.gcd(size, _HEADS), 2 * size, dropout=0, batch_first=True, norm_first=True
+        )
+        self.norm = nn.LayerNorm(size)
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        length = tokens.shape[1]
+        later = tokens.new_ones(length, length, dtype=torch.bool).triu(1)
+        states: Tensor = self.norm(
+            self.layer(tokens + self.positions[:length], later, is_causal=True)
+        )
+        return states
+
+
+class TransformerSender(nn.Module):
+    """Reads its view and the symbols said so far, and gives the next. The arguments are `Sender`'s."""
+
+    def __init__(
+        self, config: GameConfig, *, hidden_size: int = 64, attention: str = "none"
+    ) -> None:
+        super().__init__()
+        self.config = config
+        self.attention = make_attention(attention, config)
+        self.encoder = make_encoder(config)
+        self.view = nn.Linear(pooled_width(config), hidden_size)
+        self.embedding = nn.Linear(config.num_symbols, hidden_size)
+        self.layer = _CausalLayer(config.num_positions, hidden_size)
+        self.logits = nn.Linear(hidden_size, config.num_symbols)
+
+    def start(self, view: Any) -> tuple[Tensor, ...]:
+        """The state is the view's vector [B, H], and then the tokens so far, each [B, H]."""
+        return (self.view(pooled_view(self.config, self.encoder, self.attention, view)),)
+
+    def step(
+        self, state: tuple[Tensor, ...], previous: Tensor
+    ) -> tuple[Tensor, tuple[Tensor, ...]]:
+        """The next symbol's logits [B, V], after the `previous` symbol [B, V] (zeros at first)."""
+        state = (*state, state[0] + self.embedding(previous))
+        return self.logits(self.layer(torch.stack(state[1:], 1))[:, -1]), state
+
+
+class TransformerReceiver(nn.Module):
+    """Reads a message, and scores the answer after each of its prefixes."""
+
+    def __init__(self, config: GameConfig, *, hidden_size: int = 64) -> None:
+        super().__init__()
+        self.config = config
+        self.embedding = nn.Parameter(0.5 * torch.randn(config.num_symbols, hidden_size))
+        self.layer = _CausalLayer(config.num_positions + 1, hidden_size)
+        self._has_candidates = shapes_of(config).answers_about_candidates
+        if self._has_candidates:
+            self.encoder = make_encoder(config)
+            self.values = nn.Linear(hidden_size, sum(group_sizes(config)))
+        else:
+            self.head = DenseHead(config, hidden_size)
+
+    def forward(self, message: Tensor, candidates: Tensor) -> Tensor:
+        """Scores [B, T, A] after each prefix of `message` [B, T, V]; see `Batch.candidates`."""
+        states = self.layer(message @ self.embedding)
+        scores: Tensor
+        if self._has_candidates:
+            scores = self.values(states) @ self.encoder(candidates).mT
+        else:
+            scores = self.head(states, candidates)
+        return scores

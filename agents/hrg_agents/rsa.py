@@ -1,0 +1,106 @@
+"""A sender that reasons about its receiver, after the Rational Speech Acts of Frank and Goodman."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+from torch.nn.functional import one_hot
+
+from hrg_agents.objectives.record import listen
+from hrg_agents.policies import FrozenReceiver, ReceiverPolicy, evaluating
+from hrg_env import InputError, Policy, Rounds
+from hrg_env.errors import check_number
+from hrg_env.game.messages import lengths
+from hrg_env.game.observations import split_batch, width
+from hrg_env.game.protocol import game_of
+from hrg_env.game.rounds import Floats, Ints
+from hrg_env.game.shapes import shapes_of
+from hrg_env.play import check_policy, speak
+
+_BLOCK = 1 << 21  # observation entries that the receiver is asked about at a time
+
+
+class RSASender:
+    """Tries each message that a trained sender uses on the receiver, and says the most useful.
+
+    It shows the receiver its own targets and distractors. A message's use is the receiver's mean
+    score of the targets, minus that of the distractors, minus `cost` for each symbol before the
+    end. The receiver is read where the message ends, as in the game.
+
+    It needs to see the distractors, so play it on `with_context(rounds)`, or in an environment with
+    `context=True`.
+
+    Args:
+        sender, receiver: any two policies, such as `run.policies()`.
+        rounds: the sender speaks in these, usually `run.data.train`, to fill the lexicon.
+
+    Attributes:
+        lexicon: [K, L] the different messages among which it chooses.
+    """
+
+    role = "sender"
+
+    def __init__(
+        self, sender: Policy, receiver: Policy, rounds: Rounds, *, cost: float = 1.0
+    ) -> None:
+        if not isinstance(rounds, Rounds) or len(rounds) == 0:
+            raise InputError(
+                f"rounds must hold at least one round, such as data.train: {rounds!r}."
+            )
+        game = game_of(rounds.config)
+        if "context" not in game.settings or not shapes_of(rounds.config).answers_about_candidates:
+            raise InputError(
+                f"An RSA sender weighs targets against distractors, and the {game.name} game has none."
+            )
+        check_policy("sender", sender, rounds.config)
+        check_policy("receiver", receiver, rounds.config)
+        self.config = replace(rounds.config, context=True)
+        self.lexicon = np.unique(speak(sender, rounds, np.random.default_rng(0)), axis=0)
+        self._costs = check_number("cost", cost) * lengths(self.config, self.lexicon)
+        is_network = isinstance(receiver, ReceiverPolicy)
+        self._receiver = receiver.network if is_network else FrozenReceiver(receiver, self.config)
+
+    @staticmethod
+    def with_context(rounds: Rounds) -> Rounds:
+        """The same rounds, with a sender that sees the distractors."""
+        columns: dict[str, ArrayLike] = {**rounds.columns}
+        return Rounds(replace(rounds.config, context=True), **columns)
+
+    def __call__(self, observations: Floats, rng: Generator) -> Ints:
+        seen = split_batch(self.config, observations, "sender")
+        shown, said = seen["distractors"], seen["message"]
+        targets = next(iter(seen.values())).reshape(len(shown), -1, *shown.shape[2:])
+        objects = np.concatenate([targets, shown], axis=1)
+
+        # A policy keeps no state, but the best message is also the best of those that begin as it does.
+        is_said = said.any(axis=2)
+        agrees = (self.lexicon == said.argmax(axis=2)[:, None]) | ~is_said[:, None]
+        rounds, messages = np.nonzero(agrees.all(axis=2))
+        use = np.full((len(said), len(self.lexicon)), -np.inf)
+        size = max(1, _BLOCK // width(self.config, "state"))
+        for start in range(0, len(rounds), size):
+            some_rounds, some_messages = (
+                rounds[start : start + size],
+                messages[start : start + size],
+            )
+            scores = self._scores(self.lexicon[some_messages], objects[some_rounds])
+            margin = scores[:, : targets.shape[1]].mean(axis=1) - scores[
+                :, targets.shape[1] :
+            ].mean(axis=1)
+            use[some_rounds, some_messages] = margin - self._costs[some_messages]
+        positions = np.minimum(is_said.sum(axis=1), self.config.num_positions - 1)
+        symbols: Ints = self.lexicon[use.argmax(axis=1), positions]
+        return symbols
+
+    def _scores(self, messages: Ints, objects: Floats) -> Floats:
+        """[B, C] the receiver's score of `objects` [B, C, ...] at the end of `messages` [B, L]."""
+        with evaluating(self._receiver) as device:
+            symbols = one_hot(
+                torch.tensor(messages, device=device), self.config.num_symbols
+            ).float()
+            _, scores, ends = listen(
+                self._receiver, self.config, symbols, torch.tensor(objects, device=device)
+            )
+            return (ends[..., None] * scores).sum(1).cpu().numpy()

@@ -1,0 +1,64 @@
+"""Observation spaces: a flat vector, or named parts where the agents see images."""
+
+import math
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box, Dict, Space
+
+from hrg_env.game.config import GameConfig, features_of
+from hrg_env.game.items import look_of
+from hrg_env.game.observations import View, layout, width
+from hrg_env.game.rounds import Floats
+from hrg_env.game.shapes import shapes_of
+
+
+def flat_space(config: GameConfig, view: View) -> Space[Any]:
+    """The space of a view's observations as policies take them."""
+    low, high = _range_of_items(config)
+    return Box(min(low, 0), max(high, 1), (width(config, view),), np.float32)
+
+
+def shows_images(config: GameConfig) -> bool:
+    return len(look_of(config) or ()) > 1
+
+
+def agent_space(config: GameConfig, view: View) -> Space[Any]:
+    """What an environment shows an agent. `gymnasium.spaces.flatten` gives the flat vector of it.
+
+    With images, each part has a space of its own, and several images stand one below the other.
+    """
+    if not shows_images(config):
+        return flat_space(config, view)
+    shapes, given = shapes_of(config), features_of(config)
+    forms = {**shapes.parts("sender"), **shapes.parts("receiver")}
+    parts: list[tuple[str, Space[Any]]] = []
+    for name, (_, shape) in layout(config, view).items():
+        if name in forms and forms[name].kind == "items":
+            dtype = np.uint8 if given is None or given.is_uint8 else np.float32
+            parts.append(
+                (name, Box(*_range_of_items(config), (math.prod(shape[:-2]), *shape[-2:]), dtype))
+            )
+        else:
+            parts.append((name, Box(0, 1, (math.prod(shape),), np.float32)))
+    return Dict(parts)
+
+
+def in_space(space: Space[Any], flat: Floats) -> Any:
+    """A copy of observations [..., d] in the form of their `agent_space`."""
+    if not isinstance(space, Dict):
+        return flat.copy()
+    parts, start = {}, 0
+    for name, part in space.items():
+        shape = part.shape or ()
+        values = flat[..., start : start + math.prod(shape)]
+        parts[name] = values.reshape(*flat.shape[:-1], *shape).astype(part.dtype)
+        start += math.prod(shape)
+    return parts
+
+
+def _range_of_items(config: GameConfig) -> tuple[float, float]:
+    given = features_of(config)
+    if config.pixels or (given and given.is_uint8):
+        return 0, 255
+    return (given.low, given.high) if given else (0, 1)

@@ -1,0 +1,72 @@
+"""A run's agents: one pair, or a population of which each step trains one pair."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+from torch import nn
+
+from hrg_env import Policy
+from hrg_env.game.players import Pair, checked_pairs
+from hrg_env.game.shapes import Role
+from hrg_training.planning.jobs import Job
+from hrg_training.settings.agents import ROLES, as_policies, build, member_name
+
+
+class Population(nn.ModuleDict):
+    """The networks under their names in a checkpoint. Those that do not learn are frozen.
+
+    Attributes:
+        pairs: who plays whom in training.
+    """
+
+    def __init__(self, job: Job) -> None:
+        super().__init__()
+        self._job, settings = job, job.settings
+        self.pairs = checked_pairs(settings.senders, settings.receivers, settings.pairs)
+        for role in ROLES:
+            for name in self.names(role):
+                self[name] = build(role, job.own, job.game, settings, job.seed, name)
+                if role not in job.learners:
+                    self[name].requires_grad_(False)
+
+    def names(self, role: str) -> list[str]:
+        """The names of the members in a role, by their number."""
+        return [
+            member_name(role, index) for index in range(getattr(self._job.settings, f"{role}s"))
+        ]
+
+    def members(self, *roles: str) -> Iterator[nn.Module]:
+        return (self[name] for role in roles for name in self.names(role))
+
+    def pair(self, pair: Pair) -> tuple[nn.Module, nn.Module]:
+        return self[member_name("sender", pair[0])], self[member_name("receiver", pair[1])]
+
+    def policies(self, pair: Pair = (0, 0)) -> tuple[Policy, Policy]:
+        return as_policies(*self.pair(pair), self._job.game)
+
+    def draw_pairs(self, steps: int, generator: torch.Generator) -> list[Pair]:
+        """The pair of each step. With only one, nothing is drawn."""
+        if len(self.pairs) == 1:
+            return list(self.pairs) * steps
+        drawn = torch.randint(
+            len(self.pairs), (steps,), generator=generator, device=generator.device
+        )
+        return [self.pairs[index] for index in drawn.tolist()]
+
+    def groups_by_speed(self) -> list[dict[str, Any]]:
+        """The weights that learn, as the optimiser's groups. Each has its factor on the rate."""
+        groups: dict[float, list[nn.Parameter]] = {}
+        for role in ROLES:
+            speeds = getattr(self._job.settings, f"{role}_speeds")
+            for index, member in enumerate(self.members(role)):
+                weights = [weight for weight in member.parameters() if weight.requires_grad]
+                groups.setdefault(speeds[index] if speeds else 1.0, []).extend(weights)
+        return [{"params": weights, "speed": speed} for speed, weights in groups.items() if weights]
+
+    def newborn(self, role: Role, name: str, generation: int) -> nn.Module:
+        """The network that takes a member's place in this generation, before it has learned."""
+        job = self._job
+        return build(
+            role, job.own, job.game, job.settings, job.seed, f"{name} of generation {generation}"
+        )
