@@ -135,4 +135,6 @@ class Receiver(nn.Module):
             scores: Tensor = self.head(torch.stack(states, 1), candidates)
             return scores
         embedded: Tensor = self.candidates(self.encoder(candidates)).tanh()
+        if shapes_of(self.config).answer.kind == "bits":  # the same, and faster for many candidates
+            return (embedded @ torch.stack(states, 2)).mT
         return torch.stack(states, 1) @ embedded.mT

@@ -8,6 +8,11 @@ from typing import Any, Literal, get_args, get_origin
 
 from hrg_env.game.players import Pair
 
+STACK_HELP = (
+    "train runs of one shape as one model: faster, but rounding then makes a seed's result depend "
+    "on which others train with it"
+)
+
 
 def add_settings(
     parser: ArgumentParser, title: str, config: type[Any], show_defaults: Collection[str]

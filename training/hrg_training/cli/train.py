@@ -13,7 +13,7 @@ import numpy as np
 from hrg_env import GameConfig, InputError
 from hrg_env.game.config import check_applies
 from hrg_training.backends.settings import add_backend_arguments, given_backend
-from hrg_training.cli.flags import add_settings, given_settings
+from hrg_training.cli.flags import STACK_HELP, add_settings, given_settings
 from hrg_training.display.terminal import show
 from hrg_training.planning.jobs import plan
 from hrg_training.planning.limits import check_memory
@@ -34,7 +34,7 @@ AFTER_INTERRUPT = "Go on with --resume."
 
 _HOME = Path("runs")
 _LONGEST_NAME = 80
-_RECORDED = ("format_version", "data_seed", "own", "versions", "device", "threads")
+_RECORDED = ("format_version", "data_seed", "own", "versions", "device", "threads", "stack")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -47,6 +47,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--config", type=Path, metavar="FILE", help="take settings from a run's config.json")
     add("--device", choices=("auto", "cpu", "cuda"), default="auto", help="where to train (auto)")
     add("--threads", type=int, metavar="N", help="CPU threads for each run (1)")
+    add("--stack", action="store_true", help=STACK_HELP)
     add("--tensorboard", action="store_true", help="also log to TensorBoard, in each run's folder")
     add_settings(parser, "the game", GameConfig, GameConfig.__dataclass_fields__)
     title = "training (the preset, fast by default, fills in the rest)"
@@ -83,6 +84,7 @@ def run(args: Namespace) -> None:
         template=template,
         device=args.device,
         threads=args.threads,
+        stack=args.stack,
         tensorboard=args.tensorboard,
     )
     check_applies(jobs[0].game, game)

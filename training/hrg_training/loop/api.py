@@ -53,11 +53,12 @@ def train_seeds(
     threads: int | None = None,
     workers: int | None = None,
     backend: Backend | None = None,
+    stack: bool = False,
     tensorboard: bool = False,
     progress: bool = True,
     **settings: Any,
 ) -> list[Run]:
-    """Train a pair for each seed: one process per core on a CPU, or one stack on a GPU.
+    """Train a pair for each seed, in one process per core.
 
     Args:
         game: a game, of which each run draws a data set, or a data set that all runs share.
@@ -74,6 +75,8 @@ def train_seeds(
         threads: CPU threads for each run: 1, or as many as a resumed run had.
         workers: runs at a time on a CPU; one per core, unless given.
         backend: where the runs train, if not on this machine or under limits.
+        stack: train the seeds as one model, which is faster. Sums are then rounded differently, so a
+            seed's result depends on which others train with it. Runs with your own code train alone.
         settings: fields of `TrainConfig`. The preset, `"fast"` unless given, fills in the rest.
     """
     parts = {
@@ -107,6 +110,7 @@ def train_seeds(
         callback=callback,
         device=device,
         threads=threads,
+        stack=stack,
         tensorboard=tensorboard,
     )
     for name, rounds in jobs[0].tests.items():

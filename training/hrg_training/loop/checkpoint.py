@@ -6,7 +6,7 @@ in a population; `optimizer.<weight>.step`,
 """
 
 from collections.abc import Mapping
-from typing import Protocol
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor, nn
@@ -27,7 +27,7 @@ class Training(Protocol):
 
     agents: Population
     weights: dict[str, nn.Parameter]
-    optimizer: torch.optim.AdamW
+    optimizer: Any
     generator: torch.Generator
 
 

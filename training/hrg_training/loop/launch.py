@@ -1,4 +1,4 @@
-"""Training jobs on a backend: one at a time on a CPU, and in stacks on a GPU."""
+"""Training jobs on a backend: each alone, or those of one shape as a stack."""
 
 from collections.abc import Generator, Sequence
 from contextlib import closing
@@ -96,17 +96,18 @@ def with_workers(backend: Backend, job: Job) -> Backend:
     return replace(backend, workers=max(1, int(most)) if job.device == "cpu" else 1)
 
 
-def groups_of(jobs: Sequence[Job]) -> list[list[int]]:
-    """The indices of the jobs that one process trains at once: stacks only pay on a GPU."""
-    on_gpu = any(job.device == "cuda" for job in jobs)
-    return stacks(jobs) if on_gpu else [[index] for index in range(len(jobs))]
+def groups_of(jobs: Sequence[Job], workers: int = 1) -> list[list[int]]:
+    """The indices of the jobs that one process trains at once."""
+    if any(job.stack for job in jobs):
+        return stacks(jobs, workers)
+    return [[index] for index in range(len(jobs))]
 
 
 def train_all(
     jobs: Sequence[Job], backend: Backend, *, progress: bool = True, isolate: bool = False
 ) -> Generator[tuple[int, Ending], None, None]:
     """Train claimed jobs, and yield each one's index as it ends. `isolate` is as in `map_tasks`."""
-    groups = groups_of(jobs)
+    groups = groups_of(jobs, backend.workers or 1)
     labels = [f"{title_of(job.game)} seed {job.seed}" for job in jobs]
     with progress_bars(labels, show=progress) as gauges:
         tasks = [

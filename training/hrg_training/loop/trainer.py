@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -24,6 +25,7 @@ from hrg_training.loop.compiling import compiled
 from hrg_training.loop.devices import passing_gradients
 from hrg_training.loop.finishing import finish
 from hrg_training.loop.generations import begin_generation
+from hrg_training.loop.optimizer import LeanAdamW
 from hrg_training.loop.population import Population
 from hrg_training.planning.jobs import Job
 from hrg_training.runs.folder import CHECKPOINT, ROUNDS
@@ -36,6 +38,7 @@ from hrg_training.settings.agents import (
 )
 
 _WARM_UP = 0.03  # the share of an annealed run in which the rate rises
+_SAVE_EVERY = 2  # seconds: a short epoch takes little longer than writing its checkpoint
 
 Watcher = Callable[[float, Mapping[str, Any]], None]
 """Gets the share of the run that is done, and the latest line of metrics."""
@@ -59,11 +62,12 @@ class Trainer:
         self.weights = {k: v for k, v in self.agents.named_parameters() if v.requires_grad}
         if not self.weights:
             raise InputError("Neither agent has a weight that learns.")
-        self.optimizer = torch.optim.AdamW(
+        # A callback is handed the optimiser, and may expect all that torch's can do.
+        adam = partial(torch.optim.AdamW, fused=True) if job.callback else LeanAdamW
+        self.optimizer: Any = adam(
             self.agents.groups_by_speed(),
             job.settings.learning_rate,
             weight_decay=job.settings.weight_decay,
-            fused=True,
         )
         self.generator = torch.Generator().manual_seed(stream(job.seed, "training"))
         self.epoch, self.steps, self.train_seconds, self.stopped = 0, 0, 0.0, False
@@ -75,6 +79,8 @@ class Trainer:
         self.total_steps = self._budget * job.settings.generations
         self.validation = DeviceRounds(self.data.validation, self.device)
         self._board: Any = None
+        self._unsaved: list[dict[str, Any]] = []  # lines of metrics
+        self._saved_at = time.monotonic()
 
     @property
     def done(self) -> bool:
@@ -93,7 +99,7 @@ class Trainer:
                 with passing_gradients(frozen):
                     logs = self.train_epoch(order, generator)
                 self.end_epoch(logs, time.perf_counter() - start)
-            self.save()
+            self.save_if_due()
             if watcher:
                 watcher(self.steps / self.total_steps, self.metrics[-1])
         return self.finish()
@@ -194,15 +200,21 @@ class Trainer:
             EarlyStopping(self.settings.patience)(epoch)
         self.stopped = epoch.stopped
         self.metrics.append(epoch.metrics)
-        if self.job.folder:
-            self.job.folder.append_metrics(epoch.metrics)
+        self._unsaved.append(epoch.metrics)
         for name, value in epoch.metrics.items() if self._board else ():
             if name != "epoch" and value is not None:
                 self._board.add_scalar(name, value, self.epoch)
 
+    def save_if_due(self, seconds: float = _SAVE_EVERY) -> None:
+        """Save if the last time was that long ago. A callback may count on each epoch being saved."""
+        if self.done or self.job.callback or time.monotonic() - self._saved_at >= seconds:
+            self.save()
+
     def save(self) -> None:
         if self.job.folder:
+            self.job.folder.append_metrics(self._unsaved)
             self.job.folder.write(CHECKPOINT, save(checkpoint.capture(self)))
+        self._unsaved, self._saved_at = [], time.monotonic()
 
     def finish(self) -> Run:
         """Score the agents, and write the run's last files."""

@@ -38,6 +38,7 @@ class Job:
 
     Attributes:
         own: the user's game, networks, policies, objective and data, by their argument's name.
+        stack: it may train as one model with other jobs of its shape.
         stamp: of its folder when the job was planned, so that a later change is noticed.
     """
 
@@ -52,6 +53,7 @@ class Job:
     device: str = "cpu"
     threads: int = 1
     tensorboard: bool = False
+    stack: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "own", {**self.own, **own_parts(self.game)})
@@ -122,6 +124,7 @@ class Job:
             "versions": _versions(),
             "device": self.device,
             "threads": self.threads,
+            "stack": self.stack,
         }
         return dict(json.loads(json.dumps(config)))
 
@@ -153,6 +156,7 @@ def plan(
     first = next((stored[seed] for seed in (*seeds, *stored) if seed in stored), {})
     if options.get("threads") is None:  # another thread count or device rounds differently
         options["threads"] = first.get("threads", 1)
+    options["stack"] = options.get("stack") or first.get("stack", False)
     if options.get("device") == "auto" and first.get("device") == "cpu":
         options["device"] = "cpu"
     jobs = []

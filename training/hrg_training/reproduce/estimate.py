@@ -22,7 +22,7 @@ def seconds(jobs: Sequence[Job], workers: int) -> float:
     """The time that is left to train the jobs, on workers like this machine's."""
     timed: dict[Hashable, tuple[float, int]] = {}
     durations = [0.0]
-    for indices in groups_of(jobs):
+    for indices in groups_of(jobs, workers):
         group = [jobs[index] for index in indices]
         game, settings = group[0].game, group[0].settings
         size = game.value_counts, len(group), settings.batch_size, settings.hidden_size

@@ -153,9 +153,9 @@ class RunFolder:
     def write_metrics(self, lines: list[dict[str, Any]]) -> None:
         self.write(METRICS, b"".join(map(_json_line, lines)))
 
-    def append_metrics(self, line: dict[str, Any]) -> None:
+    def append_metrics(self, lines: list[dict[str, Any]]) -> None:
         with (self.path / METRICS).open("ab") as file:
-            file.write(_json_line(line))
+            file.writelines(map(_json_line, lines))
             sync(file)  # a checkpoint must not reach the disk before its epoch's line
 
     def read_metrics(self, epochs: int = 0) -> list[dict[str, Any]]:

@@ -26,6 +26,8 @@ _RECURRENT = {
 
 
 _TRANSFORMER = {"learning_rate": 0.005, "weight_decay": 0.1, "hidden_size": 64}
+# Gumbel-softmax bears a higher rate, and its sender can be made sure of its words in the end.
+_QUICK = {"learning_rate": 0.02, "entropy_penalty": 0.2}
 _CONCISE = {"length_cost": 0.1, "length_cost_power": 4}
 
 
@@ -34,6 +36,8 @@ def fast_values(given: Mapping[str, Any]) -> dict[str, Any]:
     values, cell = dict(_FAST), given.get("cell", "none")
     if cell != "none":
         values |= _TRANSFORMER if cell == "transformer" else _RECURRENT
+    if is_quick(given):
+        values |= _QUICK
     if given.get("preset") == "concise":
         values |= _CONCISE
     if given.get("algorithm") == "reinforce":  # its gradients are noisier
@@ -43,3 +47,8 @@ def fast_values(given: Mapping[str, Any]) -> dict[str, Any]:
     ):  # the receiver gets the bonus too, and a large one keeps it guessing
         values |= {"batch_size": 256, "entropy_bonus": 0.1}
     return values
+
+
+def is_quick(given: Mapping[str, Any]) -> bool:
+    """Whether these are the default agents and algorithm, which need the fewest steps by far."""
+    return given.get("cell", "none") == "none" and given.get("algorithm", "gumbel") == "gumbel"

@@ -12,6 +12,7 @@ from hrg_env.game.protocol import game_of
 from hrg_env.game.shapes import shapes_of
 from hrg_training.settings.config import TrainConfig
 from hrg_training.settings.fast import fast_values
+from hrg_training.settings.fast import is_quick
 
 _MOST_VALUES = 50  # features without a table have a value for each item, and share their words
 _MEANT = {"lr": "learning_rate", "loss": "objective"}
@@ -67,18 +68,18 @@ def budgeted(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 def _for_game(game: GameConfig, settings: TrainConfig) -> dict[str, Any]:
     """The values of the settings' preset that depend on the game."""
-    values: dict[str, Any] = {}
+    values = dict(game_of(game)._tuning(game, settings.preset, settings.algorithm))
     if settings.preset != "paper":
-        values["steps"] = _budget(game, settings)
+        values["steps"] = round(_budget(game, settings) * values.pop("budget_factor", 1))
         if not shapes_of(game).sender_sees_concept:  # there is no relevance to gate by
             values["attention"] = "none"
-    return {**values, **game_of(game)._tuning(game, settings.preset, settings.algorithm)}
+    return values
 
 
 def _budget(game: GameConfig, settings: TrainConfig) -> int:
     """One rule for all worlds: it grows with the number of values to find words for."""
     values = min(game.num_features, _MOST_VALUES) if game.features else game.num_features
-    steps = 500 * math.ceil(math.sqrt(2 * values))
+    steps = (125 if is_quick(vars(settings)) else 500) * math.ceil(math.sqrt(2 * values))
     if settings.algorithm == "reinforce":  # its gradients are noisier
         steps *= 2
     return round(steps * math.sqrt(max(settings.senders, settings.receivers)))

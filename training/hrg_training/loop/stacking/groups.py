@@ -16,17 +16,17 @@ _MOST_RUNS = 80  # in a stack: the paper's agents then need a few GB
 _SAVE_EVERY = 30  # seconds: a stack's epoch can be over sooner than its checkpoints are written
 
 
-def stacks(jobs: Sequence[Job]) -> list[list[int]]:
+def stacks(jobs: Sequence[Job], workers: int = 1) -> list[list[int]]:
     """The indices of the jobs that train together. One that cannot be stacked stands alone."""
     groups: dict[Hashable, list[int]] = {}
     for index, job in enumerate(jobs):
         groups.setdefault(_shared(job) or index, []).append(index)
-    return [
-        group[first::parts]
-        for group in groups.values()
-        for parts in [math.ceil(len(group) / _MOST_RUNS)]
-        for first in range(parts)
-    ]
+    found = []
+    for group in groups.values():
+        # Cut a group that is too large, or that would leave workers idle.
+        parts = min(len(group), max(math.ceil(len(group) / _MOST_RUNS), workers // len(groups)))
+        found += [group[first::parts] for first in range(parts)]
+    return found
 
 
 def _shared(job: Job) -> Hashable | None:
@@ -59,21 +59,19 @@ def train_stack(
     trainers = [Trainer(job) for job in jobs]
     for trainer in trainers:
         trainer.open()
-    stack, saved = Stack(trainers), time.monotonic()
+    stack = Stack(trainers)
     failures: dict[int, FloatingPointError] = {}
     while going := {i: t for i, t in enumerate(trainers) if not t.done and i not in failures}:
         start = time.perf_counter()
         logs = stack.train_epoch({run: trainer.begin_epoch() for run, trainer in going.items()})
-        seconds, due = time.perf_counter() - start, time.monotonic() - saved > _SAVE_EVERY
+        seconds = time.perf_counter() - start
         for run, trainer in going.items():
             try:
                 trainer.end_epoch(logs[run], seconds)
             except FloatingPointError as error:
                 failures[run] = error
                 continue
-            if due or trainer.done:
-                trainer.save()
+            trainer.save_if_due(_SAVE_EVERY)
             if watcher := watchers[run]:
                 watcher(trainer.steps / trainer.total_steps, trainer.metrics[-1])
-        saved = time.monotonic() if due else saved
     return [failures.get(run) or trainer.finish() for run, trainer in enumerate(trainers)]

@@ -139,7 +139,11 @@ class Stack:
     ) -> dict[str, Tensor]:
         """One run's inputs [N, ...]. Its noise keeps it from saying symbols that it lacks."""
         batch, game = trainer.rounds[rows], trainer.job.game
-        noise = gumbel((len(rows), game.num_positions, game.num_symbols), generator)
+        # A draw for each step, as the run makes alone: on a GPU one large draw gives other numbers.
+        shape = game.num_positions, game.num_symbols
+        noise = torch.cat(
+            [gumbel((len(each), *shape), generator) for each in torch.split(rows, self._size)]
+        )
         lacking = self._pair.game.num_symbols - game.num_symbols
         return {
             "real": noise.new_ones(len(rows)),
