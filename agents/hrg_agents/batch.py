@@ -31,8 +31,8 @@ class Batch:
         view: what the sender sees: a `SenderView`, or in a game that shows it other parts, a named
             tuple of those.
         candidates: what the receiver sees besides the message. In the hierarchical game these are
-            the one-hot candidates [B, C, F], or their features [B, C, ...]. Where it sees no part or several, they are flattened
-            and joined to [B, D], and D may be 0.
+            the one-hot candidates [B, C, F], or their features [B, C, ...]. Where it sees no part
+            or several, they are flattened and joined to [B, D], and D may be 0.
         targets: [B, ...] the right answers.
     """
 

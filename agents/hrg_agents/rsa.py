@@ -52,7 +52,8 @@ class RSASender:
         game = game_of(rounds.config)
         if "context" not in game.settings or not shapes_of(rounds.config).answers_about_candidates:
             raise InputError(
-                f"An RSA sender weighs targets against distractors, and the {game.name} game has none."
+                f"An RSA sender weighs targets against distractors, and the {game.name} game has "
+                "none."
             )
         check_policy("sender", sender, rounds.config)
         check_policy("receiver", receiver, rounds.config)
@@ -74,7 +75,8 @@ class RSASender:
         targets = next(iter(seen.values())).reshape(len(shown), -1, *shown.shape[2:])
         objects = np.concatenate([targets, shown], axis=1)
 
-        # A policy keeps no state, but the best message is also the best of those that begin as it does.
+        # A policy keeps no state, but the best message is also the best of those that begin as it
+        # does.
         is_said = said.any(axis=2)
         agrees = (self.lexicon == said.argmax(axis=2)[:, None]) | ~is_said[:, None]
         rounds, messages = np.nonzero(agrees.all(axis=2))

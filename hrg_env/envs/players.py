@@ -38,5 +38,6 @@ def refuse_population(arguments: dict[str, Any]) -> None:
     for name, alone in {"senders": 1, "receivers": 1, "pairs": None}.items():
         if arguments.pop(name, alone) != alone:
             raise InputError(
-                f"This form has one pair, so it takes no {name}: a population plays in env() and parallel_env()."
+                f"This form has one pair, so it takes no {name}: a population plays in env() and "
+                "parallel_env()."
             )

@@ -143,7 +143,8 @@ class GameConfig:
                 )
         if self.pixels and not has_looks(self.value_counts):
             raise InputError(
-                "pixels draws up to 8 colours, 8 shapes, 8 fills and 4 sizes, as the attributes 1 to 4, "
+                "pixels draws up to 8 colours, 8 shapes, 8 fills and 4 sizes, as the attributes "
+                "1 to 4, "
                 "and this world has more attributes or values."
             )
 
@@ -179,7 +180,8 @@ class GameConfig:
             raise InputError(f"noise is a probability, so at most 1, not {self.noise}.")
         if self.noise and self.num_symbols == 2 and not self.fixed_length:
             raise InputError(
-                "noise needs another symbol to hear, and there is only one besides the end: raise vocab_size."
+                "noise needs another symbol to hear, and there is only one besides the end: "
+                "raise vocab_size."
             )
         if self.channel is not None and (
             isinstance(self.channel, type) or not callable(self.channel)

@@ -18,7 +18,8 @@ from hrg_env.game.rounds import Floats, Ints, as_array, refuse_rounds
 class Objects:
     """A column of the world's objects: one [n] in each round, or `count` of them [count, n].
 
-    Say that they are `unordered` if their order means nothing: our feed-forward sender then pools them.
+    Say that they are `unordered` if their order means nothing: our feed-forward sender then pools
+    them.
     """
 
     count: int | None = None

@@ -100,7 +100,8 @@ def _without_repeats(lines: list[Line]) -> list[Line]:
     repeats = [number for number, cells in lines if first.setdefault(tuple(cells), number) < number]
     if repeats:
         warnings.warn(
-            f"Row {repeats[0]} repeats an earlier row, so it counts once ({len(repeats)} such rows).",
+            f"Row {repeats[0]} repeats an earlier row, so it counts once ({len(repeats)} such "
+            "rows).",
             stacklevel=2,
         )
     return [(number, list(cells)) for cells, number in first.items()]
@@ -157,11 +158,13 @@ def _words(name: str, cells: Sequence[str], numbers: Sequence[int]) -> tuple[str
             )
         if (first := spellings.setdefault(key(cell), cell)) != cell:
             raise InputError(
-                f"row {number} has {cell!r} for {name!r}, and an earlier one {first!r}: spell them alike."
+                f"row {number} has {cell!r} for {name!r}, and an earlier one {first!r}: spell "
+                "them alike."
             )
     if len(spellings) == 1:
         raise InputError(
-            f"every row from row {numbers[0]} on has {cells[0]!r} for {name!r}, so that concept has "
+            f"every row from row {numbers[0]} on has {cells[0]!r} for {name!r}, so that concept "
+            "has "
             "no possible distractor: remove the column."
         )
     if len(spellings) > MAX_OBJECTS:

@@ -11,6 +11,7 @@ from hrg_env.errors import check_integer
 from hrg_env.evaluation.counting import cross, representatives, row_ids
 from hrg_env.game.answers import check_actions
 from hrg_env.game.config import check_config
+from hrg_env.game.items import look_of
 from hrg_env.game.messages import spoken, trim
 from hrg_env.game.protocol import game_of, solutions_of
 from hrg_env.game.rounds import Ints, as_array
@@ -88,6 +89,10 @@ def check_has_target(config: GameConfig) -> None:
         raise InputError(
             "Receivers that overhear learn from the candidate that a message refers to, and the "
             f"{game_of(config).name} game has no candidate to pick."
+        )
+    if look_of(config):
+        raise InputError(
+            "Receivers that overhear count values, and in this world the agents see features."
         )
 
 

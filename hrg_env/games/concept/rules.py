@@ -195,4 +195,6 @@ class Concept(Game):
                 "learning_rate": 0.001,
                 "temperature": 2.0,
             }
-        return {"budget_factor": 3 if algorithm == "gumbel" else 1}  # a fifth of the concepts are new
+        return {
+            "budget_factor": 3 if algorithm == "gumbel" else 1
+        }  # a fifth of the concepts are new

@@ -35,7 +35,8 @@ class Hierarchical(Game):
         check_choice("distractor_sampling in the hierarchical game", sampling, _SAMPLINGS)
         if sampling != "unbalanced" and is_sparse(config):
             raise InputError(
-                f"{sampling} distractors need every combination of values, and the table lacks some: "
+                f"{sampling} distractors need every combination of values, and the table lacks "
+                "some: "
                 "use 'unbalanced'."
             )
 

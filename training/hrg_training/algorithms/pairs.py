@@ -1,4 +1,4 @@
-"""The package's own networks as algorithms: the `fast` preset, for as long as the budget lasts."""
+"""The package's own networks as algorithms: the `fast` agents, for as long as the budget lasts."""
 
 from functools import partial
 from importlib.metadata import version
@@ -14,6 +14,8 @@ from hrg_training.settings.presets import resolve
 
 # Factors, since the preset's own values differ from world to world.
 _SPACE = {"learning_rate_factor": [0.5, 1.0, 2.0, 4.0], "entropy_factor": [0.5, 1.0, 2.0, 4.0]}
+# Stored results must stay comparable, so these do not follow the preset.
+_PINNED = {"learning_rate": 0.01, "entropy_penalty": 0}
 _LEAST_STEPS = 8  # in an epoch, each of which has its overhead
 
 
@@ -24,7 +26,7 @@ def _train(
     learning_rate_factor: float = 1.0,
     entropy_factor: float = 1.0,
 ) -> tuple[Policy, Policy]:
-    preset = resolve(task.config, method)
+    preset = resolve(task.config, {**method, **_PINNED})
     size = min(preset.batch_size, task.budget)
     steps = task.budget // size
     # Even `reward_only` hands the trainer the targets, from which it computes the reward.
@@ -38,6 +40,7 @@ def _train(
         batch_size=size,
         learning_rate=learning_rate_factor * preset.learning_rate,
         entropy_bonus=entropy_factor * preset.entropy_bonus,
+        entropy_penalty=preset.entropy_penalty,
         device="cpu",
         progress=False,
         **method,

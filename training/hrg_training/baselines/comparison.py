@@ -14,6 +14,7 @@ from rich.progress import track
 from hrg_env import InputError, Rounds
 from hrg_env.errors import check_integer
 from hrg_env.game.dataset import Holdout
+from hrg_env.game.noise import is_clean
 from hrg_env.game.rounds import Bools
 from hrg_env.play import speak
 from hrg_env.policies import DeafReceiver
@@ -72,6 +73,10 @@ def compare_receivers(
     if not isinstance(run, Run):
         raise InputError(f"run must be a Run, such as load_run(folder), not {type(run).__name__}.")
     check_has_target(run.game)
+    if not is_clean(run.game):
+        raise InputError(
+            "The baselines overhear a clean channel, so they do not compare with this run."
+        )
     rng = np.random.default_rng([*b"heard", seed := check_integer("seed", seed, 0)])
     trials = USUAL_TRIALS if trials is None else trials
     trials = check_integer("trials", trials, 1, MOST_TRIALS)

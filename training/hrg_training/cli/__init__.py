@@ -16,7 +16,7 @@ COMMANDS = {
     "train": "train a sender and a receiver",
     "analyze": "score the language of a run, or of a CSV or JSONL file or a workbook",
     "report": "write one HTML page about one run or many, or about a file",
-    "reproduce": "run the paper's experiments, and compare with its figures",
+    "reproduce": "run the papers' experiments, and compare with their figures",
     "benchmark": "compare communication algorithms on equal terms",
     "baselines": "compare a run's receiver with receivers that only count",
 }

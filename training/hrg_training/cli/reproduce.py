@@ -1,17 +1,25 @@
 """`hrg reproduce`."""
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
 from hrg_env.files import write_atomically
 from hrg_training.backends.settings import Backend, add_backend_arguments, given_backend
+from hrg_training.cli.flags import STACK_HELP
 from hrg_training.planning.claiming import claim
 from hrg_training.planning.jobs import Job
 from hrg_training.planning.limits import check_memory
-from hrg_training.reproduce.experiments import HOLDOUTS, WORLDS, Experiment, plan_experiments
+from hrg_training.reproduce.experiments import (
+    ALL_HOLDOUTS,
+    WORLDS,
+    AnyExperiment,
+    ConceptExperiment,
+    Experiment,
+    plan_experiments,
+)
 from hrg_training.runs.run import load_run
 
 AFTER_INTERRUPT = "The same command goes on from here."
@@ -25,11 +33,18 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="PART",
         default=["main", "appendix-a"],
         help="main: six worlds; appendix-a: vocabularies and samplings on D(4,8); appendix-b: the "
-        "grid search (main appendix-a, which are the paper's 130 runs)",
+        "grid search; context, zero-shot, pragmatics: the concept game's studies (main appendix-a, "
+        "which are the first paper's 130 runs)",
     )
     worlds = f"only these of {' '.join(WORLDS)}"
     add("--worlds", nargs="+", choices=WORLDS, default=WORLDS, metavar="N,K", help=worlds)
-    add("--holdouts", nargs="+", choices=HOLDOUTS, default=HOLDOUTS, help="only these holdouts")
+    add(
+        "--holdouts",
+        nargs="+",
+        choices=ALL_HOLDOUTS,
+        default=ALL_HOLDOUTS,
+        help="only these holdouts",
+    )
     add("--seeds", type=int, nargs="+", metavar="N", help="a run for each (0 to 4; appendix-b: 0)")
     add("--epochs", type=int, metavar="N", help="stop early; a later command may go on to more")
     add("--preset", choices=("paper", "fast"), default="paper", help="the agents (paper)")
@@ -41,6 +56,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="where to train (auto; on a cluster that is cpu)",
     )
     add("--compile", action="store_true", help="use torch.compile, for long runs on a CPU")
+    add("--stack", action=BooleanOptionalAction, help=f"{STACK_HELP} (on a GPU)")
     add("--estimate", action="store_true", help="only say how long it would take")
     add_backend_arguments(parser)
 
@@ -49,6 +65,7 @@ def run(args: Namespace) -> int:
     from hrg_training.loop.launch import device_for, with_workers
 
     backend = given_backend(args, args.out)
+    device = device_for(args.device, backend)
     planned = plan_experiments(
         args.parts,
         args.out.absolute(),
@@ -58,7 +75,8 @@ def run(args: Namespace) -> int:
         seeds=args.seeds,
         epochs=args.epochs,
         compile=args.compile,
-        device=device_for(args.device, backend),
+        device=device,
+        stack=device == "cuda" if args.stack is None else args.stack,
     )
     jobs = [job for _, job in planned]
     backend = with_workers(backend, jobs[0])
@@ -91,7 +109,9 @@ def _train(pending: list[Job], backend: Backend) -> bool:
 def _is_pending(job: Job) -> bool:
     """Unfinished, or finished with fewer epochs than are asked for now."""
     assert job.folder is not None
-    return not job.finished or job.folder.epochs_done() < (job.settings.epochs or 0)
+    if not job.finished:
+        return True
+    return bool(job.folder.read_config()["training"]["epochs"] != job.settings.epochs)
 
 
 def _estimate(pending: list[Job], total: int, backend: Backend) -> str:
@@ -109,20 +129,24 @@ def _estimate(pending: list[Job], total: int, backend: Backend) -> str:
     return f"{count}: {about} {time} on this machine's {pending[0].device}, {workers} at a time."
 
 
-def _report(planned: list[tuple[Experiment, Job]], folder: Path) -> None:
+def _report(planned: list[tuple[AnyExperiment, Job]], folder: Path) -> None:
     from hrg_training.display.grouping import grouped
     from hrg_training.display.terminal import show
     from hrg_training.display.text import markdown, tables_in
     from hrg_training.report import write_report
+    from hrg_training.reproduce.concept_tables import concept_comparison
     from hrg_training.reproduce.tables import Result, comparison
 
     results = [
-        Result(group[0][0], [load_run(job.folder.path) for _, job in group if job.folder])
-        for group in grouped(planned, lambda pair: pair[0].name)
+        (group[0][0], [load_run(job.folder.path) for _, job in group if job.folder])
+        for group in grouped(planned, lambda pair: (pair[0].name, pair[0].holdouts[0]))
     ]
-    sections = comparison(results)
+    sections = comparison([Result(e, runs) for e, runs in results if isinstance(e, Experiment)])
+    sections += concept_comparison(
+        [(e, runs) for e, runs in results if isinstance(e, ConceptExperiment)]
+    )
     show(table for section in sections for table in tables_in(section))
     write_atomically(folder / "tables.md", markdown(sections).encode())
-    runs = [run for result in results for run in result.runs]
+    runs = [run for _, group in results for run in group]
     write_report(runs, folder / "report.html", title="The paper, run again", sections=sections)
     print(f"Saved {folder / 'tables.md'} and {folder / 'report.html'}")

@@ -75,8 +75,9 @@ def train_seeds(
         threads: CPU threads for each run: 1, or as many as a resumed run had.
         workers: runs at a time on a CPU; one per core, unless given.
         backend: where the runs train, if not on this machine or under limits.
-        stack: train the seeds as one model, which is faster. Sums are then rounded differently, so a
-            seed's result depends on which others train with it. Runs with your own code train alone.
+        stack: train the seeds as one model, which is faster. Sums are then rounded differently, so
+            a seed's result depends on which others train with it. Runs with your own code train
+            alone.
         settings: fields of `TrainConfig`. The preset, `"fast"` unless given, fills in the rest.
     """
     parts = {

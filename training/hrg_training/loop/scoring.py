@@ -12,6 +12,7 @@ from hrg_agents.batch import DeviceRounds
 from hrg_agents.objectives.record import unroll
 from hrg_env import Dataset, Rounds
 from hrg_env.evaluation.catalogue import LOGGED
+from hrg_env.game.observations import width
 from hrg_env.game.rounds import Ints
 from hrg_env.play import speak
 from hrg_training.loop.population import Population
@@ -19,6 +20,7 @@ from hrg_training.runs.populations import play_in_turns
 from hrg_training.runs.scores import language_block
 
 _BLOCK = {"cpu": 512, "cuda": 16_384}  # rounds at a time
+_MOST_ENTRIES = 1 << 25  # of their observations, which may be large images
 _VALIDATED_PAIRS = 3
 
 
@@ -81,5 +83,5 @@ def sampled_messages(
 
 
 def _blocks(rounds: DeviceRounds) -> Iterator[Batch]:
-    size = _BLOCK[rounds.device.type]
+    size = min(_BLOCK[rounds.device.type], max(1, _MOST_ENTRIES // width(rounds.config, "state")))
     return (rounds[start : start + size] for start in range(0, len(rounds), size))

@@ -14,19 +14,29 @@ from typing import Any, NamedTuple, Protocol
 from hrg_env import GameConfig, InputError
 from hrg_env.game.config import levels_of
 from hrg_env.game.dealing import most_rounds
+from hrg_env.game.items import look_of
 from hrg_env.game.shapes import Role, shapes_of
+from hrg_env.game.world import count_listed
 from hrg_training.backends.settings import Backend
 from hrg_training.settings.config import TrainConfig
 
 MAX_WEIGHTS = 500_000_000  # of a run's built-in networks together
 
-_GATES = {"gru": 3, "lstm": 4, "rnn": 1}
+_GATES = {
+    "gru": 3,
+    "lstm": 4,
+    "rnn": 1,
+    "transformer": 8,
+}  # a Transformer layer has 8 H x H weights
+_ENCODED = 64  # about the width of an object that is seen through features
 _FLOAT = 4  # bytes
 _PROCESS = 400_000_000  # bytes: Python and PyTorch
 _COPIES_OF_A_WEIGHT = 12  # itself, its gradient, Adam's two moments, and checkpoints being written
 _SCORED_AT_ONCE = 512  # rounds, as in `loop/scoring.py`
 _SMALL_STEP = 20_000_000  # multiplications
-_SMALLER = "lower hidden_size, vocab_size, max_length or batch_size, or take a smaller world"
+_SMALLER = (
+    "lower hidden_size, vocab_size, max_length or batch_size, or take a smaller world or population"
+)
 
 
 class Sized(Protocol):
@@ -57,7 +67,8 @@ class _Network(NamedTuple):
 
 def weights_of(job: Sized) -> int:
     """About how many weights the built-in networks have."""
-    return sum(network.weights for network in _networks(job))
+    counts = {"sender": job.settings.senders, "receiver": job.settings.receivers}
+    return sum(counts[role] * network.weights for role, network in _networks(job).items())
 
 
 def memory_of(job: Sized) -> int:
@@ -65,7 +76,7 @@ def memory_of(job: Sized) -> int:
     game, rounds = job.game, _rounds(job)
     shapes, symbols = shapes_of(game), game.num_positions * game.num_symbols
     seen = shapes.width("sender") + shapes.width("receiver")
-    states = sum(network.states for network in _networks(job))
+    states = sum(network.states for network in _networks(job).values())
     training = min(job.settings.batch_size, rounds) * (seen + 12 * symbols + states)
     scoring = min(_SCORED_AT_ONCE, rounds) * (seen + 6 * symbols + states // 4)
     floats = _COPIES_OF_A_WEIGHT * weights_of(job) + max(training, scoring)
@@ -76,8 +87,11 @@ def memory_of(job: Sized) -> int:
 
 def is_small(job: Sized) -> bool:
     """Whether a step is so little work that a GPU would mostly wait for its kernels to start."""
-    products = job.settings.batch_size * sum(network.products for network in _networks(job))
-    return not {"sender", "receiver"} & set(job.own) and products < _SMALL_STEP
+    products = job.settings.batch_size * sum(
+        network.products for network in _networks(job).values()
+    )
+    unknown = {"sender", "receiver"} & set(job.own) or len(look_of(job.game) or ()) > 1  # images
+    return not unknown and products < _SMALL_STEP
 
 
 def check_limits(job: Sized) -> None:
@@ -85,7 +99,8 @@ def check_limits(job: Sized) -> None:
     if (weights := weights_of(job)) > MAX_WEIGHTS:
         raise InputError(
             f"These agents would have {weights / 1e6:,.0f} million weights, and the limit is "
-            f"{MAX_WEIGHTS / 1e6:.0f} million: lower hidden_size, vocab_size or max_length."
+            f"{MAX_WEIGHTS / 1e6:.0f} million: lower hidden_size, vocab_size, max_length, senders "
+            "or receivers."
         )
 
 
@@ -121,15 +136,15 @@ def _rounds(job: Sized) -> int:
     game = job.game
     if "data" in job.own:
         return sum(map(len, job.own["data"].splits.values()))
-    rounds = math.prod(game.value_counts) * len(levels_of(game)) * game.samples_per_level
+    rounds = count_listed(game) * len(levels_of(game)) * game.samples_per_level
     return rounds if rounds <= most_rounds(game) else 0
 
 
-def _networks(job: Sized) -> list[_Network]:
+def _networks(job: Sized) -> dict[Role, _Network]:
     roles: list[Role] = ["sender", "receiver"]
     size = _feedforward if job.settings.cell == "none" else _recurrent
     built_in = [role for role in roles if not {role, f"{role}_policy"} & set(job.own)]
-    return [size(role, job.game, job.settings) for role in built_in]
+    return {role: size(role, job.game, job.settings) for role in built_in}
 
 
 def _feedforward(role: Role, game: GameConfig, settings: TrainConfig) -> _Network:
@@ -162,5 +177,5 @@ def _outputs(game: GameConfig) -> int:
     """The width of the layers that join a receiver's state to what it sees and answers."""
     shapes = shapes_of(game)
     if shapes.answers_about_candidates:
-        return game.num_features
+        return _ENCODED if look_of(game) else game.num_features
     return shapes.width("receiver") + shapes.answer.width

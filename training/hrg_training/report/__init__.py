@@ -9,7 +9,10 @@ from typing import TYPE_CHECKING
 
 from hrg_env import InputError
 from hrg_training.display.page import Block, Chart, Section, Table, write_page
+from hrg_training.report.breakdowns import breakdown_sections
 from hrg_training.report.examples import language_sections
+from hrg_training.report.images import gallery, gallery_sections
+from hrg_training.report.players import player_sections
 from hrg_training.report.tables import details, summary, warning_sections
 from hrg_training.runs.conditions import Condition, conditions_of
 from hrg_training.runs.run import Run
@@ -17,7 +20,7 @@ from hrg_training.runs.run import Run
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-__all__ = ["Chart", "Section", "Table", "figures", "write_report"]
+__all__ = ["Chart", "Section", "Table", "figures", "gallery", "write_report"]
 
 
 def write_report(
@@ -31,6 +34,7 @@ def write_report(
     conditions, parts = conditions_of(runs), list(sections)
     if conditions:
         parts += [*warning_sections(conditions), summary(conditions), *_chart_sections(conditions)]
+        parts += [*breakdown_sections(conditions), *gallery_sections(conditions)]
         parts += [*language_sections(conditions), *_baselines(conditions), details(conditions)]
     if not parts:
         raise InputError("There are no runs or sections to report.")
@@ -48,7 +52,7 @@ def _chart_sections(conditions: list[Condition]) -> list[Section]:
 
     if not conditions:
         raise InputError("There are no runs to draw.")
-    return chart_sections(conditions)
+    return [*player_sections(conditions), *chart_sections(conditions)]
 
 
 def _baselines(conditions: list[Condition]) -> list[Section]:

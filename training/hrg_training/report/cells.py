@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from hrg_env.evaluation.catalogue import PUBLISHED, SCORES
+from hrg_env.game.config import has_only_items
 from hrg_training.display.numbers import show, spread
 from hrg_training.display.page import Table
 from hrg_training.runs.conditions import Condition
@@ -13,6 +14,7 @@ LANGUAGE = (
     "The language that is played: greedy messages on the training rounds. Chance is what a "
     "language scores that lacks what the score measures."
 )
+LEXICON = {"size": "Different messages", "reuse_rate": "Test messages reused"}
 AS_PAPER = (
     "In the paper's convention, for comparison with it only: sampled symbols, with those after the "
     "end of a message."
@@ -29,15 +31,44 @@ def accuracy_table(condition: Condition) -> Table:
         for measure in condition.measures:
             cells = measure_cells(condition, measure, split)
             rows.append([f"↳ {measure_name(measure).lower()}", *cells, "", ""])
+        if None not in (clean := condition.results("clean_accuracy", split)):
+            rows.append(["↳ without noise", show(spread(clean)), "", "", ""])
     caption = f"{ACCURACY} Only the gap between them is communication. Its 95% interval is over"
     caption += " the rounds, and spans all runs'." if len(condition.runs) > 1 else " the rounds."
     return table(["Rounds", "Accuracy", "Shuffled", "Gap", "Published"], rows, caption)
 
 
+def deaf_tables(condition: Condition) -> list[Table]:
+    """What receivers score that ignore the message, if the game has such rows."""
+    first, rows = condition.runs[0], []
+    splits = [split for split in ("validation", "test") if split in first.results["accuracy"]]
+    for name, scores in first.results.get("deaf", {}).items():
+        for score in scores:
+            label = f"Deaf, {name}" if score == "accuracy" else f"↳ {measure_name(score).lower()}"
+            rows.append(
+                [label, *(show(spread(condition.results("deaf", name, score, s))) for s in splits)]
+            )
+    header = ["Receiver", *(split_name(split, condition.holdout) for split in splits)]
+    caption = (
+        "The accuracy of receivers that ignore the message. Where one is high, the rounds give "
+        "the answer away to a receiver that can do the same."
+    )
+    return [Table(header, rows, caption)] if rows else []
+
+
 def language_tables(condition: Condition, names: Iterable[str]) -> list[Table]:
     """These scores of the language that is played; then the paper's, if it has any for the game."""
     rows = [[SCORES[n], score_cell(condition, n), chance_cell(condition, n)] for n in names]
-    tables = [table(["Score", "Ours", "Chance"], rows, LANGUAGE)]
+    for name, title in LEXICON.items():
+        if None not in (values := condition.results("lexicon", name)):
+            figure = spread(values)
+            rows.append([title, f"{figure.mean:,.0f}" if name == "size" else show(figure), ""])
+    caption = LANGUAGE + (
+        " It is that of sender 0." if condition.runs[0].settings.senders > 1 else ""
+    )
+    if has_only_items(condition.game):
+        caption += " Topsim takes the cosine distance between the items' features."
+    tables = [table(["Score", "Ours", "Chance"], rows, caption)]
     if paper := condition.beside_the_paper():
         rows = [
             [SCORES[name], score_cell(paper, name), show(published)]

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from hrg_env.evaluation.catalogue import HEADLINE
 from hrg_training.display.page import Table
-from hrg_training.report.cells import accuracy_table, language_tables
+from hrg_training.report.cells import accuracy_table, deaf_tables, language_tables
+from hrg_training.report.players import population_tables
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.labels import title_of
 from hrg_training.runs.run import Run
@@ -23,5 +24,7 @@ def closing_blocks(runs: Sequence[Run]) -> list[str | Table]:
         f"{', '.join(about)}: {seeds}. Training time: {seconds:.1f} s.",
         "",
         accuracy_table(condition),
+        *deaf_tables(condition),
+        *population_tables(condition),
         *language_tables(condition, [*HEADLINE, "message_length"]),
     ]

@@ -5,6 +5,7 @@ import math
 from hrg_env.evaluation import Dictionary, Language
 from hrg_env.evaluation.meanings import Meaning
 from hrg_env.game.rounds import IRRELEVANT
+from hrg_env.game.words import words_of
 from hrg_training.display.page import Table
 from hrg_training.runs.run import Run
 
@@ -16,13 +17,13 @@ LEGEND = (
 
 
 def language_of(run: Run) -> Language:
-    """A run's greedy language, named as in its `language.csv`."""
-    game = run.game
+    """A run's greedy language, in the words of its world."""
+    game, words = run.game, words_of(run.game)
     return Language(
         concepts=run.data.train.concepts,
         messages=run.messages,
-        attributes=tuple(f"attribute_{i + 1}" for i in range(game.attributes)),
-        values=tuple({value: str(value) for value in range(k)} for k in game.value_counts),
+        attributes=words.attributes,
+        values=tuple(dict(enumerate(values)) for values in words.values),
         symbols={i: str(i) for i in range(0 if game.fixed_length else 1, game.num_symbols)},
     )
 

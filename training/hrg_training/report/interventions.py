@@ -1,10 +1,11 @@
 """The causal checks of a run: every symbol deleted and replaced, and the order permuted."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from hrg_env import evaluate
+from hrg_env import Rounds, evaluate
 from hrg_env.evaluation import causal_influence, delete_symbol, permute_symbols, replace_symbol
 from hrg_env.game.messages import END
 from hrg_training.display.page import Table
@@ -17,6 +18,8 @@ def causal_checks(run: Run, seed: int) -> dict[str, Any]:
     """The effects on the run's greedy receiver, on a sample of its validation rounds."""
     rounds, (sender, receiver) = run.data.validation, run.policies()
     rounds = rounds[np.sort(np.random.default_rng(seed).permutation(len(rounds))[:_MAX_ROUNDS])]
+    # Each change is to be the only one, so the channel is made clean.
+    rounds = Rounds._unchecked(replace(run.game, noise=0, channel=None), rounds.columns)
     played, fixed = evaluate(sender, receiver, rounds, seed), run.game.fixed_length
     given = receiver, rounds, played.messages
     symbols = [symbol for symbol in np.unique(played.messages).tolist() if fixed or symbol != END]
@@ -55,7 +58,8 @@ def causal_tables(checks: dict[str, Any]) -> list[str | Table]:
         )
     levels = [f"Level {level}" for level in checks["effects"][0]["change_by_level"]]
     caption = (
-        "Causal checks on {rounds:,} validation rounds: the change from an accuracy of "
+        "Causal checks on {rounds:,} validation rounds, on a clean channel: the change from an "
+        "accuracy of "
         "{accuracy:.3f} ({shuffled_accuracy:.3f} with shuffled messages), on the messages that "
         "were touched, on all, and at each level."
     ).format_map(checks)

@@ -7,7 +7,7 @@ from hrg_env.evaluation.catalogue import HEADLINE, PUBLISHED, SCORES
 from hrg_env.files import write_atomically
 from hrg_env.game.config import GAME_SETTINGS
 from hrg_env.game.protocol import game_of
-from hrg_training.display.numbers import show
+from hrg_training.display.numbers import show, spread
 from hrg_training.display.page import Block, Section, Table
 from hrg_training.display.text import csv_text
 from hrg_training.report.cells import (
@@ -17,11 +17,13 @@ from hrg_training.report.cells import (
     accuracy_cells,
     accuracy_table,
     chance_cell,
+    deaf_tables,
     language_tables,
     measure_cells,
     score_cell,
     table,
 )
+from hrg_training.report.players import population_tables
 from hrg_training.runs.conditions import Condition, leading
 from hrg_training.runs.labels import measure_name
 from hrg_training.runs.run import Run
@@ -33,16 +35,15 @@ def summary(conditions: list[Condition]) -> Section:
     runs = [run for condition in conditions for run in condition.runs]
     presets = " and ".join(sorted({run.settings.preset for run in runs}))
     text = f"Trained with the {presets} preset{'s' * (' ' in presets)}"
-    text += "; the agents of fast are ours, not a paper's. " if "fast" in presets else ". "
+    text += ". " if presets == "paper" else "; only the agents of paper are a paper's. "
     if len(runs) > len(conditions):
         text += (
             "Runs are averaged only where all settings but the seeds agree; ± and error bars are "
             "one standard deviation over them. "
         )
-    text += (
-        "Figure numbers and published figures are those of Ohmer, Duda and Bruni (2022), whose "
-        "conditions have five runs each."
-    )
+    text += "Figure numbers are those of Ohmer, Duda and Bruni (2022)."
+    if credits := dict.fromkeys(c.credit for c in conditions if c.credit):
+        text += f" Published figures are means of five runs, by {' and by '.join(credits)}."
     full = TrainConfig().epochs or 0
     epochs = [run.results["epochs"] for run in runs if run.settings.preset == "paper"]
     if short := [count for count in epochs if count < full]:
@@ -113,9 +114,20 @@ def write_csv(runs: Iterable[Run], path: Path) -> None:
             for name, measure in results.get("measures", {}).items():
                 row[f"{split}_{name}"] = measure["value"][split]
                 row[f"{split}_shuffled_{name}"] = measure["shuffled"][split]
+            if "clean_accuracy" in results:
+                row[f"{split}_clean_accuracy"] = results["clean_accuracy"][split]
+            if deaf := results.get("deaf"):
+                row[f"{split}_deaf_accuracy"] = max(
+                    each["accuracy"][split] for each in deaf.values()
+                )
             low, high = results.get("gap_interval", {}).get(split, (None, None))
             row |= {f"{split}_gap_low": low, f"{split}_gap_high": high}
         row |= {name: run._language[name] for name in SCORES}
+        row |= {f"lexicon_{name}": value for name, value in results.get("lexicon", {}).items()}
+        row |= {
+            f"{pairs}_accuracy": value
+            for pairs, value in results.get("population", {}).get("accuracy", {}).items()
+        }
         row |= {f"chance_{name}": level for name, level in run._language["chance"].items()}
         row |= {f"paper_{name}": results["language_paper"].get(name) for name in SCORES}
         row |= {f"trained_{name}": results[name] for name in ("epochs", "steps")}
@@ -128,7 +140,12 @@ def write_csv(runs: Iterable[Run], path: Path) -> None:
 
 
 def _scores(condition: Condition) -> list[Table]:
-    return [accuracy_table(condition), *language_tables(condition, SCORES)]
+    return [
+        accuracy_table(condition),
+        *deaf_tables(condition),
+        *population_tables(condition),
+        *language_tables(condition, SCORES),
+    ]
 
 
 def _overview(conditions: list[Condition]) -> list[Table]:
@@ -143,12 +160,16 @@ def _overview(conditions: list[Condition]) -> list[Table]:
             as_paper.append([c.label, *(score_cell(paper, name) for name in PUBLISHED)])
             as_paper.append(["↳ published", *(show(paper.published(name)) for name in PUBLISHED)])
     beside = ["Shuffled", "Published"]
-    test = " The test is on novel objects, unless the condition names a holdout or own data."
+    test = (
+        " The test is on novel objects (in the concept game, on novel concepts), unless the "
+        "condition names a holdout or own data."
+    )
     tables = [
         table(
             ["Condition", "Runs", "Validation", *beside, "Test", *beside], accuracy, ACCURACY + test
         ),
         *_measures(conditions),
+        *_floors(conditions),
         table(["Condition", *(SCORES[name] for name in names)], language, LANGUAGE),
     ]
     if as_paper:
@@ -165,6 +186,27 @@ def _measures(conditions: list[Condition]) -> Iterator[Table]:
         ]
         header = ["Condition", "Validation", "Shuffled", "Test", "Shuffled"]
         yield table(header, rows, f"{measure_name(name)}, as a share.")
+
+
+def _floors(conditions: list[Condition]) -> Iterator[Table]:
+    """The deaf receivers' accuracy, and the accuracy without noise, where they were scored."""
+    splits, deaf, clean = ("validation", "test"), [], []
+    for c in conditions:
+        for name in c.runs[0].results.get("deaf", {}):
+            deaf.append(
+                [f"{c.label}: {name}", *(_cell(c, "deaf", name, "accuracy", s) for s in splits)]
+            )
+        if "clean_accuracy" in c.runs[0].results:
+            clean.append([c.label, *(_cell(c, "clean_accuracy", split) for split in splits)])
+    captions = "The accuracy of receivers that ignore the message.", "The accuracy without noise."
+    for rows, caption in zip((deaf, clean), captions, strict=True):
+        if rows:
+            yield table(["Condition", "Validation", "Test"], rows, caption)
+
+
+def _cell(condition: Condition, *keys: str) -> str:
+    values = condition.results(*keys)
+    return "" if None in values else show(spread(values))
 
 
 def _runs(condition: Condition) -> Table:

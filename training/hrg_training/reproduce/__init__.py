@@ -1,1 +1,1 @@
-"""The experiments of Ohmer, Duda and Bruni (2022): their settings, running them, their tables."""
+"""The published experiments: their settings, running them, their tables."""

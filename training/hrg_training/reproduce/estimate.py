@@ -25,7 +25,14 @@ def seconds(jobs: Sequence[Job], workers: int) -> float:
     for indices in groups_of(jobs, workers):
         group = [jobs[index] for index in indices]
         game, settings = group[0].game, group[0].settings
-        size = game.value_counts, len(group), settings.batch_size, settings.hidden_size
+        size = (
+            game.game,
+            game.num_positions,
+            game.value_counts,
+            len(group),
+            settings.batch_size,
+            settings.hidden_size,
+        )
         if (key := (*size, settings.holdout)) not in timed:
             with cpu_threads(group[0].threads):
                 timed[key] = _time_epoch(group)

@@ -13,6 +13,7 @@ from hrg_training.display.grouping import grouped
 from hrg_training.display.numbers import Spread
 from hrg_training.runs.labels import title_of
 from hrg_training.runs.published import published, published_series
+from hrg_training.runs.published_concepts import CREDIT, published_concepts
 from hrg_training.runs.run import Run
 
 _FEW = 8
@@ -24,6 +25,14 @@ _NOTABLE: dict[str, tuple[object, str]] = {
     "vocab_factor": (3, "vocab factor {}"),
     "vocab_size": (None, "{} symbols"),
     "fixed_length": (False, "fixed length"),
+    "context": (False, "with context"),
+    "granularity": ("mixed", "{} contexts"),
+    "sampled_context": (False, "sampled contexts"),
+    "noise": (0, "noise {:g}"),
+    "symbol_cost": (0, "symbol cost {:g}"),
+    "senders": (1, "{} senders"),
+    "receivers": (1, "{} receivers"),
+    "generations": (1, "{} generations"),
     "algorithm": ("gumbel", "{}"),
     "freeze": ("none", "frozen {}"),
 }
@@ -87,6 +96,13 @@ class Condition:
     @cached_property
     def _published(self) -> dict[str, Spread]:
         return published_beside(self.runs[0])
+
+    @property
+    def credit(self) -> str | None:
+        """Whose the published figures are, if there are any."""
+        if not self._published:
+            return None
+        return "Ohmer, Duda and Bruni (2022)" if published(self.game) else CREDIT
 
     def published_series(self, name: str) -> dict[int, Spread]:
         """The published figures by epoch or level, which come from the `objects` holdout."""
@@ -171,7 +187,9 @@ def _notable(run: Run, name_preset: bool) -> dict[str, str]:
     for name in run.config["own"]:
         if name != "game":  # which the title names
             parts[f"own_{name}"] = f"own {name.replace('_', ' ')}"
-    if (holdout := run.settings.holdout) != "objects" and "data" not in run.config["own"]:
+    if (holdout := run.settings.holdout) != game_of(run.game).holdouts[
+        0
+    ] and "data" not in run.config["own"]:
         parts["holdout"] = "no holdout" if holdout == "none" else f"{holdout} held out"
     return parts
 
@@ -194,7 +212,7 @@ def published_beside(run: Run) -> dict[str, Spread]:
     """The published figures that measure the same as this run's, by split or score."""
     figures, holdout = published(run.game), run.settings.holdout
     if not figures or holdout not in ("objects", "abstractions"):
-        return {}
+        return published_concepts(run.game, holdout)
     test = {"test": figures[f"novel_{holdout}_accuracy"]}
     if holdout == "abstractions":  # all else was measured under the other holdout
         return test

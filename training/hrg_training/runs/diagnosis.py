@@ -117,6 +117,6 @@ def _unlike_training(
     if played - logged > _FAR_APART and "objective" in config["own"]:
         return (
             f"{finding} The usual causes are an objective with a channel or a population of its "
-            "own, since play is one pair on a clean channel, and a sender that still explores."
+            "own, since play knows only those in the settings, and a sender that still explores."
         )
     return None

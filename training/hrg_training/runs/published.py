@@ -41,8 +41,13 @@ def _rows(game: GameConfig) -> Iterator[tuple[str, str, Spread]]:
                 distractor_sampling=game.distractor_sampling,
                 vocab_factor=int(factor),
             )
-            if _rules(theirs) == _rules(game):
+            if same_rules(theirs, game):
                 yield figure, at, Spread(*map(float, spread))
+
+
+def same_rules(first: GameConfig, second: GameConfig) -> bool:
+    """Whether two configs are the same game, however they spell it."""
+    return _rules(first) == _rules(second)
 
 
 def _rules(game: GameConfig) -> GameConfig:

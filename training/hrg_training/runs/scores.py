@@ -9,6 +9,10 @@ from numpy.random import Generator
 from hrg_env import Played, Rounds
 from hrg_env.evaluation import analyze
 from hrg_env.evaluation.counting import row_ids
+from hrg_env.evaluation.vectors import MOST_ROWS, cosine_topsim
+from hrg_env.game.config import has_only_items
+from hrg_env.game.items import items_of
+from hrg_env.game.messages import lengths
 from hrg_env.game.observations import split_batch
 from hrg_env.game.protocol import game_of
 from hrg_env.game.rounds import Floats, Ints
@@ -127,4 +131,24 @@ def language_block(rounds: Rounds, messages: Ints, *, as_paper: bool = False) ->
         fixed_length=rounds.config.fixed_length,
     )
     decoding = "sampled" if as_paper else "greedy"
-    return {"split": "train", "decoding": decoding, "convention": convention, **analysis.to_dict()}
+    block = {"split": "train", "decoding": decoding, "convention": convention, **analysis.to_dict()}
+    if has_only_items(rounds.config):
+        _use_cosine_topsim(block, rounds, messages)
+    return block
+
+
+def _use_cosine_topsim(block: dict[str, Any], rounds: Rounds, messages: Ints) -> None:
+    """Items have no attributes, so the distance between two is that between their features."""
+    _, rows = np.unique(rounds.objects[:, 0], return_index=True)
+    if len(rows) > MOST_ROWS:
+        rows = np.sort(rows)[:MOST_ROWS]  # the rounds are in random order
+        block["sampled"]["topsim_distinct"] = MOST_ROWS
+    vectors = items_of(rounds.config).seen(rounds.objects[rows, 0]).reshape(len(rows), -1)
+    ends = lengths(rounds.config, messages[rows])
+    topsim, chance = cosine_topsim(
+        vectors.astype(float), [m[:end] for m, end in zip(messages[rows], ends, strict=True)]
+    )
+    block["concept_distance"] = "cosine"
+    if not np.isnan(topsim):
+        block["topsim_distinct"], block["chance"]["topsim_distinct"] = topsim, chance
+        block["undefined"].pop("topsim_distinct", None)

@@ -11,8 +11,7 @@ from hrg_env.game.dataset import checked_holdout
 from hrg_env.game.protocol import game_of
 from hrg_env.game.shapes import shapes_of
 from hrg_training.settings.config import TrainConfig
-from hrg_training.settings.fast import fast_values
-from hrg_training.settings.fast import is_quick
+from hrg_training.settings.fast import fast_values, is_quick
 
 _MOST_VALUES = 50  # features without a table have a value for each item, and share their words
 _MEANT = {"lr": "learning_rate", "loss": "objective"}
