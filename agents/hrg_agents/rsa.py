@@ -60,8 +60,10 @@ class RSASender:
         self.config = replace(rounds.config, context=True)
         self.lexicon = np.unique(speak(sender, rounds, np.random.default_rng(0)), axis=0)
         self._costs = check_number("cost", cost) * lengths(self.config, self.lexicon)
-        is_network = isinstance(receiver, ReceiverPolicy)
-        self._receiver = receiver.network if is_network else FrozenReceiver(receiver, self.config)
+        if isinstance(receiver, ReceiverPolicy):
+            self._receiver = receiver.network
+        else:  # it has no scores, so its answers count as certain
+            self._receiver = FrozenReceiver(receiver, self.config)
 
     @staticmethod
     def with_context(rounds: Rounds) -> Rounds:
@@ -77,7 +79,7 @@ class RSASender:
 
         # A policy keeps no state, but the best message is also the best of those that begin as it
         # does.
-        is_said = said.any(axis=2)
+        is_said = said.max(axis=2) > 0
         agrees = (self.lexicon == said.argmax(axis=2)[:, None]) | ~is_said[:, None]
         rounds, messages = np.nonzero(agrees.all(axis=2))
         use = np.full((len(said), len(self.lexicon)), -np.inf)

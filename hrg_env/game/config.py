@@ -16,7 +16,7 @@ Sampling = Literal["unbalanced", "balanced", "symmetric", "shared", "rival"]
 Granularity = Literal["mixed", "fine", "coarse"]
 
 OwnChannel = Callable[[Any, np.random.Generator], Any]
-"""`channel(messages, rng)` gives the symbols [B, L] that are heard, for those [B, L] that are said."""
+"""`channel(messages, rng)` turns the symbols [B, L] that are said into those that are heard."""
 
 # The least and the most that each whole-number setting may be.
 _RANGES = {

@@ -82,7 +82,7 @@ class Form:
 
     @cached_property
     def seen_shape(self) -> tuple[int, ...]:
-        """A value's shape to an agent: bits as they are, items as features, and all else one-hot."""
+        """A value's shape to an agent: bits as they are, items as features, all else one-hot."""
         if self.kind == "items":
             return (*self.shape, *self.look)
         return self.shape if self.kind == "bits" else (*self.shape[:-1], sum(self.counts))

@@ -46,7 +46,8 @@ class Items:
         sizes = self._sizes[places]
         half = halves.reshape(-1, *[1] * (sizes.ndim - 1)) * (sizes > 1)
         within = 2 * below((sizes + 1 - half) // 2, sizes.shape, rng) + half
-        return self._order[self._starts[places] + within].astype(np.int32)
+        items: Ints = self._order[self._starts[places] + within].astype(np.int32)
+        return items
 
     def seen(self, items: Ints) -> NDArray[Any]:
         """[..., *look] the features of `items` [...]."""

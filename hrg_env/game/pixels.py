@@ -64,7 +64,7 @@ def _pattern(fill: str, x: NDArray[Any], y: NDArray[Any]) -> NDArray[np.bool_]:
     """Where a fill has ink, at the places `x` and `y` in pixels."""
     bars, lines = x % 4 < 2, y % 4 < 2
     rising, falling = (x - y) % 6 < 3, (x + y) % 6 < 3
-    patterns = {
+    patterns: dict[str, NDArray[np.bool_]] = {
         "solid": np.ones_like(bars),
         "empty": np.zeros_like(bars),
         "striped": rising,

@@ -90,7 +90,7 @@ def count_misses(objects: Ints, values: Ints, among: Bools) -> Ints:
 
 
 def pick_among(allowed: Bools, count: int, rng: Generator) -> Ints:
-    """[N, count] uniform columns that are `allowed` [N, M], with repeats only if there are too few."""
+    """[N, count] uniform columns that are `allowed` [N, M], with repeats only if too few are."""
     order = (rng.random(allowed.shape) + ~allowed).argsort(axis=1)
     sizes = allowed.sum(axis=1, keepdims=True)
     places = np.where(sizes >= count, np.arange(count), below(sizes, (len(allowed), count), rng))

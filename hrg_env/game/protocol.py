@@ -183,7 +183,7 @@ class Game:
         return {}
 
     def _tuning(self, config: GameConfig, preset: str, algorithm: str) -> Mapping[str, Any]:
-        """The training settings in which this game departs from a preset, and its `budget_factor`."""
+        """The training settings in which the game departs from a preset; also `budget_factor`."""
         return {}
 
     def _bind(self, config: GameConfig) -> Shapes:

@@ -23,7 +23,7 @@ _MOST_SYMBOLS = 7
 
 
 def can_paint(config: GameConfig) -> bool:
-    """Whether the objects are shapes, and a message fits its panel. A table's are shown in words."""
+    """Whether the objects are shapes, which a table's are not, and a message fits its panel."""
     is_grid = config.objects is None and config.features is None
     return is_grid and has_looks(config.value_counts) and config.num_positions <= _MOST_SYMBOLS
 

@@ -17,7 +17,7 @@ _GRID = 12  # the side of an image after the first convolution
 
 
 class FeatureEncoder(nn.Module):
-    """Maps an object's features [..., d] or its image [..., H, W, channels] to a vector [..., E]."""
+    """Maps an object's features [..., d] or image [..., H, W, channels] to a vector [..., E]."""
 
     def __init__(self, config: GameConfig) -> None:
         super().__init__()
@@ -29,7 +29,7 @@ class FeatureEncoder(nn.Module):
         )
         size = sum(group_sizes(config))
         self.layers = (
-            _convolutions(*self._look, size)
+            _convolutions(self._look, size)
             if features.are_images
             else nn.Linear(self._look[0], size)
         )
@@ -40,8 +40,9 @@ class FeatureEncoder(nn.Module):
         return encoded.reshape(*seen.shape[: -len(self._look)], encoded.shape[-1])
 
 
-def _convolutions(height: int, width: int, channels: int, size: int) -> nn.Module:
+def _convolutions(look: tuple[int, ...], size: int) -> nn.Module:
     """Three small layers, and a pooling that forgets where in the image a thing is."""
+    height, width, channels = look
     stride = max(1, min(height, width) // _GRID)
     return nn.Sequential(
         nn.Conv2d(channels, 16, stride + 2, stride, padding=1),
@@ -63,7 +64,7 @@ def make_encoder(config: GameConfig) -> nn.Module:
 
 
 def group_sizes(config: GameConfig) -> tuple[int, ...]:
-    """An encoded object's entries, in one group for each attribute, so that attention can gate it."""
+    """An encoded object's entries, in a group for each attribute, which attention can gate."""
     if look_of(config) is None:
         return config.value_counts
     return (math.ceil(_ENCODED / config.attributes),) * config.attributes

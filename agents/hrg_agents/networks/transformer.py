@@ -1,7 +1,7 @@
 """A sender and a receiver that are causal Transformers: no position sees a later one."""
 
 import math
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -36,7 +36,7 @@ class _CausalLayer(nn.Module):
 
 
 class TransformerSender(nn.Module):
-    """Reads its view and the symbols said so far, and gives the next. The arguments are `Sender`'s."""
+    """Reads its view and the symbols so far, and gives the next. See `Sender`'s arguments."""
 
     def __init__(
         self, config: GameConfig, *, hidden_size: int = 64, attention: str = "none"
@@ -80,9 +80,6 @@ class TransformerReceiver(nn.Module):
     def forward(self, message: Tensor, candidates: Tensor) -> Tensor:
         """Scores [B, T, A] after each prefix of `message` [B, T, V]; see `Batch.candidates`."""
         states = self.layer(message @ self.embedding)
-        scores: Tensor
         if self._has_candidates:
-            scores = self.values(states) @ self.encoder(candidates).mT
-        else:
-            scores = self.head(states, candidates)
-        return scores
+            return cast(Tensor, self.values(states) @ self.encoder(candidates).mT)
+        return cast(Tensor, self.head(states, candidates))

@@ -32,7 +32,7 @@ def _noisy(config: GameConfig, sent: Tensor) -> Tensor:
 
 
 def _own(config: GameConfig, channel: Any, sent: Tensor) -> Tensor:
-    """A channel's method `relaxed` is differentiable. Without it, a changed symbol has no gradient."""
+    """A channel's method `relaxed` passes gradients. Without it, a changed symbol has none."""
     if hasattr(channel, "relaxed") and sent.requires_grad:
         relaxed = channel.relaxed(sent)
         if not isinstance(relaxed, Tensor) or relaxed.shape != sent.shape:

@@ -54,9 +54,8 @@ def data_rounds(
 
     def strangers(rows: Ints) -> Ints:
         """Those of the rows whose rival is from the other split."""
-        return rows[
-            np.isin(_numbers(config, models[rows], relevance[rows]), test_concepts) != test[rows]
-        ]
+        rival_is_held_out = np.isin(_numbers(config, models[rows], relevance[rows]), test_concepts)
+        return rows.compress(rival_is_held_out != test[rows])
 
     lacking = strangers(np.arange(len(models)))
     for _ in range(_TRIES):

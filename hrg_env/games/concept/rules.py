@@ -26,7 +26,7 @@ _SAMPLINGS = ("unbalanced", "shared", "rival")
 
 
 class Concept(Game):
-    """The sender sees G instances of a concept. The receiver says which of 2G objects are instances.
+    """The sender sees G instances of a concept. The receiver finds those among 2G objects.
 
     Nobody is told which attributes are relevant. An answer earns its share of right labels.
 

@@ -46,7 +46,7 @@ def draw_models(
 def draw_columns(
     config: GameConfig, objects: Ints, relevance: Bools, models: Ints, rng: Generator
 ) -> Columns:
-    """All columns of rounds with these concepts and `models` [N, n]. Each agent gets its own draw."""
+    """All columns of rounds with these concepts and `models` [N, n]. Each agent draws anew."""
     agree = relevance & (models == objects)
     contexts, size = agree.sum(axis=1), config.game_size
     instances, distractors = (

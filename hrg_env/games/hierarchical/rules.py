@@ -116,7 +116,7 @@ class Hierarchical(Game):
 
 
 def _context(config: GameConfig, candidates: Ints, targets: Ints) -> Columns:
-    """What a sender with context sees: the distractors, sorted so that no place gives anything away."""
+    """What a sender with context sees: the distractors, sorted so that no place tells anything."""
     if not config.context:
         return {}
     places = np.arange(config.distractors)

@@ -12,7 +12,7 @@ from hrg_env.game.world import all_objects
 def draw_nearest_misses(
     config: GameConfig, objects: Ints, relevance: Bools, rng: Generator
 ) -> tuple[Ints, Ints]:
-    """Candidates [N, C, n] and targets [N]. The distractors miss the concept as narrowly as any can.
+    """Candidates [N, C, n] and targets [N]. The distractors are the concept's nearest misses.
 
     They are different objects, unless the table has too few that are no instances.
     """

@@ -1,4 +1,4 @@
-"""AdamW without `torch.optim.Optimizer`, which loads torch's compiler and so takes seconds to start."""
+"""AdamW without `torch.optim.Optimizer`, which takes seconds to load torch's compiler."""
 
 from collections import defaultdict
 from typing import Any
@@ -9,7 +9,7 @@ from torch.optim.adamw import adamw
 
 
 class LeanAdamW:
-    """The steps of `torch.optim.AdamW(groups, ..., fused=True)`, bit for bit, with the same state."""
+    """The steps and the state of `torch.optim.AdamW(groups, ..., fused=True)`, bit for bit."""
 
     def __init__(self, groups: list[dict[str, Any]], lr: float, *, weight_decay: float) -> None:
         self.defaults: dict[str, Any] = {

@@ -32,7 +32,7 @@ def greedy_accuracy(sender: nn.Module, receiver: nn.Module, rounds: DeviceRounds
 
 
 def validate(agents: Population, rounds: DeviceRounds, epoch: int) -> float:
-    """The greedy accuracy. A population's is that of a few pairs, and each epoch takes the next few."""
+    """The greedy accuracy. A population's is that of a few pairs, which change each epoch."""
     count = min(len(agents.pairs), _VALIDATED_PAIRS)
     pairs = [agents.pairs[(epoch * count + i) % len(agents.pairs)] for i in range(count)]
     return sum(greedy_accuracy(*agents.pair(pair), rounds) for pair in pairs) / count

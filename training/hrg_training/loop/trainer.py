@@ -206,7 +206,7 @@ class Trainer:
                 self._board.add_scalar(name, value, self.epoch)
 
     def save_if_due(self, seconds: float = _SAVE_EVERY) -> None:
-        """Save if the last time was that long ago. A callback may count on each epoch being saved."""
+        """Save if the last time was that long ago, and always for a callback to rely on."""
         if self.done or self.job.callback or time.monotonic() - self._saved_at >= seconds:
             self.save()
 

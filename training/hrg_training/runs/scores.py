@@ -8,8 +8,8 @@ from numpy.random import Generator
 
 from hrg_env import Played, Rounds
 from hrg_env.evaluation import analyze
+from hrg_env.evaluation.cosine import MOST_ROWS, cosine_topsim
 from hrg_env.evaluation.counting import row_ids
-from hrg_env.evaluation.vectors import MOST_ROWS, cosine_topsim
 from hrg_env.game.config import has_only_items
 from hrg_env.game.items import items_of
 from hrg_env.game.messages import lengths

@@ -51,4 +51,4 @@ def fast_values(given: Mapping[str, Any]) -> dict[str, Any]:
 
 def is_quick(given: Mapping[str, Any]) -> bool:
     """Whether these are the default agents and algorithm, which need the fewest steps by far."""
-    return given.get("cell", "none") == "none" and given.get("algorithm", "gumbel") == "gumbel"
+    return (given.get("cell", "none"), given.get("algorithm", "gumbel")) == ("none", "gumbel")
