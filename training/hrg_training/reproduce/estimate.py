@@ -14,6 +14,7 @@ from hrg_training.loop.launch import groups_of
 from hrg_training.loop.stacking.stack import Stack
 from hrg_training.loop.trainer import Trainer
 from hrg_training.planning.jobs import Job
+from hrg_training.runs.labels import title_of
 
 _STEPS = 20
 
@@ -26,7 +27,7 @@ def seconds(jobs: Sequence[Job], workers: int) -> float:
         group = [jobs[index] for index in indices]
         game, settings = group[0].game, group[0].settings
         size = (
-            game.game,
+            title_of(game),
             game.num_positions,
             game.value_counts,
             len(group),
