@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from hrg_training.loop.callbacks import EarlyStopping, Epoch
     from hrg_training.runs.run import Run, load_run, load_runs
     from hrg_training.settings.config import TrainConfig
+    from hrg_training.studies.sweeping import sweep
 
 __all__ = [
     "EarlyStopping",
@@ -21,6 +22,7 @@ __all__ = [
     "load_run",
     "load_runs",
     "start_local_ray",
+    "sweep",
     "train",
     "train_seeds",
 ]
@@ -33,6 +35,7 @@ _HOMES = {
     "load_run": "runs.run",
     "load_runs": "runs.run",
     "start_local_ray": "backends.loopback",
+    "sweep": "studies.sweeping",
     "train": "loop.api",
     "train_seeds": "loop.api",
 }

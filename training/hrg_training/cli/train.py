@@ -34,7 +34,16 @@ AFTER_INTERRUPT = "Go on with --resume."
 
 _HOME = Path("runs")
 _LONGEST_NAME = 80
-_RECORDED = ("format_version", "data_seed", "own", "versions", "device", "threads", "stack")
+_RECORDED = (
+    "format_version",
+    "data_seed",
+    "own",
+    "versions",
+    "device",
+    "threads",
+    "stack",
+    "variables",
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -8,20 +8,12 @@ from typing import Any
 
 from hrg_agents import Objective
 from hrg_env import Dataset, GameConfig, InputError, Policy, Rounds
-from hrg_env.game.shapes import check_same_game
 from hrg_training.backends.settings import Backend
 from hrg_training.loop.callbacks import Callback
 from hrg_training.loop.launch import launch
-from hrg_training.planning.jobs import plan
-from hrg_training.planning.parts import (
-    check_parts,
-    check_splits,
-    checked_tests,
-    warn_of_unused,
-)
+from hrg_training.planning.requests import plan_request
 from hrg_training.runs.run import Run, say_warnings
 from hrg_training.settings.agents import Network
-from hrg_training.settings.games import settings_of_game
 
 
 def train(game: GameConfig | Dataset | None = None, *, seed: int = 0, **options: Any) -> Run:
@@ -86,36 +78,21 @@ def train_seeds(
         "sender_policy": sender_policy,
         "receiver_policy": receiver_policy,
         "objective": objective,
+        "tests": tests,
+        "callback": callback,
     }
-    own: dict[str, Any] = {name: part for name, part in parts.items() if part is not None}
-    check_parts({**own, "callback": callback})
-    warn_of_unused(own, settings)
-    if callable(settings.get("holdout")):
-        raise InputError("A holdout function goes to make_dataset, and its data set to train.")
-    if isinstance(game, Dataset):
-        if settings.get("holdout", "none") != "none" or settings.get("data_seed") is not None:
-            raise InputError("A given data set is already split: leave out holdout and data_seed.")
-        check_splits(game)
-        own["data"], game, settings = game, game.config, {**settings, "holdout": "none"}
-    elif not isinstance(game, GameConfig | None):
-        raise InputError(f"game must be a GameConfig or a Dataset, not {type(game).__name__}.")
-    jobs = plan(
-        settings_of_game(game) if game else {},
-        settings,
+    jobs = plan_request(
+        game,
         seeds,
+        {**parts, **settings},
         None if out is None else Path(out),
         resume=resume,
         overwrite=overwrite,
-        own=own,
-        tests=checked_tests(tests),
-        callback=callback,
         device=device,
         threads=threads,
         stack=stack,
         tensorboard=tensorboard,
     )
-    for name, rounds in jobs[0].tests.items():
-        check_same_game(f"The test set {name!r}", rounds.config, jobs[0].game)
     backend = backend or Backend()
     if workers is not None:
         backend = replace(backend, workers=workers)

@@ -23,7 +23,7 @@ from hrg_training.planning.claiming import claim
 from hrg_training.planning.jobs import Job
 from hrg_training.planning.limits import available_memory, check_memory, memory_of
 from hrg_training.runs.folder import RunFolder
-from hrg_training.runs.labels import title_of
+from hrg_training.runs.labels import title_of, variables_text
 from hrg_training.runs.run import Run, load_run
 
 Files = dict[str, bytes]
@@ -108,7 +108,9 @@ def train_all(
 ) -> Generator[tuple[int, Ending], None, None]:
     """Train claimed jobs, and yield each one's index as it ends. `isolate` is as in `map_tasks`."""
     groups = groups_of(jobs, backend.workers or 1)
-    labels = [f"{title_of(job.game)} seed {job.seed}" for job in jobs]
+    labels = [
+        f"{variables_text(job.variables) or title_of(job.game)} seed {job.seed}" for job in jobs
+    ]
     with progress_bars(labels, show=progress) as gauges:
         tasks = [
             _Task(

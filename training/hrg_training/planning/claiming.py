@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from hrg_env import InputError
 from hrg_env.files import remove_partial_files
 from hrg_training.planning.jobs import Job
-from hrg_training.runs.folder import CONFIG, LANGUAGE, RESULTS, RunFolder
+from hrg_training.runs.folder import CONFIG, ERROR, LANGUAGE, RESULTS, RunFolder
 from hrg_training.runs.locks import locked
 
 
@@ -33,10 +33,15 @@ def claim(jobs: Sequence[Job], *, resume: bool) -> Iterator[None]:
 def _prepare(job: Job, folder: RunFolder, *, resume: bool) -> None:
     if not (resume and job.finished):
         remove_partial_files(folder.path)
+        folder.remove(ERROR)
     if not (resume and folder.has(CONFIG)):
         folder.clear()
         folder.keep_features(job.game.features)
         folder.write_json(CONFIG, job.config())
-    elif folder.read_config()["training"]["epochs"] != job.settings.epochs:
+        return
+    stored = folder.read_config()
+    if stored["training"]["epochs"] != job.settings.epochs:
         folder.remove(RESULTS, LANGUAGE)
-        folder.write_json(CONFIG, job.config())
+        folder.write_json(CONFIG, {**stored, **job.config()})
+    elif job.variables and job.variables != stored.get("variables"):  # the grid has grown
+        folder.write_json(CONFIG, {**stored, "variables": job.variables})

@@ -39,6 +39,7 @@ class Job:
     Attributes:
         own: the user's game, networks, policies, objective and data, by their argument's name.
         stack: it may train as one model with other jobs of its shape.
+        variables: its place in a sweep, as the value of each variable.
         stamp: of its folder when the job was planned, so that a later change is noticed.
     """
 
@@ -54,6 +55,7 @@ class Job:
     threads: int = 1
     tensorboard: bool = False
     stack: bool = False
+    variables: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "own", {**self.own, **own_parts(self.game)})
@@ -126,6 +128,8 @@ class Job:
             "threads": self.threads,
             "stack": self.stack,
         }
+        if self.variables:
+            config["variables"] = self.variables
         return dict(json.loads(json.dumps(config)))
 
 
@@ -146,7 +150,7 @@ def plan(
     fields of `Job`; with `threads=None` and `device="auto"`, resumed runs keep their own,
     and small new ones take the CPU.
     """
-    seeds = _checked_seeds(seeds)
+    seeds = checked_seeds(seeds)
     if resume and (overwrite or out is None):
         raise InputError("resume needs a folder in out, and cannot go with overwrite.")
     if out and out.name.startswith("seed-") and RunFolder(out).has(CONFIG):
@@ -194,7 +198,8 @@ def _versions() -> dict[str, str]:
     return {"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}}
 
 
-def _checked_seeds(seeds: Iterable[int]) -> list[int]:
+def checked_seeds(seeds: Iterable[int]) -> list[int]:
+    """The seeds as a list, if there are some and they all differ."""
     if not isinstance(seeds, Iterable):
         raise InputError(f"seeds must be a list of seeds, such as range(5), not {seeds!r}.")
     seeds = [check_integer("seed", seed, 0, 2**63 - 1) for seed in seeds]

@@ -49,12 +49,12 @@ def warn_of_unused(own: Mapping[str, Any], settings: Mapping[str, Any]) -> None:
     used = {"anneal"}.union(*(takes[name] for name in takes if name not in replaced))
     for name in sorted(replaced):
         if unused := sorted(takes[name] & set(settings) - used):
-            warnings.warn(f"Your own {name} does not get {', '.join(unused)}.", stacklevel=3)
+            warnings.warn(f"Your own {name} does not get {', '.join(unused)}.", stacklevel=4)
     objective = own.get("objective")
     if isinstance(objective, nn.Module) and any(w.requires_grad for w in objective.parameters()):
         warnings.warn(
             "The objective's own weights do not learn: put them in the sender or the receiver.",
-            stacklevel=3,
+            stacklevel=4,
         )
 
 

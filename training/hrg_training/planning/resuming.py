@@ -33,8 +33,8 @@ def check_settings(
     path: Path, stored: Mapping[str, Any], config: Mapping[str, Any], *, extensible: bool
 ) -> None:
     """Refuse a `config` that changes a stored setting, but for more epochs if `extensible`."""
-    before, now = ({**comparable(each["game"]), **each["training"]} for each in (stored, config))
-    changed = [name for name in now if before[name] != now[name]]
+    before, now = _settings(stored), _settings(config)
+    changed = changed_settings(stored, config)
     if changed == ["epochs"] and now["epochs"] > before["epochs"]:
         if not extensible:
             raise InputError(
@@ -44,6 +44,16 @@ def check_settings(
     elif changed:
         changes = "; ".join(f"{k} from {before[k]!r} to {now[k]!r}" for k in changed)
         raise InputError(f"Resuming {path} cannot change {changes}.")
+
+
+def changed_settings(stored: Mapping[str, Any], config: Mapping[str, Any]) -> list[str]:
+    """The names of the settings in which two `config.json` differ."""
+    before = _settings(stored)
+    return [name for name, value in _settings(config).items() if before[name] != value]
+
+
+def _settings(config: Mapping[str, Any]) -> dict[str, Any]:
+    return {**comparable(config["game"]), **config["training"]}
 
 
 def check_own(path: Path, before: Mapping[str, str], now: Mapping[str, str]) -> None:

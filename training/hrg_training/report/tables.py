@@ -9,7 +9,6 @@ from hrg_env.game.config import GAME_SETTINGS
 from hrg_env.game.protocol import game_of
 from hrg_training.display.numbers import show, spread
 from hrg_training.display.page import Block, Section, Table
-from hrg_training.display.text import csv_text
 from hrg_training.report.cells import (
     ACCURACY,
     AS_PAPER,
@@ -26,6 +25,7 @@ from hrg_training.report.cells import (
 from hrg_training.report.players import population_tables
 from hrg_training.runs.conditions import Condition, leading
 from hrg_training.runs.labels import measure_name
+from hrg_training.runs.rows import rows_as_csv, score_columns
 from hrg_training.runs.run import Run
 from hrg_training.settings.config import TrainConfig
 
@@ -102,41 +102,14 @@ def details(conditions: list[Condition]) -> Section:
 
 def write_csv(runs: Iterable[Run], path: Path) -> None:
     """Write a row for each run: its seeds, settings and scores. An undefined one is empty."""
-    rows = []
-    for run in runs:
-        results = run.results
-        row = {"folder": run.folder, "seed": run.seed, "data_seed": run.data_seed, **run.condition}
-        for split in results["accuracy"]:
-            row |= {
-                f"{split}_{kind}": results[kind][split]
-                for kind in ("accuracy", "shuffled_accuracy")
-            }
-            for name, measure in results.get("measures", {}).items():
-                row[f"{split}_{name}"] = measure["value"][split]
-                row[f"{split}_shuffled_{name}"] = measure["shuffled"][split]
-            if "clean_accuracy" in results:
-                row[f"{split}_clean_accuracy"] = results["clean_accuracy"][split]
-            if deaf := results.get("deaf"):
-                row[f"{split}_deaf_accuracy"] = max(
-                    each["accuracy"][split] for each in deaf.values()
-                )
-            low, high = results.get("gap_interval", {}).get(split, (None, None))
-            row |= {f"{split}_gap_low": low, f"{split}_gap_high": high}
-        row |= {name: run._language[name] for name in SCORES}
-        row |= {f"lexicon_{name}": value for name, value in results.get("lexicon", {}).items()}
-        row |= {
-            f"{pairs}_accuracy": value
-            for pairs, value in results.get("population", {}).get("accuracy", {}).items()
-        }
-        row |= {f"chance_{name}": level for name, level in run._language["chance"].items()}
-        row |= {f"paper_{name}": results["language_paper"].get(name) for name in SCORES}
-        row |= {f"trained_{name}": results[name] for name in ("epochs", "steps")}
-        row["train_seconds"] = results["train_seconds"]
-        row["warnings"] = " ".join(run._warnings)
-        rows.append(row)
-    header = dict.fromkeys(name for row in rows for name in row)
-    table = csv_text([header, *(map(row.get, header) for row in rows)])
-    write_atomically(path, table.encode(errors="backslashreplace"))  # a path may be any bytes
+    rows = [
+        {"folder": run.folder, "seed": run.seed, "data_seed": run.data_seed}
+        | run.condition
+        | score_columns(run)
+        | {"train_seconds": run.results["train_seconds"]}
+        for run in runs
+    ]
+    write_atomically(path, rows_as_csv(rows))
 
 
 def _scores(condition: Condition) -> list[Table]:

@@ -11,12 +11,13 @@ from hrg_env.evaluation.catalogue import SCORES
 from hrg_env.game.protocol import game_of
 from hrg_training.display.grouping import grouped
 from hrg_training.display.numbers import Spread
-from hrg_training.runs.labels import title_of
+from hrg_training.runs.labels import title_of, variables_text
 from hrg_training.runs.published import published, published_series
 from hrg_training.runs.published_concepts import CREDIT, published_concepts
 from hrg_training.runs.run import Run
 
 _FEW = 8
+_IN_THE_TITLE = ("game", "attributes", "values", "pixels")
 CONTROLS = ("distractor_sampling", "vocab_factor", "vocab_size")
 
 # The settings that a label names unless they have the usual value, and how it names them.
@@ -191,6 +192,10 @@ def _notable(run: Run, name_preset: bool) -> dict[str, str]:
         0
     ] and "data" not in run.config["own"]:
         parts["holdout"] = "no holdout" if holdout == "none" else f"{holdout} held out"
+    for name, value in run.variables.items():
+        if name not in _IN_THE_TITLE:
+            parts.pop(f"own_{name}", None)
+            parts[name] = variables_text({name: value})
     return parts
 
 

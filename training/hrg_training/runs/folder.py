@@ -27,6 +27,7 @@ CONFIG, ROUNDS, METRICS = "config.json", "rounds.npz", "metrics.jsonl"
 CHECKPOINT, LANGUAGE, RESULTS = "checkpoint.safetensors", "language.csv", "results.json"
 
 HEARD = "heard.csv"  # as `language.csv`, but with what arrived; only if the channel is not clean
+ERROR = "error.txt"  # the traceback of a run that failed in a sweep
 _FEATURES = "features-{}.npy"  # by their digest, so that new ones never replace their own source
 _EVENTS = "events.out.tfevents.*"  # TensorBoard's
 _RESULTS = {
@@ -213,7 +214,7 @@ def read_config(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} must hold a JSON object with the objects 'game' and 'training'.")
     check_format(str(path), config.get("format_version", FORMAT_VERSION), FORMAT_VERSION)
     with _reading(path):
-        for part in ("game", "training", "own"):
+        for part in ("game", "training", "own", "variables"):
             if not isinstance(config.get(part, {}), dict):
                 raise InputError(f"{part!r} must be a JSON object.")
         check_names(config.get("game", {}), GameConfig)

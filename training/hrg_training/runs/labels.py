@@ -1,5 +1,8 @@
 """What games, splits and a game's further scores are called in tables and charts."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from hrg_env import GameConfig
 from hrg_env.game.protocol import game_of
 
@@ -21,3 +24,17 @@ def split_name(split: str, holdout: str) -> str:
 def measure_name(name: str) -> str:
     """`Attributes right` for `attributes_right`."""
     return name.replace("_", " ").capitalize()
+
+
+def value_text(value: Any) -> str:
+    """A variable's value as one would type it: `0` for 0.0, `none`, or `1 2` for a list."""
+    if isinstance(value, list | tuple):
+        return " ".join(map(value_text, value))
+    if isinstance(value, bool | None):
+        return str(value).lower()
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def variables_text(variables: Mapping[str, Any]) -> str:
+    """Such as `vocab_size 8, noise 0.1`."""
+    return ", ".join(f"{name} {value_text(value)}" for name, value in variables.items())

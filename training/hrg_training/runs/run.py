@@ -73,12 +73,18 @@ class Run:
         return int(self.config["data_seed"])
 
     @property
+    def variables(self) -> dict[str, Any]:
+        """The value of each variable of the sweep that made the run; empty for any other run."""
+        return dict(self.config.get("variables", {}))
+
+    @property
     def condition(self) -> dict[str, Any]:
         """Every setting but the seeds. Runs may be averaged where this agrees."""
         own = {f"own_{name}": part for name, part in self.config["own"].items()}
         condition = {**comparable(self.config["game"]), **self.config["training"], **own}
         condition["game"] = game_of(self.game).name
         del condition["data_seed"]
+        condition |= {k: v for k, v in self.variables.items() if k not in condition}
         return {name: _hashable(value) for name, value in condition.items()}
 
     @cached_property

@@ -1,0 +1,61 @@
+"""A run as one row of a tidy table."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from hrg_env.evaluation.catalogue import SCORES
+from hrg_training.display.text import csv_text
+from hrg_training.runs.labels import value_text
+from hrg_training.runs.run import Run
+
+# What the trainer itself logs, and so what no callback, objective or history has added.
+_OURS = ("epoch", "steps", "loss", "generation", "temperature", "entropy", *SCORES)
+_OUR_ENDINGS = ("train_accuracy", "validation_accuracy", "test_accuracy", "_shuffled_accuracy")
+
+
+def score_columns(run: Run) -> dict[str, Any]:
+    """All that was measured of the run, but for its time. An undefined score is `None`."""
+    results, row = run.results, {}
+    for split in results["accuracy"]:
+        for kind in ("accuracy", "shuffled_accuracy"):
+            row[f"{split}_{kind}"] = results[kind][split]
+        for name, measure in results.get("measures", {}).items():
+            row[f"{split}_{name}"] = measure["value"][split]
+            row[f"{split}_shuffled_{name}"] = measure["shuffled"][split]
+        if "clean_accuracy" in results:
+            row[f"{split}_clean_accuracy"] = results["clean_accuracy"][split]
+        if deaf := results.get("deaf"):
+            row[f"{split}_deaf_accuracy"] = max(each["accuracy"][split] for each in deaf.values())
+        low, high = results.get("gap_interval", {}).get(split, (None, None))
+        row |= {f"{split}_gap_low": low, f"{split}_gap_high": high}
+    row |= {name: run._language[name] for name in SCORES}
+    row |= {f"lexicon_{name}": value for name, value in results.get("lexicon", {}).items()}
+    for pairs, value in results.get("population", {}).get("accuracy", {}).items():
+        row[f"{pairs}_accuracy"] = value
+    row |= {f"chance_{name}": level for name, level in run._language["chance"].items()}
+    row |= {f"paper_{name}": results["language_paper"].get(name) for name in SCORES}
+    row |= {f"trained_{name}": results[name] for name in ("epochs", "steps")}
+    row |= {f"last_{name}": value for name, value in last_logged(run).items()}
+    row["warnings"] = " ".join(run._warnings)
+    return row
+
+
+def last_logged(run: Run) -> dict[str, float | None]:
+    """The last value of each number that the user's own code logged."""
+    last = {name: value for line in run.metrics for name, value in line.items()}
+    return {
+        name: value
+        for name, value in last.items()
+        if name.removeprefix("chance_") not in _OURS and not name.endswith(_OUR_ENDINGS)
+    }
+
+
+def rows_as_csv(rows: Sequence[Mapping[str, Any]]) -> bytes:
+    """With a column for each key that any row has. A missing value is an empty cell."""
+
+    def cell(value: Any) -> Any:
+        return value_text(value) if isinstance(value, list) else value
+
+    header = dict.fromkeys(name for row in rows for name in row)
+    table = csv_text([header, *([cell(row.get(name)) for name in header] for row in rows)])
+    return table.encode(errors="backslashreplace")  # a path may be any bytes

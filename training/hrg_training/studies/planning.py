@@ -1,0 +1,139 @@
+"""From a grid's points to jobs, each in the folder that holds its run or is going to."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from hrg_env import Dataset, GameConfig, InputError
+from hrg_env.game.config import check_applies
+from hrg_training.planning.jobs import Job
+from hrg_training.planning.requests import PARTS, plan_request
+from hrg_training.planning.resuming import changed_settings
+from hrg_training.runs.folder import CONFIG, RunFolder, stored_configs
+from hrg_training.runs.labels import variables_text
+from hrg_training.settings.config import TrainConfig
+from hrg_training.settings.games import settings_of_game
+from hrg_training.studies.grid import Point
+
+_GAME_SETTINGS = {field.name for field in fields(GameConfig)}
+_ARGUMENTS = {*_GAME_SETTINGS, *(field.name for field in fields(TrainConfig)), *PARTS}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Study:
+    """What all runs of a sweep share.
+
+    Attributes:
+        fixed: the settings and parts that are not varied.
+        options: fields of `Job`, such as the device.
+    """
+
+    game: GameConfig | Dataset
+    seeds: Sequence[int]
+    fixed: Mapping[str, Any]
+    setup: Callable[..., Mapping[str, Any]] | None
+    options: Mapping[str, Any]
+
+
+def plan_sweep(
+    study: Study, points: Sequence[Point], out: Path | None, *, overwrite: bool
+) -> list[Job]:
+    """A job for each point and seed. Nothing is written yet."""
+    _check_variables(study, list(points[0].values))
+    stored = _stored_points(out) if out else {}
+    jobs = []
+    for point in points:
+        try:
+            game, arguments = _arguments(study, point)
+            options = {**study.options, "variables": point.labels}
+            planned = plan_request(game, study.seeds, arguments, None, **options)
+        except InputError as error:
+            raise InputError(f"With {variables_text(point.labels)}: {error}") from error
+        if out:
+            config = planned[0].config()
+            same = (path for path, theirs in stored.items() if _is_same_point(theirs, config))
+            folder = next(same, out / point.folder_name)
+            earlier = stored.pop(folder, {}).get("variables", {})
+            options["variables"] = {**earlier, **point.labels}
+            # With the template, stored settings cannot fill in for any that were left out.
+            options |= {"template": config, "resume": not overwrite, "overwrite": overwrite}
+            planned = plan_request(game, study.seeds, arguments, folder, **options)
+        jobs += planned
+    return jobs
+
+
+def _check_variables(study: Study, names: Sequence[str]) -> None:
+    if study.setup is not None and not callable(study.setup):
+        raise InputError(f"setup must be a function of your variables, not {study.setup!r}.")
+    for name in names:
+        if name in study.fixed:
+            raise InputError(f"{name} is both varied and fixed: give it once.")
+        if name not in _ARGUMENTS and not _takes(study.setup, name):
+            near = get_close_matches(name, sorted(_ARGUMENTS), 1)
+            hint = "".join(f" Did you mean {meant}?" for meant in near)
+            raise InputError(
+                f"{name!r} is no setting, and no parameter of a setup function of yours.{hint}"
+            )
+
+
+def _arguments(study: Study, point: Point) -> tuple[GameConfig | Dataset, dict[str, Any]]:
+    """The point's game, and the other arguments that `train` would get."""
+    varied = {name: value for name, value in point.values.items() if name in _ARGUMENTS}
+    game, arguments = _changed_game(study.game, {**study.fixed, **varied})
+    if study.setup is None:
+        return game, arguments
+    offered = {**point.values, "game": game}
+    made = study.setup(**{k: v for k, v in offered.items() if _takes(study.setup, k)})
+    if not isinstance(made, Mapping):
+        raise InputError(f"setup must return a dict of arguments for train, not {made!r}.")
+    if twice := sorted(set(made) & set(varied) - {"game"}):
+        raise InputError(f"setup returns {twice[0]}, which is varied already.")
+    return _changed_game(game, {**arguments, **made})
+
+
+def _changed_game(
+    game: GameConfig | Dataset, arguments: Mapping[str, Any]
+) -> tuple[GameConfig | Dataset, dict[str, Any]]:
+    """The game under those `arguments` that are its settings, and the other arguments."""
+    changes = {name: value for name, value in arguments.items() if name in _GAME_SETTINGS}
+    others = {name: value for name, value in arguments.items() if name not in changes}
+    if isinstance(changes.get("game"), GameConfig | Dataset):
+        game = changes.pop("game")
+    if not changes:
+        return game, others
+    if isinstance(game, Dataset):
+        raise InputError(f"A data set is already drawn, so its {min(changes)} cannot change.")
+    settings = settings_of_game(game)
+    if "objects" in changes or "features" in changes:  # these decide the two anew
+        del settings["attributes"], settings["values"]
+    changed = GameConfig(**{**settings, **changes})
+    check_applies(changed, changes)
+    return changed, others
+
+
+def _takes(function: Callable[..., Any] | None, name: str) -> bool:
+    if function is None:
+        return False
+    parameters = inspect.signature(function).parameters
+    return name in parameters or any(p.kind is p.VAR_KEYWORD for p in parameters.values())
+
+
+def _stored_points(out: Path) -> dict[Path, dict[str, Any]]:
+    """For each folder of runs in `out`, the `config.json` of its first."""
+    if RunFolder(out).has(CONFIG):
+        raise InputError(f"{out} is the folder of one run: choose another for the sweep.")
+    found = {folder: stored_configs(folder) for folder in sorted(out.glob("*/"))}
+    return {folder: next(iter(configs.values())) for folder, configs in found.items() if configs}
+
+
+def _is_same_point(stored: Mapping[str, Any], config: Mapping[str, Any]) -> bool:
+    """Whether the stored runs are this point's, even if the grid then had other variables."""
+    before, now = stored.get("variables", {}), config["variables"]
+    for name in {*before, *now}:
+        is_compared = name not in _ARGUMENTS or (name in before and name in now)
+        if is_compared and (name not in before or name not in now or before[name] != now[name]):
+            return False
+    return stored["own"] == config["own"] and not changed_settings(stored, config)
