@@ -6,15 +6,14 @@ from typing import Any, Literal
 
 import numpy as np
 import pettingzoo
-from gymnasium.spaces import Discrete, Space
+from gymnasium.spaces import Space
 
 from hrg_env.envs.dealer import Dealer
 from hrg_env.envs.players import RECEIVER, SENDER
-from hrg_env.envs.spaces import flat_space
+from hrg_env.envs.spaces import action_space, flat_space
 from hrg_env.errors import InputError, check_integer
 from hrg_env.game.config import GameConfig
 from hrg_env.game.rounds import Rounds
-from hrg_env.game.shapes import shapes_of
 from hrg_env.rendering.renderer import FPS, MODES, Renderer
 
 METADATA: dict[str, Any] = {"name": "hrg_v0", "render_modes": MODES, "render_fps": FPS}
@@ -58,8 +57,8 @@ class Base:
             RECEIVER: flat_space(config, "receiver"),
         }
         self.action_spaces: dict[str, Space[Any]] = {
-            SENDER: Discrete(config.num_symbols),
-            RECEIVER: shapes_of(config).answer.space(),
+            SENDER: action_space(config, "sender"),
+            RECEIVER: action_space(config, "receiver"),
         }
 
     @property

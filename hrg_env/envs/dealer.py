@@ -12,7 +12,7 @@ from hrg_env.game.protocol import game_of
 from hrg_env.game.rounds import Rounds, concatenate, refuse_rounds
 from hrg_env.game.shapes import check_same_game, shapes_of
 
-_FIRST_BLOCK = 16  # rounds; blocks then double, so that seeding every episode stays cheap
+FIRST_BLOCK = 16  # rounds; blocks then double, so that seeding every episode stays cheap
 _BLOCK = 1 << 17  # entries of the widest column, in the largest block
 
 
@@ -37,14 +37,22 @@ class Dealer:
             _check_given(rounds, self.config)
             rounds = Rounds._unchecked(self.config, rounds.columns)
         self._rounds = rounds
+        self._largest_block = max(1, _BLOCK // shapes_of(self.config).widest_column)
         self._seeded = False  # not before the first deal, so that copies of a new dealer differ
+
+    @property
+    def most_bytes(self) -> int:
+        """About the most memory that goes into rounds that are still to be dealt."""
+        if self._rounds is None:
+            return self._largest_block * shapes_of(self.config).round_bytes
+        return len(self._rounds) * np.int64().itemsize
 
     def seed(self, seed: int | None) -> None:
         """Start a stream, apart from `default_rng(seed)`, which a policy may be using."""
         seed = None if seed is None else check_integer("seed", seed, 0)
         # Noise and the choice of players have streams of their own, so they change no round.
         self._rng, self.noise_rng, self.players_rng = np.random.default_rng(seed).spawn(3)
-        self._seeded, self._block = True, _FIRST_BLOCK
+        self._seeded, self._block = True, FIRST_BLOCK
         self._order = np.zeros(0, np.int64)
         self._drawn: list[Rounds] = []
 
@@ -55,10 +63,9 @@ class Dealer:
         return self._fresh(size) if self._rounds is None else self._given(self._rounds, size)
 
     def _fresh(self, size: int) -> Rounds:
-        largest = max(1, _BLOCK // shapes_of(self.config).widest_column)
         missing = size - sum(map(len, self._drawn))
         while missing > 0:
-            block = min(self._block, largest)
+            block = min(self._block, self._largest_block)
             self._drawn.append(deal(self.config, block, self._rng))
             missing, self._block = missing - block, 2 * block
         drawn = self._drawn[0] if len(self._drawn) == 1 else concatenate(self._drawn)

@@ -11,6 +11,8 @@ from hrg_env.errors import InputError
 
 ByAgent = dict[str, Any]
 
+_MAPPINGS = dict, Mapping  # the test for a dict is far quicker
+
 
 class HierarchicalReferenceParallelEnv(Turns, ParallelEnv[str, Any, Any]):
     """The game of `hrg_env.env`, with its arguments, in which both agents act on each step.
@@ -31,7 +33,7 @@ class HierarchicalReferenceParallelEnv(Turns, ParallelEnv[str, Any, Any]):
 
     def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
         agent = self._require_turn()
-        if not isinstance(actions, Mapping) or agent not in actions:
+        if not isinstance(actions, _MAPPINGS) or agent not in actions:
             raise InputError(f"actions must be a dict with an action for {agent}, not {actions!r}.")
         reward = self._act(actions[agent])
         if over := self._turn is None:

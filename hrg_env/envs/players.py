@@ -10,7 +10,6 @@ from hrg_env.game.players import checked_pairs
 from hrg_env.game.shapes import Role
 
 SENDER, RECEIVER = "sender_0", "receiver_0"
-ROLES: dict[str, Role] = {SENDER: "sender", RECEIVER: "receiver"}
 
 
 class Players:
@@ -18,6 +17,7 @@ class Players:
 
     Attributes:
         roles: each agent's role, by its name.
+        only_pair: the names of the sender and the receiver, if no other pair can be drawn.
     """
 
     def __init__(
@@ -25,12 +25,13 @@ class Players:
     ) -> None:
         chosen = checked_pairs(senders, receivers, pairs)
         self._pairs = [(f"sender_{sender}", f"receiver_{receiver}") for sender, receiver in chosen]
+        self.only_pair = self._pairs[0] if len(self._pairs) == 1 else None
         self.roles: dict[str, Role] = {f"sender_{index}": "sender" for index in range(senders)}
         self.roles |= {f"receiver_{index}": "receiver" for index in range(receivers)}
 
     def draw(self, rng: Generator) -> tuple[str, str]:
         """The names of the next round's sender and receiver."""
-        return self._pairs[rng.integers(len(self._pairs)) if self._pairs[1:] else 0]
+        return self._pairs[rng.integers(len(self._pairs))]
 
 
 def refuse_population(arguments: dict[str, Any]) -> None:

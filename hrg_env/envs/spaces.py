@@ -1,16 +1,31 @@
-"""Observation spaces: a flat vector, or named parts where the agents see images."""
+"""The agents' spaces. An observation is a flat vector, or named parts where there are images."""
 
 import math
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Box, Dict, Space
+from gymnasium.spaces import Box, Dict, Discrete, Space
 
+from hrg_env.errors import check_choice
 from hrg_env.game.config import GameConfig, features_of
 from hrg_env.game.items import look_of
 from hrg_env.game.observations import View, layout, width
 from hrg_env.game.rounds import Floats
 from hrg_env.game.shapes import shapes_of
+
+
+def receiver_view(config: GameConfig, answer_in_turns: bool) -> View:
+    """An answer with one entry takes one turn anyway, whatever `answer_in_turns` says."""
+    check_choice("answer_in_turns", answer_in_turns, (False, True))
+    return "answering" if answer_in_turns and shapes_of(config).answer.shape else "receiver"
+
+
+def action_space(config: GameConfig, view: View) -> Space[Any]:
+    """What the agent with this view does in one turn."""
+    if view == "sender":
+        return Discrete(config.num_symbols)
+    answer = shapes_of(config).answer
+    return Discrete(max(answer.counts)) if view == "answering" else answer.space()
 
 
 def flat_space(config: GameConfig, view: View) -> Space[Any]:

@@ -1,16 +1,14 @@
 """One round at a time, turn by turn: the core of the PettingZoo and Gymnasium forms."""
 
-import copy
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Discrete
 
 from hrg_env.envs.base import Base
-from hrg_env.envs.players import RECEIVER, SENDER, Players
-from hrg_env.envs.spaces import agent_space, in_space, shows_images
+from hrg_env.envs.players import Players
+from hrg_env.envs.spaces import action_space, agent_space, in_space, receiver_view, shows_images
 from hrg_env.errors import InputError, check_choice
 from hrg_env.game.answers import check_answers, credit
 from hrg_env.game.channel import Channel
@@ -45,24 +43,19 @@ class Turns(Base):
         super().__init__(
             config, rounds=rounds, render_mode=render_mode, on_rounds=on_rounds, **settings
         )
-        check_choice("answer_in_turns", answer_in_turns, (False, True))
         self._shapes = shapes_of(self.config)
         self._own_reward = overrides(game_of(self.config), "reward")
-        in_turns = answer_in_turns and self._shapes.answer.shape
-        self._receiver_view: View = "answering" if in_turns else "receiver"
-        answers = (
-            Discrete(max(self._shapes.answer.counts)) if in_turns else self.action_spaces[RECEIVER]
-        )
-        symbols = self.action_spaces[SENDER]
+        self._receiver_view = receiver_view(self.config, answer_in_turns)
 
         self._players = Players(senders, receivers, pairs)
         self.possible_agents = list(self._players.roles)
         self.observation_spaces, self.action_spaces = {}, {}
         for agent, role in self._players.roles.items():
-            view = "sender" if role == "sender" else self._receiver_view
+            view: View = "sender" if role == "sender" else self._receiver_view
             self.observation_spaces[agent] = agent_space(self.config, view)
-            self.action_spaces[agent] = copy.deepcopy(symbols if role == "sender" else answers)
+            self.action_spaces[agent] = action_space(self.config, view)
         self._flat = not shows_images(self.config)
+        self._seen: dict[str, Floats] = {}
 
     @property
     def round(self) -> Rounds:
@@ -79,9 +72,9 @@ class Turns(Base):
 
     def observe(self, agent: str) -> Any:
         """What an agent sees, whether or not it has the turn: zeros, if it is not in this round."""
-        self._require_reset("observe()")
         seen = self._seen.get(agent)
         if seen is None:
+            self._require_reset("observe()")
             check_choice("agent", agent, self.possible_agents)
             is_sender = self._players.roles[agent] == "sender"
             seen = np.zeros_like(self._seen[self._sender if is_sender else self._receiver])
@@ -112,7 +105,8 @@ class Turns(Base):
                 self._block, ["sender", self._receiver_view], self._dealer.noise_rng
             )
             self._solutions = solutions_of(self._block).tolist()
-        self._sender, self._receiver = self._players.draw(self._dealer.players_rng)
+        pair = self._players.only_pair or self._players.draw(self._dealer.players_rng)
+        self._sender, self._receiver = pair
         self._look_at_round()
         self._position = 0
         self._entries: list[int] = []  # of an answer that is given in turns
@@ -123,10 +117,7 @@ class Turns(Base):
     def _look_at_round(self) -> None:
         """Each agent's observation is a view of the channel's, so a turn changes both."""
         sender, receiver = self._channel.seen.values()
-        self._seen: dict[str, Floats] = {
-            self._sender: sender[self._row],
-            self._receiver: receiver[self._row],
-        }
+        self._seen = {self._sender: sender[self._row], self._receiver: receiver[self._row]}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """In a copy, a round's observations must again be views of the channel's."""
@@ -143,7 +134,7 @@ class Turns(Base):
 
     def _act(self, action: Any) -> float:
         """Play the action of whoever has the turn, and return the reward that both get."""
-        if self._require_turn() == self._sender:
+        if (self._turn or self._require_turn()) == self._sender:
             symbol = self._checked(action, self.config.num_symbols)
             if self._channel.say(self._row, self._position, symbol):
                 self._channel.hand_over(self._row)

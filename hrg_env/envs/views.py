@@ -3,59 +3,33 @@
 from typing import Any
 
 import gymnasium
-import numpy as np
 
 from hrg_env.envs.base import METADATA
-from hrg_env.envs.players import RECEIVER, ROLES, SENDER, refuse_population
+from hrg_env.envs.partners import WithPartner
+from hrg_env.envs.players import RECEIVER, SENDER
 from hrg_env.envs.turns import Turns
 from hrg_env.errors import InputError
 from hrg_env.game.config import GameConfig
 from hrg_env.game.rounds import Floats, Rounds
-from hrg_env.play import Policy, act, check_policy
-from hrg_env.policies import ScriptedReceiver, ScriptedSender
+from hrg_env.play import Policy, act
+from hrg_env.policies import ScriptedSender
 
 
-class _View(gymnasium.Env[Floats, Any]):
+class _View(WithPartner, gymnasium.Env[Floats, Any]):
     metadata = METADATA
+    _game: Turns
     _agent: str
 
     def __init__(
         self, config: GameConfig | None = None, *, partner: Policy | None = None, **arguments: Any
     ) -> None:
         self.metadata = dict(self.metadata)  # vector environments write into it
-        if self._agent == SENDER and arguments.pop("answer_in_turns", False):
-            raise InputError("The partner gives whole answers, so answer_in_turns is refused.")
-        refuse_population(arguments)
+        self._refuse_what_does_not_apply(arguments)
         self._game = game = Turns(config, **arguments)
         self.config, self.render_mode = game.config, game.render_mode
         self.observation_space = game.observation_space(self._agent)
         self.action_space = game.action_space(self._agent)
-        scripted = ScriptedReceiver if self._agent == SENDER else ScriptedSender
-        self._partner_role = ROLES[RECEIVER if self._agent == SENDER else SENDER]
-        self.partner = scripted(self.config) if partner is None else partner
-
-    @property
-    def partner(self) -> Policy:
-        """The other agent. It may be replaced between rounds."""
-        return self._partner
-
-    @partner.setter
-    def partner(self, policy: Policy) -> None:
-        check_policy(self._partner_role, policy, self.config)
-        self._partner = policy
-
-    @property
-    def np_random(self) -> np.random.Generator:
-        """The partner's generator. Assigning one also seeds the rounds, from the next `reset`."""
-        return super().np_random
-
-    @np_random.setter
-    def np_random(self, rng: np.random.Generator) -> None:
-        self._game.np_random = rng
-        self._seed_partner(rng)
-
-    def _seed_partner(self, rng: np.random.Generator) -> None:
-        self._np_random, self._np_random_seed = rng, -1  # Gymnasium's mark for an unknown seed
+        self.partner = self._scripted_partner() if partner is None else partner
 
     @property
     def round(self) -> Rounds:
@@ -91,10 +65,10 @@ class _View(gymnasium.Env[Floats, Any]):
         self._game.close()
 
     def _let_partner_act(self) -> float:
-        game, config, reward = self._game, self.config, 0.0
-        while game._turn not in (self._agent, None):
-            seen = game._seen[game._require_turn()][None].copy()
-            actions = act(self._partner_role, self._partner, seen, config, self.np_random)
+        game, reward = self._game, 0.0
+        while game._turn is not None and game._turn != self._agent:
+            seen = game._seen[game._turn][None].copy()
+            actions = act(self._partner_role, self._partner, seen, self.config, self.np_random)
             reward += game._act(actions[0])
         return reward
 
@@ -106,7 +80,7 @@ class SenderEnv(_View):
     scripted one that understands the explicit language. The last info holds `is_success`.
     """
 
-    _agent = SENDER
+    _agent, _partner_role = SENDER, "receiver"
 
 
 class ReceiverEnv(_View):
@@ -116,10 +90,32 @@ class ReceiverEnv(_View):
     scripted one that speaks the explicit language. The last info holds `is_success`.
     """
 
-    _agent = RECEIVER
+    _agent, _partner_role = RECEIVER, "sender"
+    _script: tuple[Rounds, Policy, list[list[int]]] | None = None
+
+    def _let_partner_act(self) -> float:
+        game = self._game
+        if game._turn != SENDER or type(self._partner) is not ScriptedSender:
+            return super()._let_partner_act()
+        for symbol in self._scripted_messages(self._partner)[game._row]:
+            game._act(symbol)
+            if game._turn != SENDER:
+                break
+        return 0.0
+
+    def _scripted_messages(self, partner: ScriptedSender) -> list[list[int]]:
+        """It neither learns nor draws, so it is asked once for all rounds that are prepared."""
+        block = self._game._block
+        if self._script is None or self._script[0] is not block or self._script[1] is not partner:
+            self._script = block, partner, partner._messages_in(block).tolist()
+        return self._script[2]
 
 
 sender_env, receiver_env = SenderEnv, ReceiverEnv
 
-gymnasium.register("hrg/Sender-v0", f"{__name__}:SenderEnv")
-gymnasium.register("hrg/Receiver-v0", f"{__name__}:ReceiverEnv")
+for _name in ("Sender", "Receiver"):
+    gymnasium.register(
+        f"hrg/{_name}-v0",
+        f"{__name__}:{_name}Env",
+        vector_entry_point=f"hrg_env.envs.vector_roles:{_name}VectorEnv",
+    )

@@ -56,9 +56,11 @@ def check_actions(name: str, actions: ArrayLike, shape: tuple[int, ...], choices
         raise InputError(f"{name} must be integers, not {kind}.")
     if array.shape != shape:
         raise InputError(f"{name} must have shape {shape}, not {array.shape}.")
-    if array.size and not 0 <= array.min() <= array.max() < choices:
-        wrong = array.min() if array.min() < 0 else array.max()
-        raise InputError(f"{name} must be from 0 to {choices - 1}, not {wrong}.")
+    if array.size:
+        lowest, highest = array.item(array.argmin()), array.item(array.argmax())  # quicker than min
+        if lowest < 0 or highest >= choices:
+            wrong = lowest if lowest < 0 else highest
+            raise InputError(f"{name} must be from 0 to {choices - 1}, not {wrong}.")
     return array.astype(np.int64, copy=False)
 
 

@@ -39,7 +39,14 @@ class Channel:
             shown = self._at_once if self._clean or view == "sender" else self._on_arrival
             shown.append((seen, layout(config, view)["message"][0].start))
 
-    def say(self, rows: Any, position: int, symbols: Any) -> Any:
+    def restart(self, rows: Ints, rounds: Rounds, rng: Generator) -> None:
+        """Put new `rounds` in the place of these. From now on, noise is drawn from `rng`."""
+        for view, seen in self.seen.items():
+            seen[rows] = observe(rounds, view)
+        self.messages[rows] = self.heard[rows] = 0
+        self._rng = rng
+
+    def say(self, rows: Any, position: Any, symbols: Any) -> Any:
         """Add a symbol to each of these rounds' messages, and return whether it was the last."""
         self.messages[rows, position] = symbols
         places = position * self._config.num_symbols + symbols

@@ -117,11 +117,15 @@ def split_batch(config: GameConfig, observations: Floats, view: View) -> dict[st
             f"A policy takes observations of shape (B, d), not {observations.shape}: for a "
             "single one, pass observation[None]."
         )
-    if observations.shape[1] != width(config, view) and observations.shape[1] == width(
-        config, "state"
-    ):
-        view = "state"
-    return split_observation(config, observations, view)
+    size, given = observations.shape
+    parts = layout(config, view)
+    if given == parts["turn"][0].stop:  # the short way, since a partner splits at every turn
+        return {
+            name: observations[:, place].reshape(size, *shape)
+            for name, (place, shape) in parts.items()
+        }
+    is_state = given == width(config, "state")
+    return split_observation(config, observations, "state" if is_state else view)
 
 
 def observe(
@@ -134,7 +138,7 @@ def observe(
     config, shapes = rounds.config, shapes_of(rounds.config)
     observations = np.zeros((len(rounds), width(config, view)), np.float32)
     parts = layout(config, view)
-    for part, column in {**shapes.shown("sender"), **shapes.shown("receiver")}.items():
+    for part, column in shapes.all_shown.items():
         if part not in parts:
             continue
         form, values, (place, _) = shapes.columns[column], getattr(rounds, column), parts[part]

@@ -45,6 +45,11 @@ class Shapes:
             for part, column in declared.items()
         }
 
+    @cached_property
+    def all_shown(self) -> dict[str, str]:
+        """The same for both agents' parts."""
+        return {**self.shown("sender"), **self.shown("receiver")}
+
     def width(self, role: Role) -> int:
         """The entries of those parts together."""
         return sum(form.width for form in self.parts(role).values())

@@ -21,6 +21,7 @@ class Explicit:
 
     def __init__(self, config: GameConfig) -> None:
         self._config, self._any = config, max(config.value_counts) + 1
+        self._counts = np.array(config.value_counts)
         _require(config, "explicit", self._any + 1)
 
     def say(self, concepts: Ints) -> Ints:
@@ -28,7 +29,7 @@ class Explicit:
 
     def read(self, messages: Ints) -> Ints:
         values = messages[:, : self._config.attributes] - 1
-        return np.where(values < self._config.value_counts, values, IRRELEVANT)
+        return np.where(values < self._counts, values, IRRELEVANT)
 
 
 class Implicit:
@@ -116,6 +117,6 @@ def _require(config: GameConfig, name: str, symbols: int) -> None:
 
 
 def _padded(config: GameConfig, symbols: Ints) -> Ints:
-    messages = np.full((len(symbols), config.num_positions), END)
+    messages = np.zeros((len(symbols), config.num_positions), np.int64)  # all END
     messages[:, : config.attributes] = symbols
     return messages

@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 
 from hrg_env.errors import InputError, check_choice, check_integer
 from hrg_env.game.config import GameConfig, check_config
-from hrg_env.game.observations import split_batch
+from hrg_env.game.items import look_of
+from hrg_env.game.observations import observe, split_batch
 from hrg_env.game.protocol import game_of, overrides
-from hrg_env.game.rounds import IRRELEVANT, Floats, Ints, as_array
+from hrg_env.game.rounds import IRRELEVANT, Floats, Ints, Rounds, as_array
 from hrg_env.game.shapes import shapes_of
 from hrg_env.policies.languages import Explicit, Holistic, Implicit
 
@@ -63,16 +64,27 @@ class ScriptedSender:
                 f"concepts must be rows of {len(counts)} integers, each -1 or a value of "
                 f"{self.config.world}."
             )
-        return self._language.say(np.where(self._said, array.astype(np.int64), IRRELEVANT))
+        return self._say(array.astype(np.int64))
 
     def __call__(self, observations: Floats, rng: Generator) -> Ints:
         parts = split_batch(self.config, observations, "sender")
-        concepts = game_of(self.config).scripted_concepts(self.config, parts)
-        messages = self._language.say(np.where(self._said, concepts, IRRELEVANT))
+        messages = self._say(game_of(self.config).scripted_concepts(self.config, parts))
         positions = parts["message"].sum(axis=(1, 2)).astype(np.int64)
         # The Parallel form asks once more after the last symbol, and ignores the answer.
         positions = np.minimum(positions, messages.shape[1] - 1)
-        return np.take_along_axis(messages, positions[:, None], axis=1)[:, 0]
+        symbols: Ints = messages[np.arange(len(messages)), positions]
+        return symbols
+
+    def _messages_in(self, rounds: Rounds) -> Ints:
+        """[N, L] the whole messages that it would say in these rounds, a symbol at a time."""
+        game = game_of(self.config)
+        if look_of(self.config) or overrides(game, "scripted_concepts"):
+            parts = split_batch(self.config, observe(rounds, "sender"), "sender")
+            return self._say(game.scripted_concepts(self.config, parts))
+        return self._say(rounds.concepts)  # which it sees as they are
+
+    def _say(self, concepts: Ints) -> Ints:
+        return self._language.say(np.where(self._said, concepts, IRRELEVANT))
 
 
 class ScriptedReceiver:

@@ -116,7 +116,7 @@ def test_copies_in_worker_processes_play_the_same_streams():
 @pytest.mark.parametrize("name", VIEWS)
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep", "Disabled"])
 def test_a_perfect_agent_wins_every_round_in_each_autoreset_mode(name, mode):
-    envs = gymnasium.make_vec(name, 4, vector_kwargs={"autoreset_mode": mode})
+    envs = gymnasium.make_vec(name, 4, "sync", vector_kwargs={"autoreset_mode": mode})
     agent = hrg_env.policies.scripted_pair(hrg_env.GameConfig())[VIEWS.index(name)]
     observations, _ = envs.reset(seed=0)
     rng, won = np.random.default_rng(0), 0

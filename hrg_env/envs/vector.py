@@ -1,0 +1,223 @@
+"""Gymnasium's rules for a vector environment: spaces, seeds, autoreset and infos."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike
+
+from hrg_env.envs.base import METADATA
+from hrg_env.envs.copies import Copies
+from hrg_env.envs.partners import WithPartner
+from hrg_env.envs.spaces import action_space, agent_space, in_space, receiver_view
+from hrg_env.errors import InputError, check_choice, check_integer
+from hrg_env.game.answers import check_actions, check_answers
+from hrg_env.game.config import GameConfig
+from hrg_env.game.messages import lengths
+from hrg_env.game.observations import View
+from hrg_env.game.rounds import Bools, Floats, Ints, Rewards, Rounds, as_array
+from hrg_env.game.shapes import shapes_of
+from hrg_env.play import Policy
+
+Infos = dict[str, Any]
+
+_AUTORESET_MODES = ("NextStep", "SameStep", "Disabled")
+
+
+class VectorView(WithPartner, VectorEnv[Any, Any, Any]):
+    """`num_envs` copies of a view, which play as `SyncVectorEnv` would play them.
+
+    The partner and the channel are called for many copies at once, so each has one generator for
+    all copies. Only their random draws differ from those in `SyncVectorEnv`.
+
+    Args:
+        autoreset_mode: when a copy whose round is over begins the next: on the `"NextStep"`, which
+            ignores its action; on the `"SameStep"`; or, if `"Disabled"`, when it is reset with
+            `options={"reset_mask": mask}`. Gymnasium's `AutoresetMode` serves too.
+    """
+
+    _game: Copies
+    _seen: Floats  # [num_envs, d] our agent's observations, flat
+    _messages: Ints  # [num_envs, L]
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        config: GameConfig | None = None,
+        *,
+        partner: Policy | None = None,
+        autoreset_mode: Any = "NextStep",
+        **arguments: Any,
+    ) -> None:
+        self._mode = getattr(autoreset_mode, "value", autoreset_mode)
+        check_choice("autoreset_mode", self._mode, _AUTORESET_MODES)
+        self.metadata = dict(METADATA)
+        if hasattr(gymnasium.vector, "AutoresetMode"):  # from Gymnasium 1.1
+            self.metadata["autoreset_mode"] = gymnasium.vector.AutoresetMode(self._mode)
+
+        self._refuse_what_does_not_apply(arguments)
+        in_turns = arguments.pop("answer_in_turns", False)
+        self._game = game = Copies(num_envs, config, **arguments)
+        self.config, self.render_mode, self.num_envs = game.config, game.render_mode, game.count
+        is_sender = self._partner_role == "receiver"
+        self._view: View = "sender" if is_sender else receiver_view(self.config, in_turns)
+        self.single_observation_space = agent_space(self.config, self._view)
+        self.single_action_space = action_space(self.config, self._view)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self.partner = self._scripted_partner() if partner is None else partner
+        self._all = np.arange(self.num_envs)
+        self._failed = False  # the partner, the channel or on_rounds raised in mid-step
+
+    @property
+    def rounds(self) -> Rounds:
+        """Each copy's current round, for analysis: they hold the right answers."""
+        self._require_rounds("rounds")
+        return self._game.rounds(self._all)
+
+    @property
+    def messages(self) -> Ints:
+        """[num_envs, L] the symbols said so far, padded with 0."""
+        self._require_rounds("messages")
+        return self._messages.copy()
+
+    def reset(
+        self, *, seed: int | list[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, Infos]:
+        """Deal each copy its next round, or only those where `options["reset_mask"]` is True.
+
+        Copy i starts its stream anew from `seed + i`, or from `seed[i]` of a list.
+        """
+        rows = self._rows_to_reset(options)
+        seeds = self._seeds_of(rows, seed)
+        self._game.announce(rows, seeds)
+        super().reset(seed=seeds.get(0))
+        self._failed = True
+        self._begin(rows, self._game.deal(rows))
+        self._failed = False
+        return self._observations(), {}
+
+    def step(self, actions: ArrayLike) -> tuple[Any, Rewards, Bools, Bools, Infos]:
+        game = self._game
+        self._require_rounds("step()")
+        waiting, playing = game.over.nonzero()[0], (~game.over).nonzero()[0]
+        if len(waiting) and self._mode == "Disabled":
+            raise InputError(
+                f"step() was called after the end of copy {waiting[0]}'s round: with autoreset "
+                "disabled, call reset(options={'reset_mask': terminated}) first."
+            )
+        checked = self._checked(actions, playing)
+        if len(waiting):
+            game.announce(waiting, {})
+
+        self._failed = True
+        if len(waiting):
+            self._begin(waiting, game.deal(waiting))
+        rewards = np.zeros(self.num_envs)
+        infos: Infos = {}
+        ended, answers = self._play(playing, checked) if len(playing) else (playing, checked)
+        if len(ended):
+            rewards[ended], infos = self._finish(ended, answers)
+        terminated = game.over.copy()
+        if len(ended) and self._mode == "SameStep":
+            infos = self._final_infos(ended, infos)
+            game.announce(ended, {})
+            self._begin(ended, game.deal(ended))
+        self._failed = False
+        return self._observations(), rewards, terminated, np.zeros(self.num_envs, bool), infos
+
+    def render(self) -> tuple[Any, ...]:
+        """Each copy's round so far, as `render_mode` asks."""
+        self._require_rounds("render()")
+        return tuple(self._render(row) for row in range(self.num_envs))
+
+    def close_extras(self, **_: Any) -> None:
+        if hasattr(self, "_game"):  # older Gymnasiums also close what they failed to make
+            self._game.close()
+
+    def _begin(self, rows: Ints, rounds: Rounds) -> None:
+        """Play these copies' new rounds up to our agent's first turn."""
+        raise NotImplementedError
+
+    def _play(self, rows: Ints, actions: Ints) -> tuple[Ints, Ints]:
+        """Play our agent's actions. Returns the rows that now have an answer, and the answers."""
+        raise NotImplementedError
+
+    def _said(self, row: int) -> Ints:
+        """The symbols said so far in a copy's round."""
+        raise NotImplementedError
+
+    def _observations(self) -> Any:
+        return in_space(self.single_observation_space, self._seen)
+
+    def _render(self, row: int) -> Any:
+        return self._game.render(row, self._said(row).tolist())
+
+    def _finish(self, ended: Ints, answers: Ints) -> tuple[Rewards, Infos]:
+        """The rewards [B] of the rounds that end, and the infos of all copies."""
+        rewards, success = self._game.finish(ended, answers), np.zeros(self.num_envs, bool)
+        success[ended] = rewards == 1
+        if self.config.symbol_cost:
+            symbols = lengths(self.config, self._messages[ended])
+            rewards = rewards - self.config.symbol_cost * symbols
+        if self.render_mode == "human":
+            for row in ended:
+                self._render(row)
+        return rewards, {"is_success": success, "_is_success": self._game.over.copy()}
+
+    def _final_infos(self, ended: Ints, infos: Infos) -> Infos:
+        """What Gymnasium keeps of rounds that make way for the next ones in the same step."""
+        last = np.full(self.num_envs, None, object)
+        space, seen = self.single_observation_space, list(self._seen[ended])
+        if isinstance(space, gymnasium.spaces.Dict):
+            seen = [in_space(space, flat) for flat in seen]
+        last[ended] = np.fromiter(seen, object, len(ended))
+        over = self._game.over
+        return {
+            "final_obs": last,
+            "_final_obs": over.copy(),
+            "final_info": infos,
+            "_final_info": over.copy(),
+        }
+
+    def _checked(self, actions: ArrayLike, rows: Ints) -> Ints:
+        """The actions of these copies. Those of the others are ignored."""
+        array = as_array("The actions", actions)
+        if array.shape != self.action_space.shape:
+            raise InputError(
+                f"The actions must have shape {self.action_space.shape}, not {array.shape}."
+            )
+        if isinstance(space := self.single_action_space, gymnasium.spaces.Discrete):
+            return check_actions("The actions", array[rows], rows.shape, int(space.n))
+        return check_answers("The actions", array[rows], rows.shape, shapes_of(self.config).answer)
+
+    def _require_rounds(self, call: str) -> None:
+        self._game._require_reset(call)
+        if self._failed:
+            raise InputError(f"{call} needs a reset() of all copies, since an earlier call failed.")
+
+    def _rows_to_reset(self, options: dict[str, Any] | None) -> Ints:
+        if options is None or "reset_mask" not in options:
+            return self._all
+        mask = as_array("reset_mask", options["reset_mask"])
+        if mask.dtype != bool or mask.shape != (self.num_envs,) or not mask.any():
+            raise InputError(
+                f"reset_mask must hold {self.num_envs} booleans, of which one or more are True."
+            )
+        if not mask.all():
+            self._require_rounds("A reset of some copies")
+        return np.flatnonzero(mask)
+
+    def _seeds_of(self, rows: Ints, seed: object) -> dict[int, int]:
+        """The seed of each of these copies that gets one."""
+        if seed is None:
+            return {}
+        if not isinstance(seed, list | tuple):
+            first = check_integer("seed", seed, 0)
+            return {row: first + row for row in rows.tolist()}
+        if len(seed) != self.num_envs:
+            raise InputError(f"A list of seeds must have {self.num_envs}, not {len(seed)}.")
+        seeded = [row for row in rows.tolist() if seed[row] is not None]
+        return {row: check_integer("seed", seed[row], 0) for row in seeded}
