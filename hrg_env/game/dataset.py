@@ -89,7 +89,21 @@ def make_dataset(
             raise InputError(
                 f"The holdout {name!r} leaves no {split} rounds in {config.world}{some}."
             )
-    return Dataset(**{split: rounds[mask] for split, mask in masks.items()})
+    data = Dataset(**{split: rounds[mask] for split, mask in masks.items()})
+    if callable(holdout) or chosen != tuple(levels_of(config)):
+        return data
+    return with_origin(data, holdout, int(seed))
+
+
+def with_origin(data: Dataset, holdout: str, seed: int) -> Dataset:
+    """Note on the data set that its game, this holdout and this seed are all that drew it."""
+    vars(data)["_origin"] = holdout, seed
+    return data
+
+
+def origin_of(data: Dataset) -> tuple[Holdout, int] | None:
+    """That holdout and seed; `None` for a data set that was made in another way."""
+    return vars(data).get("_origin")
 
 
 def checked_holdout(config: GameConfig, holdout: object) -> Holdout:

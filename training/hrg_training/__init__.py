@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from hrg_training.loop.callbacks import EarlyStopping, Epoch
     from hrg_training.runs.run import Run, load_run, load_runs
     from hrg_training.settings.config import TrainConfig
+    from hrg_training.studies.assessing import assess
     from hrg_training.studies.sweeping import sweep
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "Epoch",
     "Run",
     "TrainConfig",
+    "assess",
     "load_run",
     "load_runs",
     "start_local_ray",
@@ -32,6 +34,7 @@ _HOMES = {
     "Epoch": "loop.callbacks",
     "Run": "runs.run",
     "TrainConfig": "settings.config",
+    "assess": "studies.assessing",
     "load_run": "runs.run",
     "load_runs": "runs.run",
     "start_local_ray": "backends.loopback",

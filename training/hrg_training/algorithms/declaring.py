@@ -11,12 +11,11 @@ from typing import Any, Literal, TypeVar, get_args
 from hrg_env import InputError
 from hrg_env.errors import check_choice
 from hrg_training.algorithms.tuning import Settings, Space, check_space, draw_trials
+from hrg_training.runs.labels import check_name
 from hrg_training.settings.naming import class_and_value
 
 Given = Literal["reward", "labels", "gradients", "overheard"]
 Function = TypeVar("Function", bound=Callable[..., Any])
-
-_MAX_NAME = 80
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,12 +112,6 @@ def fingerprint(algorithm: Algorithm) -> str:
     bound += [value for value in closure.values() if isinstance(value, str | int | float)]
     parts = [algorithm.given, algorithm.space, algorithm.version, source, _plain(bound)]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
-
-
-def check_name(what: str, name: object) -> None:
-    """Refuse a name that a table cannot show on one line."""
-    if not (isinstance(name, str) and name.isprintable() and 0 < len(name.strip()) <= _MAX_NAME):
-        raise InputError(f"{what} must be 1 to {_MAX_NAME} printable characters, not {name!r}.")
 
 
 def _plain(value: Any, depth: int = 4) -> Any:

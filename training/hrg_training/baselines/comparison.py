@@ -30,7 +30,7 @@ from hrg_training.backends.settings import Backend
 from hrg_training.backends.worker import Failure
 from hrg_training.baselines.lessons import Lesson, Said, default_and_tuned, row_of
 from hrg_training.baselines.page import section
-from hrg_training.baselines.results import DEAF, OWN, Findings, Finished, run_id
+from hrg_training.baselines.results import DEAF, OWN, Findings, Finished, Row, run_id
 from hrg_training.display.page import Section
 from hrg_training.display.progress import progress_console
 from hrg_training.runs.run import Run
@@ -85,13 +85,7 @@ def compare_receivers(
     heard = Said(train, run.messages)[rng.permutation(len(train))]
     folds = {size: _folds(heard.rounds[:size], holdout) for size in sizes}
 
-    sender, own = run.policies()
-    tests = {
-        split: Said(rounds, speak(sender, rounds, np.random.default_rng(0)))
-        for split, rounds in run.data.splits.items()
-        if rounds and split != "train"
-    }
-    rows = [row_of(OWN, own, tests)]
+    tests, rows = _own_play(run)
     try:
         rows.append(row_of(DEAF, DeafReceiver(run.game), tests))
     except InputError as error:
@@ -127,6 +121,26 @@ def compare_receivers(
         rows=rows,
         symbol_maps=maps,
     )
+
+
+def _own_play(run: Run) -> tuple[dict[str, Said], list[Row]]:
+    """The sender's messages for the splits that are scored, and the row of the run's receiver."""
+    splits = {
+        name: rounds for name, rounds in run.data.splits.items() if rounds and name != "train"
+    }
+    if run._spoken and (run._missing("sender") or run._missing("receiver")):
+        scores = {
+            kind: {split: run.results[kind][split] for split in splits}
+            for kind in ("accuracy", "shuffled_accuracy", "accuracy_by_level")
+        }
+        tests = {split: Said(rounds, run._spoken[split]) for split, rounds in splits.items()}
+        return tests, [Row(receiver=OWN, settings={}, **scores)]
+    sender, receiver = run.policies()
+    tests = {
+        split: Said(rounds, speak(sender, rounds, np.random.default_rng(0)))
+        for split, rounds in splits.items()
+    }
+    return tests, [row_of(OWN, receiver, tests)]
 
 
 def _algorithms(receivers: Iterable[Any] | None) -> list[Algorithm]:

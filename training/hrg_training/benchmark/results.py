@@ -18,10 +18,11 @@ from hrg_env import InputError
 from hrg_env.errors import check_choice
 from hrg_env.evaluation.catalogue import BENCHMARKED
 from hrg_env.files import check_format, sync
-from hrg_training.algorithms.declaring import Given, check_name
+from hrg_training.algorithms.declaring import Given
 from hrg_training.algorithms.tuning import TUNING_SEED, Search, Settings
 from hrg_training.benchmark.fits import SCORES, Scores
 from hrg_training.benchmark.suite import Suite, TaskSpec, load_suite
+from hrg_training.runs.labels import check_name
 
 FORMAT_VERSION = 2  # 1 had only the hierarchical game
 RESULTS = "results.jsonl"

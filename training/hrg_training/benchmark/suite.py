@@ -20,9 +20,8 @@ from hrg_env.game.protocol import game_of
 from hrg_env.game.shapes import shapes_of
 from hrg_env.policies import ScriptedSender
 from hrg_env.policies.scripted import Language
-from hrg_training.algorithms.declaring import check_name
 from hrg_training.algorithms.tuning import MOST_TRIALS
-from hrg_training.runs.labels import title_of
+from hrg_training.runs.labels import check_name, title_of
 from hrg_training.settings.games import game_from_json, game_to_json
 
 BUILT_IN = ("quick", "paper")

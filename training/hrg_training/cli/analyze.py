@@ -67,13 +67,14 @@ def run(args: Namespace) -> None:
 def _of_run(args: Namespace) -> _Output:
     from hrg_training.report.analysis import score_blocks
     from hrg_training.report.glossary import language_of
-    from hrg_training.report.interventions import causal_checks, causal_tables
+    from hrg_training.report.interventions import causal_tables, checks_of
 
     reading.refuse_file_flags(args)
     trained = load_run(args.source)
     _check_corpus(args.xferbench, (trained.folder or args.source) / METRICS)
     game, language = trained.game, language_of(trained)
     about = f"{game.world}, seed {trained.seed}: greedy messages on the training rounds"
+    about += f", from {trained.name}" if trained.name else ""
     about += ", from a masked sender" * (trained.settings.attention == "mask")
 
     analysis = _analysis(language, args, game.fixed_length, vocab_size=game.num_symbols)
@@ -81,7 +82,7 @@ def _of_run(args: Namespace) -> _Output:
     result = {"split": "train", "decoding": "greedy", **analysis.to_dict(), **extras.result}
     blocks = [about, *score_blocks(analysis), *extras.blocks]
     if args.causal:
-        result["causal"] = causal_checks(trained, args.seed)
+        result["causal"] = checks_of(trained, args.seed)
         blocks += causal_tables(result["causal"])
     _write_corpus(args.xferbench, language, game.fixed_length)
     return _Output(result, blocks + _offers(args))

@@ -43,6 +43,7 @@ _RECORDED = (
     "threads",
     "stack",
     "variables",
+    "name",
 )
 
 

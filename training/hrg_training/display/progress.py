@@ -26,7 +26,7 @@ class Gauge:
     def __call__(self, share: float, metrics: Mapping[str, Any]) -> None:
         with self.path.open("r+b") as file:
             file.seek(16 * self.row)
-            file.write(np.array([share, metrics["validation_accuracy"]], np.float64).tobytes())
+            file.write(np.array([share, metrics.get("validation_accuracy")], np.float64).tobytes())
 
 
 class _Bars(Progress):

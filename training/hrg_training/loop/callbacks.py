@@ -40,11 +40,7 @@ class Epoch:
         for name, value in values.items():
             if name in ("epoch", "steps"):
                 raise InputError(f"{name!r} is the run's own count: log under another name.")
-            try:
-                number = math.nan if value is None else float(value)
-            except (TypeError, ValueError, RuntimeError):
-                raise InputError(f"Only numbers can be logged, and {name} is {value!r}.") from None
-            self.metrics[name] = number if math.isfinite(number) else None
+            self.metrics[name] = logged_number(name, value)
 
     def stop(self) -> None:
         """Make this the run's last epoch."""
@@ -55,6 +51,15 @@ class Epoch:
         from hrg_training.settings.agents import as_policies
 
         return as_policies(self.sender, self.receiver, self.data.config)
+
+
+def logged_number(name: str, value: Any) -> float | None:
+    """A value as `metrics.jsonl` holds it: a number, or `None` if it is undefined."""
+    try:
+        number = math.nan if value is None else float(value)
+    except (TypeError, ValueError, RuntimeError):
+        raise InputError(f"Only numbers can be logged, and {name} is {value!r}.") from None
+    return number if math.isfinite(number) else None
 
 
 Callback = Callable[[Epoch], None]

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import joblib
+import torch
 
 from hrg_env import InputError
 from hrg_env.errors import check_integer
@@ -17,6 +18,7 @@ from hrg_training.backends.settings import Backend
 from hrg_training.backends.worker import Failure
 from hrg_training.display.progress import progress_bars
 from hrg_training.loop.devices import choose_device, cpu_threads
+from hrg_training.loop.outside import learn_and_record
 from hrg_training.loop.stacking.groups import stacks, train_stack
 from hrg_training.loop.trainer import Trainer, Watcher
 from hrg_training.planning.claiming import claim
@@ -25,6 +27,7 @@ from hrg_training.planning.limits import available_memory, check_memory, memory_
 from hrg_training.runs.folder import RunFolder
 from hrg_training.runs.labels import title_of, variables_text
 from hrg_training.runs.run import Run, load_run
+from hrg_training.settings.agents import seeded, stream
 
 Files = dict[str, bytes]
 
@@ -130,10 +133,8 @@ def train_all(
                     ending, files = outcome[place]
                     _write(jobs[index], files)
                     if (gauge := gauges[index]) and not isinstance(ending, BaseException):
-                        gauge(
-                            1,
-                            (ending.metrics if ending else _folder(jobs[index]).read_metrics())[-1],
-                        )
+                        lines = ending.metrics if ending else _folder(jobs[index]).read_metrics()
+                        gauge(1, lines[-1] if lines else {})
                     yield index, ending
 
 
@@ -158,6 +159,9 @@ def _train(task: _Task) -> list[tuple[Ending, Files]]:
 def _train_group(jobs: Sequence[Job], watchers: Sequence[Watcher | None]) -> Sequence[Ending]:
     try:
         with cpu_threads(jobs[0].threads):
+            if "learn" in jobs[0].own:
+                with seeded(stream(jobs[0].seed, "global"), torch.device("cpu")):
+                    return [learn_and_record(jobs[0])]
             return train_stack(jobs, watchers) if jobs[1:] else [Trainer(jobs[0]).run(watchers[0])]
     except FloatingPointError as error:
         return [error]

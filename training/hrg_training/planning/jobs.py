@@ -39,6 +39,8 @@ class Job:
     Attributes:
         own: the user's game, networks, policies, objective and data, by their argument's name.
         stack: it may train as one model with other jobs of its shape.
+        name: that of agents which our trainer does not train. Of `settings`, only those of the
+            data set then apply.
         variables: its place in a sweep, as the value of each variable.
         stamp: of its folder when the job was planned, so that a later change is noticed.
     """
@@ -55,10 +57,13 @@ class Job:
     threads: int = 1
     tensorboard: bool = False
     stack: bool = False
+    name: str | None = None
     variables: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "own", {**self.own, **own_parts(self.game)})
+        if self.name:
+            return
         for role in ("sender", "receiver"):
             if role in self.own and f"{role}_policy" in self.own:
                 raise InputError(f"Give either {role} or {role}_policy, not both.")
@@ -104,7 +109,7 @@ class Job:
     def dataset(self) -> Dataset:
         """The stored rounds if there are any, since NumPy may change what a seed draws."""
         if self.folder and self.folder.has(ROUNDS):
-            return self.folder.read_data(self.game)
+            return self.folder.read_data(self.game, self.config())
         return self.own.get("data") or make_dataset(
             self.game, self.settings.holdout, self.data_seed
         )
@@ -128,6 +133,8 @@ class Job:
             "threads": self.threads,
             "stack": self.stack,
         }
+        if self.name:
+            config["name"] = self.name
         if self.variables:
             config["variables"] = self.variables
         return dict(json.loads(json.dumps(config)))
@@ -153,8 +160,8 @@ def plan(
     seeds = checked_seeds(seeds)
     if resume and (overwrite or out is None):
         raise InputError("resume needs a folder in out, and cannot go with overwrite.")
-    if out and out.name.startswith("seed-") and RunFolder(out).has(CONFIG):
-        raise InputError(f"{out} is the folder of one run: give the one above it, {out.parent}.")
+    if out:
+        check_not_a_run(out)
     stamps = {seed: RunFolder.of(out, seed).stamp() if out else () for seed in seeds}
     stored = stored_configs(out) if out and resume else {}
     first = next((stored[seed] for seed in (*seeds, *stored) if seed in stored), {})
@@ -184,6 +191,12 @@ def plan(
             check_free(folder)
         jobs.append(job)
     return jobs
+
+
+def check_not_a_run(out: Path) -> None:
+    """Refuse a run's own folder as the one that is to hold runs."""
+    if out.name.startswith("seed-") and RunFolder(out).has(CONFIG):
+        raise InputError(f"{out} is the folder of one run: give the one above it, {out.parent}.")
 
 
 def _is_extensible(job: Job) -> bool:

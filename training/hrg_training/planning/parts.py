@@ -8,7 +8,7 @@ from typing import Any
 from torch import nn
 
 from hrg_agents import GumbelSoftmax, Receiver, Reinforce, Sender
-from hrg_env import Dataset, InputError, Rounds
+from hrg_env import InputError
 from hrg_training.settings.agents import ROLES, settings_of
 
 _ARGUMENTS = {
@@ -56,25 +56,3 @@ def warn_of_unused(own: Mapping[str, Any], settings: Mapping[str, Any]) -> None:
             "The objective's own weights do not learn: put them in the sender or the receiver.",
             stacklevel=4,
         )
-
-
-def check_splits(data: Dataset) -> None:
-    """A run stores one game for its three splits."""
-    for name, rounds in data.splits.items():
-        if rounds.config.distractor_sampling != data.config.distractor_sampling:
-            raise InputError(
-                f"The {name} split has {rounds.config.distractor_sampling} distractors, unlike "
-                "the training rounds: give such rounds as tests={'a name': rounds}."
-            )
-
-
-def checked_tests(tests: Mapping[str, Rounds] | None) -> dict[str, Rounds]:
-    """The further test sets, if each is rounds under a name of its own."""
-    if not isinstance(tests, Mapping | None):
-        raise InputError(f"tests must be a dict of rounds by name, not {type(tests).__name__}.")
-    for name, rounds in (tests or {}).items():
-        if not isinstance(name, str) or name in ("train", "validation", "test"):
-            raise InputError(f"The test set {name!r} needs a name, and one that no split has.")
-        if not isinstance(rounds, Rounds) or len(rounds) == 0:
-            raise InputError(f"The test set {name!r} must be Rounds, and not empty.")
-    return dict(tests or {})

@@ -1,13 +1,12 @@
 """The arguments of `train_seeds`, checked and turned into jobs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from hrg_env import Dataset, GameConfig, InputError
+from hrg_env import Dataset, GameConfig, InputError, Rounds
 from hrg_env.game.shapes import check_same_game
 from hrg_training.planning.jobs import Job, plan
-from hrg_training.planning.parts import check_parts, check_splits, checked_tests, warn_of_unused
 from hrg_training.settings.games import settings_of_game
 
 _AGENT_PARTS = ("sender", "receiver", "sender_policy", "receiver_policy", "objective")
@@ -19,14 +18,23 @@ def plan_request(
     seeds: Iterable[int],
     arguments: Mapping[str, Any],
     out: Path | None,
+    learn: Callable[[Dataset, int], Any] | None = None,
     **options: Any,
 ) -> list[Job]:
-    """A job for each seed. `arguments` are `PARTS` and training settings, `options` `plan`'s."""
+    """A job for each seed. `arguments` are `PARTS` and training settings, `options` `plan`'s.
+
+    With `learn`, that function trains the agents in place of our trainer.
+    """
     settings = {name: value for name, value in arguments.items() if name not in PARTS}
     own = {name: arguments[name] for name in _AGENT_PARTS if arguments.get(name) is not None}
     callback = arguments.get("callback")
-    check_parts({**own, "callback": callback})
-    warn_of_unused(own, settings)
+    if own or callback is not None:
+        from hrg_training.planning.parts import check_parts, warn_of_unused  # which loads torch
+
+        check_parts({**own, "callback": callback})
+        warn_of_unused(own, settings)
+    if learn is not None:
+        own["learn"] = learn
     if callable(settings.get("holdout")):
         raise InputError("A holdout function goes to make_dataset, and its data set to train.")
     if isinstance(game, Dataset):
@@ -49,3 +57,25 @@ def plan_request(
     for name, rounds in jobs[0].tests.items():
         check_same_game(f"The test set {name!r}", rounds.config, jobs[0].game)
     return jobs
+
+
+def check_splits(data: Dataset) -> None:
+    """A run stores one game for its three splits."""
+    for name, rounds in data.splits.items():
+        if rounds.config.distractor_sampling != data.config.distractor_sampling:
+            raise InputError(
+                f"The {name} split has {rounds.config.distractor_sampling} distractors, unlike "
+                "the training rounds: give such rounds as tests={'a name': rounds}."
+            )
+
+
+def checked_tests(tests: Mapping[str, Rounds] | None) -> dict[str, Rounds]:
+    """The further test sets, if each is rounds under a name of its own."""
+    if not isinstance(tests, Mapping | None):
+        raise InputError(f"tests must be a dict of rounds by name, not {type(tests).__name__}.")
+    for name, rounds in (tests or {}).items():
+        if not isinstance(name, str) or name in ("train", "validation", "test"):
+            raise InputError(f"The test set {name!r} needs a name, and one that no split has.")
+        if not isinstance(rounds, Rounds) or len(rounds) == 0:
+            raise InputError(f"The test set {name!r} must be Rounds, and not empty.")
+    return dict(tests or {})

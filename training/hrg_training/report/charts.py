@@ -94,15 +94,14 @@ def _beside_the_paper(main: list[Condition], conditions: list[Condition]) -> lis
 
 def _learning(main: list[Condition], others: list[Condition]) -> Section:
     def curves(conditions: list[Condition]) -> list[Chart]:
-        return _charts(
-            f for c in conditions for f in (plots.learning_curve(c), *plots.language_curves(c))
-        )
+        kinds = plots.learning_curve, plots.language_curves, plots.logged_curves
+        return _charts(figure for c in conditions for kind in kinds for figure in kind(c))
 
     blocks: list[Block] = [
         "Validation is greedy, and training is as the objective sampled it. Language scores, "
         "which --analyze-every logs, are of greedy messages in the default convention. Of several "
         "runs, faint lines show each and strong ones their mean.",
-        *curves(main),
+        *(curves(main) or ["These runs have no history: give one to assess."]),
     ]
     if others:
         blocks.append(Section("The other conditions", curves(others), folded=True))

@@ -1,46 +1,23 @@
-"""The causal checks of a run: every symbol deleted and replaced, and the order permuted."""
+"""A run's causal checks, and their tables."""
 
-from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from hrg_env import Rounds, evaluate
-from hrg_env.evaluation import causal_influence, delete_symbol, permute_symbols, replace_symbol
-from hrg_env.game.messages import END
+from hrg_env import InputError
 from hrg_training.display.page import Table
+from hrg_training.runs.causal import causal_checks
 from hrg_training.runs.run import Run
 
-_MAX_ROUNDS = 5_000
 
-
-def causal_checks(run: Run, seed: int) -> dict[str, Any]:
-    """The effects on the run's greedy receiver, on a sample of its validation rounds."""
-    rounds, (sender, receiver) = run.data.validation, run.policies()
-    rounds = rounds[np.sort(np.random.default_rng(seed).permutation(len(rounds))[:_MAX_ROUNDS])]
-    # Each change is to be the only one, so the channel is made clean.
-    rounds = Rounds._unchecked(replace(run.game, noise=0, channel=None), rounds.columns)
-    played, fixed = evaluate(sender, receiver, rounds, seed), run.game.fixed_length
-    given = receiver, rounds, played.messages
-    symbols = [symbol for symbol in np.unique(played.messages).tolist() if fixed or symbol != END]
-    effects = [
-        {"action": "permute", "symbol": None, **permute_symbols(*given, seed=seed).to_dict()}
-    ]
-    for symbol in symbols:
-        if not fixed:
-            effect = delete_symbol(*given, symbol, seed=seed)
-            effects.append({"action": "delete", "symbol": symbol, **effect.to_dict()})
-        if len(symbols) > 1:
-            effect = replace_symbol(*given, symbol, seed=seed)
-            effects.append({"action": "replace", "symbol": symbol, **effect.to_dict()})
-    return {
-        "split": "validation",
-        "rounds": len(rounds),
-        "accuracy": played.accuracy,
-        "shuffled_accuracy": played.shuffled_accuracy,
-        "effects": effects,
-        "influence": causal_influence(*given, seed=seed)._asdict(),
-    }
+def checks_of(run: Run, seed: int) -> dict[str, Any]:
+    """The checks of the run's greedy pair: stored ones, if playing takes the user's own code."""
+    stored: dict[str, Any] | None = run.results.get("causal")
+    if stored is None:
+        return causal_checks(*run.policies(), run.data.validation, seed)
+    if "undefined" in stored:
+        raise InputError(f"This run has no causal checks. {stored['undefined']}")
+    if seed != 0:
+        raise InputError("This run's causal checks are stored ones, of seed 0: leave out --seed.")
+    return stored
 
 
 def causal_tables(checks: dict[str, Any]) -> list[str | Table]:

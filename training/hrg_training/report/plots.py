@@ -14,6 +14,7 @@ from hrg_env.evaluation.catalogue import HEADLINE, SCORES
 from hrg_training.display.drawing import COLOURS, GREY, legend, panel, wrapped
 from hrg_training.display.numbers import Spread, spread
 from hrg_training.runs.conditions import Condition
+from hrg_training.runs.rows import last_logged
 
 Values = Sequence[float | None]  # one for each run
 
@@ -100,12 +101,15 @@ def lines(title: str, x: str, drawn: Sequence[Line]) -> Figure:
     return legend(figure)
 
 
-def learning_curve(condition: Condition) -> Figure:
-    """Accuracy by epoch."""
-    figure, axes = panel(f"Accuracy: {condition.label}", "Epoch", height=2.8)
+def learning_curve(condition: Condition) -> list[Figure]:
+    """Accuracy by epoch; none for agents whose history has no accuracy."""
+    if not {"train_accuracy", "validation_accuracy"} & _logged(condition):
+        return []
+    figure, axes = _over_time("Accuracy", condition)
     _curves(axes, condition, "train_accuracy", "Training", COLOURS[1], each_run=False)
     _curves(axes, condition, "validation_accuracy", "Validation", COLOURS[0], each_run=True)
-    if series := condition.published_series("validation_accuracy"):
+    # An epoch of the user's own training need not be one of the paper's.
+    if not condition.runs[0].name and (series := condition.published_series("validation_accuracy")):
         means, deviations = np.array(list(series.values())).T
         axes.plot(list(series), means, "--", color=GREY, label="Published validation")
         low, high = means - deviations, (means + deviations).clip(max=1)
@@ -117,21 +121,31 @@ def learning_curve(condition: Condition) -> Figure:
     shuffled = spread(condition.results("shuffled_accuracy", "validation")).mean
     axes.axhline(shuffled, ls=":", color=COLOURS[5], label="Shuffled, at the end")
     axes.set(ylim=(0, 1.02), xlim=(0, None))
-    return legend(figure)
+    return [legend(figure)]
+
+
+def logged_curves(condition: Condition) -> list[Figure]:
+    """A chart for each number that a callback, an objective or a history has logged."""
+    figures = []
+    for name in dict.fromkeys(name for run in condition.runs for name in last_logged(run)):
+        figure, axes = _over_time(name, condition)
+        _curves(axes, condition, name, name, COLOURS[0], each_run=True)
+        figures.append(figure)
+    return figures
 
 
 def language_curves(condition: Condition) -> list[Figure]:
     """The scores that `analyze_every` logged, by epoch; none without them."""
     if not any("nmi" in line for line in condition.runs[0].metrics):
         return []
-    scores, axes = panel(f"Language: {condition.label}", "Epoch", height=2.8)
-    logged = {name for line in condition.runs[0].metrics for name in line}
+    scores, axes = _over_time("Language", condition)
+    logged = _logged(condition)
     # Older runs logged only the topsim of all rows.
     names = [name if name in logged else "topsim" for name in HEADLINE]
     for name, colour in zip(names, COLOURS, strict=False):
         _curves(axes, condition, name, SCORES[name], colour, each_run=False)
     axes.set_ylim(min(-0.02, axes.get_ylim()[0]), 1.02)
-    length, axes = panel(f"Message length: {condition.label}", "Epoch", "Symbols", height=2.8)
+    length, axes = _over_time("Message length", condition, "Symbols")
     _curves(axes, condition, "message_length", "Message length", COLOURS[0], each_run=True)
     axes.set_ylim(0, condition.game.num_positions * 1.05)
     return [legend(scores), legend(length)]
@@ -161,15 +175,31 @@ def occurrences(condition: Condition) -> Figure:
     return figure
 
 
+def _logged(condition: Condition) -> set[str]:
+    return {name for run in condition.runs for line in run.metrics for name in line}
+
+
+def _clock(condition: Condition) -> str:
+    """What the curves run over: epochs, or the steps of a history that counts them."""
+    lines = (line for run in condition.runs for line in run.metrics)
+    return "steps" if condition.runs[0].name and all("steps" in x for x in lines) else "epoch"
+
+
+def _over_time(title: str, condition: Condition, y: str = "") -> tuple[Figure, Axes]:
+    return panel(f"{title}: {condition.label}", _clock(condition).capitalize(), y, height=2.8)
+
+
 def _curves(
     axes: Axes, condition: Condition, name: str, label: str, colour: str, each_run: bool
 ) -> None:
     """The mean over the epochs that all runs reached, and with `each_run` the runs faintly."""
-    runs = [{m["epoch"]: m[name] for m in run.metrics if name in m} for run in condition.runs]
-    if each_run and len(runs) > 1:
+    clock = _clock(condition)
+    runs = [{m[clock]: m[name] for m in run.metrics if name in m} for run in condition.runs]
+    epochs = sorted(set(runs[0]).intersection(*runs))
+    if (each_run or not epochs) and len(runs) > 1:
         for run in runs:
             axes.plot(list(run), _numbers(list(run.values())), color=colour, lw=0.6, alpha=0.35)
-    if epochs := sorted(set(runs[0]).intersection(*runs)):
+    if epochs:
         means = _numbers([[run[epoch] for epoch in epochs] for run in runs]).mean(axis=0)
         axes.plot(epochs, means, "o-" if len(epochs) < 15 else "-", ms=3, color=colour, label=label)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))

@@ -33,9 +33,7 @@ from hrg_training.settings.config import TrainConfig
 def summary(conditions: list[Condition]) -> Section:
     """The main figures of each condition, beside the published ones."""
     runs = [run for condition in conditions for run in condition.runs]
-    presets = " and ".join(sorted({run.settings.preset for run in runs}))
-    text = f"Trained with the {presets} preset{'s' * (' ' in presets)}"
-    text += ". " if presets == "paper" else "; only the agents of paper are a paper's. "
+    text = _how_trained(runs)
     if len(runs) > len(conditions):
         text += (
             "Runs are averaged only where all settings but the seeds agree; ± and error bars are "
@@ -45,7 +43,7 @@ def summary(conditions: list[Condition]) -> Section:
     if credits := dict.fromkeys(c.credit for c in conditions if c.credit):
         text += f" Published figures are means of five runs, by {' and by '.join(credits)}."
     full = TrainConfig().epochs or 0
-    epochs = [run.results["epochs"] for run in runs if run.settings.preset == "paper"]
+    epochs = [run.results["epochs"] for run in runs if run.condition.get("preset") == "paper"]
     if short := [count for count in epochs if count < full]:
         text += (
             f" Of the runs with the paper preset, {len(short)} stopped short of the published "
@@ -71,6 +69,16 @@ def summary(conditions: list[Condition]) -> Section:
     if others := [condition for condition in conditions if condition not in main]:
         blocks.append(Section("Other vocabularies and distractors", _overview(others), folded=True))
     return Section("Summary", blocks)
+
+
+def _how_trained(runs: list[Run]) -> str:
+    text = ""
+    if presets := sorted({run.settings.preset for run in runs if not run.name}):
+        text = f"Trained with the {' and '.join(presets)} {'presets' if presets[1:] else 'preset'}"
+        text += ". " if presets == ["paper"] else "; only the agents of paper are a paper's. "
+    if names := sorted({run.name for run in runs if run.name}):
+        text += f"Trained by your own code, and scored as given: {', '.join(names)}. "
+    return text
 
 
 def warning_sections(conditions: list[Condition]) -> list[Section]:
@@ -188,7 +196,8 @@ def _runs(condition: Condition) -> Table:
         alone, results = Condition([run]), run.results
         rows.append(
             [
-                *map(str, (run.seed, run.data_seed, results["epochs"], results["steps"])),
+                *map(str, (run.seed, run.data_seed)),
+                *(str(results[count] or "") for count in ("epochs", "steps")),
                 *accuracy_cells(alone, "validation")[:2],
                 *accuracy_cells(alone, "test")[:2],
                 *(score_cell(alone, name) for name in ("nmi", "topsim_distinct")),

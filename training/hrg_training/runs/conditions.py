@@ -127,7 +127,7 @@ def conditions_of(runs: Run | Iterable[Run]) -> list[Condition]:
     groups = [
         _distinct(group) for group in grouped(runs, lambda r: repr(sorted(r.condition.items())))
     ]
-    mixed = len({run.settings.preset for run in runs}) > 1
+    mixed = len({run.settings.preset for run in runs if not run.name}) > 1
     conditions = [Condition(group, _notable(group[0], name_preset=mixed)) for group in groups]
     conditions.sort(key=lambda condition: (*_order(condition), len(condition.parts)))
     # Presets vary other settings with the world, so those are named only where nothing else helps.
@@ -176,17 +176,20 @@ def _distinct(runs: list[Run]) -> list[Run]:
 
 def _notable(run: Run, name_preset: bool) -> dict[str, str]:
     settings, parts = run.condition, {"world": title_of(run.game)}
+    if run.name:
+        parts["name"] = run.name
     for name, (usual, text) in _NOTABLE.items():
-        if settings[name] != usual:
+        if settings.get(name, usual) != usual:
             parts[name] = text.format(settings[name])
     if levels := run.game.levels:
         parts["levels"] = f"{'levels' if levels[1:] else 'level'} {' '.join(map(str, levels))}"
-    if name_preset:
+    if name_preset and not run.name:
         parts["preset"] = f"{run.settings.preset} preset"
     if run.settings.attention == "mask":
         parts["attention"] = "masked sender"
     for name in run.config["own"]:
-        if name != "game":  # which the title names
+        is_agent = name in ("sender_policy", "receiver_policy", "learn")
+        if name != "game" and not (run.name and is_agent):  # the title and the name say those
             parts[f"own_{name}"] = f"own {name.replace('_', ' ')}"
     if (holdout := run.settings.holdout) != game_of(run.game).holdouts[
         0

@@ -79,6 +79,8 @@ def _cause(game: GameConfig, config: Mapping[str, Any], results: Mapping[str, An
     settings, own = config["training"], config["own"]
     if results["shuffled_accuracy"]["validation"] > _HIGH_WITHOUT_MESSAGES:
         return _needs_no_message(game)
+    if "name" in config:
+        return "The agents are your own: check what the sender says, and how long they learned."
     if "sender_policy" in own:
         return "The sender is a policy of your own: check what it says."
     if settings["freeze"] == "sender":

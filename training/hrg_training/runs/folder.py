@@ -14,6 +14,7 @@ from safetensors import SafetensorError, safe_open
 
 from hrg_env import Dataset, GameConfig, InputError, Rounds
 from hrg_env.files import check_format, replacing, sync, write_atomically
+from hrg_env.game.dataset import with_origin
 from hrg_env.game.features import Features
 from hrg_env.game.rounds import IRRELEVANT, Ints
 from hrg_env.game.shapes import shapes_of
@@ -27,6 +28,7 @@ CONFIG, ROUNDS, METRICS = "config.json", "rounds.npz", "metrics.jsonl"
 CHECKPOINT, LANGUAGE, RESULTS = "checkpoint.safetensors", "language.csv", "results.json"
 
 HEARD = "heard.csv"  # as `language.csv`, but with what arrived; only if the channel is not clean
+SPOKEN = "messages.npz"  # for the other splits, if playing again takes the user's code
 ERROR = "error.txt"  # the traceback of a run that failed in a sweep
 _FEATURES = "features-{}.npy"  # by their digest, so that new ones never replace their own source
 _EVENTS = "events.out.tfevents.*"  # TensorBoard's
@@ -78,9 +80,8 @@ class RunFolder:
 
     def paths(self) -> list[Path]:
         """The run's files in the order in which it writes them, so `results.json` comes last."""
-        paths = [
-            self.path / name for name in (CONFIG, ROUNDS, METRICS, CHECKPOINT, LANGUAGE, HEARD)
-        ]
+        names = CONFIG, ROUNDS, METRICS, CHECKPOINT, LANGUAGE, HEARD, SPOKEN
+        paths = [self.path / name for name in names]
         paths += [*sorted(self.path.glob(_EVENTS)), self.path / RESULTS]
         return [path for path in paths if path.is_file()]
 
@@ -102,7 +103,7 @@ class RunFolder:
 
     def clear(self) -> None:
         """Remove the run's own files, latest first, and leave any others."""
-        self.remove(RESULTS, HEARD, LANGUAGE, CHECKPOINT, METRICS, ROUNDS, CONFIG)
+        self.remove(RESULTS, SPOKEN, HEARD, LANGUAGE, CHECKPOINT, METRICS, ROUNDS, CONFIG)
         self.remove(*(events.name for events in self.path.glob(_EVENTS)))
 
     def read_all(self) -> dict[str, bytes]:
@@ -144,12 +145,30 @@ class RunFolder:
         np.savez(buffer := io.BytesIO(), **arrays)
         self.write(ROUNDS, buffer.getvalue())
 
-    def read_data(self, game: GameConfig) -> Dataset:
+    def read_data(self, game: GameConfig, config: Mapping[str, Any] | None = None) -> Dataset:
+        """The rounds. With the run's `config`, they know the holdout and seed that drew them."""
         with _reading(self.path / ROUNDS) as path, np.load(path) as arrays:
             names, splits = shapes_of(game).columns, []
             for split in ("train", "validation", "test"):
                 splits.append(Rounds(game, **{name: arrays[f"{split}_{name}"] for name in names}))
-            return Dataset(*splits)
+            data = Dataset(*splits)
+        if config and "data" not in config["own"]:
+            return with_origin(data, config["training"]["holdout"], config["data_seed"])
+        return data
+
+    def write_spoken(self, messages: Mapping[str, Any]) -> None:
+        np.savez_compressed(buffer := io.BytesIO(), **messages)
+        self.write(SPOKEN, buffer.getvalue())
+
+    def read_spoken(self, data: Dataset) -> dict[str, Ints]:
+        """The messages [N, L] of the validation and test rounds, if the run has kept them."""
+        if not self.has(SPOKEN):
+            return {}
+        with _reading(self.path / SPOKEN) as path, np.load(path) as arrays:
+            shapes = {
+                split: (len(data.splits[split]), data.config.num_positions) for split in arrays
+            }
+            return {split: arrays[split].reshape(shape) for split, shape in shapes.items()}
 
     def write_metrics(self, lines: list[dict[str, Any]]) -> None:
         self.write(METRICS, b"".join(map(_json_line, lines)))

@@ -3,9 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from hrg_env import GameConfig
+from hrg_env import GameConfig, InputError
 from hrg_env.game.protocol import game_of
 
+UNNAMED = "own agents"
+
+_MAX_NAME = 80
 _TESTS = {"none": "Test", "specific": "Novel specific level", "generic": "Novel generic level"}
 
 
@@ -38,3 +41,9 @@ def value_text(value: Any) -> str:
 def variables_text(variables: Mapping[str, Any]) -> str:
     """Such as `vocab_size 8, noise 0.1`."""
     return ", ".join(f"{name} {value_text(value)}" for name, value in variables.items())
+
+
+def check_name(what: str, name: object) -> None:
+    """Refuse a name that a table cannot show on one line."""
+    if not (isinstance(name, str) and name.isprintable() and 0 < len(name.strip()) <= _MAX_NAME):
+        raise InputError(f"{what} must be 1 to {_MAX_NAME} printable characters, not {name!r}.")

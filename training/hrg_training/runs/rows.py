@@ -3,14 +3,18 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from hrg_env.evaluation.catalogue import SCORES
+from hrg_env.evaluation.catalogue import LOGGED, SCORES
 from hrg_training.display.text import csv_text
 from hrg_training.runs.labels import value_text
 from hrg_training.runs.run import Run
 
-# What the trainer itself logs, and so what no callback, objective or history has added.
-_OURS = ("epoch", "steps", "loss", "generation", "temperature", "entropy", *SCORES)
-_OUR_ENDINGS = ("train_accuracy", "validation_accuracy", "test_accuracy", "_shuffled_accuracy")
+# What our trainer logs by itself.
+_COUNTS = ("epoch", "steps")
+_OF_EACH_EPOCH = ("loss", "temperature", "reward")
+_OF_GENERATIONS = (
+    *("generation", "validation_shuffled_accuracy", "test_accuracy", "test_shuffled_accuracy"),
+    *(f"chance_{name}" for name in LOGGED),
+)
 
 
 def score_columns(run: Run) -> dict[str, Any]:
@@ -43,11 +47,14 @@ def score_columns(run: Run) -> dict[str, Any]:
 def last_logged(run: Run) -> dict[str, float | None]:
     """The last value of each number that the user's own code logged."""
     last = {name: value for line in run.metrics for name, value in line.items()}
-    return {
-        name: value
-        for name, value in last.items()
-        if name.removeprefix("chance_") not in _OURS and not name.endswith(_OUR_ENDINGS)
-    }
+    left_out = {*_COUNTS, "train_accuracy", "validation_accuracy"}
+    if not run.name:
+        left_out.update(["loss"] if "objective" in run.config["own"] else _OF_EACH_EPOCH)
+    if run.settings.analyze_every or run.settings.generations > 1:
+        left_out.update(LOGGED)
+    if run.settings.generations > 1:
+        left_out.update(_OF_GENERATIONS)
+    return {name: value for name, value in last.items() if name not in left_out}
 
 
 def rows_as_csv(rows: Sequence[Mapping[str, Any]]) -> bytes:

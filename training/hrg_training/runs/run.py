@@ -22,7 +22,7 @@ from hrg_env.games import Game
 from hrg_training.display.text import printable
 from hrg_training.runs.diagnosis import diagnose
 from hrg_training.runs.folder import CONFIG, HEARD, RESULTS, RunFolder
-from hrg_training.runs.labels import title_of
+from hrg_training.runs.labels import UNNAMED, title_of
 from hrg_training.runs.scores import language_block
 from hrg_training.settings.config import TrainConfig
 from hrg_training.settings.games import comparable, game_from_json, own_parts
@@ -55,6 +55,7 @@ class Run:
     heard: Ints | None = None
     _own: Mapping[str, Any] = field(default_factory=dict)  # the user's networks and policies
     _weights: Mapping[str, Tensor] | None = None  # read from the folder if there is one
+    _spoken: Mapping[str, Ints] = field(default_factory=dict)  # see `RunFolder.read_spoken`
 
     @property
     def game(self) -> GameConfig:
@@ -73,6 +74,11 @@ class Run:
         return int(self.config["data_seed"])
 
     @property
+    def name(self) -> str | None:
+        """What `assess` was told to call the agents; `None` if our trainer trained them."""
+        return self.config.get("name")
+
+    @property
     def variables(self) -> dict[str, Any]:
         """The value of each variable of the sweep that made the run; empty for any other run."""
         return dict(self.config.get("variables", {}))
@@ -80,10 +86,18 @@ class Run:
     @property
     def condition(self) -> dict[str, Any]:
         """Every setting but the seeds. Runs may be averaged where this agrees."""
-        own = {f"own_{name}": part for name, part in self.config["own"].items()}
-        condition = {**comparable(self.config["game"]), **self.config["training"], **own}
+        own, training = dict(self.config["own"]), dict(self.config["training"])
+        del training["data_seed"]
+        if self.name:  # it stands for the agents and their data, which may differ with the seed
+            training = {"name": self.name, "holdout": training["holdout"]}
+            for part in ("sender_policy", "receiver_policy", "learn"):
+                if self.name != UNNAMED:
+                    own.pop(part, None)
+            if "data" in own:
+                own["data"] = "Dataset"
+        condition = {**comparable(self.config["game"]), **training}
+        condition |= {f"own_{name}": part for name, part in own.items()}
         condition["game"] = game_of(self.game).name
-        del condition["data_seed"]
         condition |= {k: v for k, v in self.variables.items() if k not in condition}
         return {name: _hashable(value) for name, value in condition.items()}
 
@@ -121,26 +135,40 @@ class Run:
 
         In a population, `sender` and `receiver` choose the members by their numbers, from 0.
         """
-        from hrg_training.settings.agents import as_policies
-
         check_integer("sender", sender, 0, self.settings.senders - 1)
         check_integer("receiver", receiver, 0, self.settings.receivers - 1)
-        return as_policies(
-            self._network("sender", sender) if sender else self.sender,
-            self._network("receiver", receiver) if receiver else self.receiver,
-            self.game,
-            sample=sample,
-        )
+        return self._policy("sender", sender, sample), self._policy("receiver", receiver, sample)
+
+    def _policy(self, role: Role, index: int = 0, sample: bool = False) -> Policy:
+        if self.name:
+            self._check_at_hand(role)
+            policy: Policy = self._own[f"{role}_policy"]
+            return policy
+        from hrg_training.settings.agents import as_policy
+
+        network = self._network(role, index) if index else getattr(self, role)
+        return as_policy(role, network, self.game, sample=sample)
+
+    def _missing(self, role: Role) -> str | None:
+        """The argument of `load_run` that must hand in this agent, if that has not been done."""
+        needed = [name for name in (role, f"{role}_policy") if name in self.config["own"]]
+        if self.name:
+            needed = [f"{role}_policy"]
+        return next((name for name in needed if name not in self._own), None)
+
+    def _check_at_hand(self, role: Role) -> None:
+        if name := self._missing(role):
+            raise InputError(
+                f"This run's {role} is your own {self.config['own'].get(name, self.name)}, which "
+                f"its files do not hold: hand it in, as load_run(folder, {name}=...)."
+            )
 
     def _network(self, role: Role, index: int = 0) -> nn.Module:
         from hrg_training.settings.agents import build, load_weights, member_name
 
-        for name in (role, f"{role}_policy"):
-            if name in self.config["own"] and name not in self._own:
-                raise InputError(
-                    f"This run's {role} is your own {self.config['own'][name]}, which its files "
-                    f"do not hold: hand it in, as load_run(folder, {name}=...)."
-                )
+        if self.name:
+            raise InputError(f"The {role} of {self.name} is a policy: use run.policies().")
+        self._check_at_hand(role)
         network = build(role, self._own, self.game, self.settings, self.seed)
         weights = self._weights or RunFolder(Path(self.folder or "")).read_checkpoint((role,))
         load_weights(member_name(role, index), network, weights)
@@ -153,7 +181,8 @@ class Run:
             f"{name} {score:.3f}" for name, score in self.results["accuracy"].items()
         )
         warned = '; see results["warnings"]' if self.results.get("warnings") else ""
-        return f"<Run of {title_of(self.game)}, seed {self.seed}: {scores}{warned}>"
+        about = f"{self.name} in {title_of(self.game)}" if self.name else title_of(self.game)
+        return f"<Run of {about}, seed {self.seed}: {scores}{warned}>"
 
 
 def load_run(
@@ -175,6 +204,8 @@ def load_run(
     config = files.read_config()
     if not files.has(RESULTS):
         command = shlex.join(["hrg", "train", "--resume", "--out", str(files.path.parent)])
+        if "variables" in config or "name" in config:
+            command = "the sweep or the script that began it."
         raise InputError(f"The run in {files.path} is not finished: go on with {command}")
     own: dict[str, Any] = {
         "sender": sender,
@@ -183,16 +214,18 @@ def load_run(
         "receiver_policy": receiver_policy,
         **(own_parts(game) if isinstance(game, GameConfig) else {"game": game}),
     }
-    data = files.read_data(game_from_json(config["game"], own.get("game"), own.get("channel")))
+    played = game_from_json(config["game"], own.get("game"), own.get("channel"))
+    data = files.read_data(played, config)
     results = files.read_results()
     return Run(
         config=config,
         data=data,
         messages=files.read_messages(data.train),
         heard=files.read_messages(data.train, HEARD) if files.has(HEARD) else None,
-        metrics=files.read_metrics(results["epochs"]),
+        metrics=files.read_metrics(0 if "name" in config else results["epochs"]),
         results=results,
         folder=files.path,
+        _spoken=files.read_spoken(data),
         _own={name: part for name, part in own.items() if part is not None},
     )
 

@@ -100,15 +100,18 @@ def built_in_objective(settings: TrainConfig, own: Collection[str] = ()) -> Obje
 def as_policies(
     sender: nn.Module, receiver: nn.Module, game: GameConfig, *, sample: bool = False
 ) -> tuple[Policy, Policy]:
-    """The two agents as policies; one that was given as a policy comes back as it was."""
+    """The two agents as policies."""
     return (
-        sender.policy
-        if isinstance(sender, FrozenSender)
-        else SenderPolicy(sender, game, sample=sample),
-        receiver.policy
-        if isinstance(receiver, FrozenReceiver)
-        else ReceiverPolicy(receiver, game, sample=sample),
+        as_policy("sender", sender, game, sample=sample),
+        as_policy("receiver", receiver, game, sample=sample),
     )
+
+
+def as_policy(role: Role, network: nn.Module, game: GameConfig, *, sample: bool = False) -> Policy:
+    """An agent as a policy; one that was given as a policy comes back as it was."""
+    if isinstance(network, FrozenSender | FrozenReceiver):
+        return network.policy
+    return (SenderPolicy if role == "sender" else ReceiverPolicy)(network, game, sample=sample)
 
 
 def load_weights(role: str, network: nn.Module, tensors: Mapping[str, Tensor]) -> None:

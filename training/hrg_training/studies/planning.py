@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from hrg_training.settings.games import settings_of_game
 from hrg_training.studies.grid import Point
 
 _GAME_SETTINGS = {field.name for field in fields(GameConfig)}
+_OF_THE_DATA = ("holdout", "data_seed", "tests")
 _ARGUMENTS = {*_GAME_SETTINGS, *(field.name for field in fields(TrainConfig)), *PARTS}
 
 
@@ -35,6 +37,7 @@ class Study:
     seeds: Sequence[int]
     fixed: Mapping[str, Any]
     setup: Callable[..., Mapping[str, Any]] | None
+    learn: Callable[..., Any] | None
     options: Mapping[str, Any]
 
 
@@ -48,7 +51,7 @@ def plan_sweep(
     for point in points:
         try:
             game, arguments = _arguments(study, point)
-            options = {**study.options, "variables": point.labels}
+            options = {**study.options, "variables": point.labels, "learn": _learn(study, point)}
             planned = plan_request(game, study.seeds, arguments, None, **options)
         except InputError as error:
             raise InputError(f"With {variables_text(point.labels)}: {error}") from error
@@ -66,16 +69,17 @@ def plan_sweep(
 
 
 def _check_variables(study: Study, names: Sequence[str]) -> None:
-    if study.setup is not None and not callable(study.setup):
-        raise InputError(f"setup must be a function of your variables, not {study.setup!r}.")
+    for name, function in {"setup": study.setup, "learn": study.learn}.items():
+        if function is not None and not callable(function):
+            raise InputError(f"{name} must be a function of your variables, not {function!r}.")
     for name in names:
         if name in study.fixed:
             raise InputError(f"{name} is both varied and fixed: give it once.")
-        if name not in _ARGUMENTS and not _takes(study.setup, name):
+        if name not in _ARGUMENTS and not (_takes(study.setup, name) or _takes(study.learn, name)):
             near = get_close_matches(name, sorted(_ARGUMENTS), 1)
             hint = "".join(f" Did you mean {meant}?" for meant in near)
             raise InputError(
-                f"{name!r} is no setting, and no parameter of a setup function of yours.{hint}"
+                f"{name!r} is no setting, and no parameter of your setup or learn.{hint}"
             )
 
 
@@ -83,15 +87,38 @@ def _arguments(study: Study, point: Point) -> tuple[GameConfig | Dataset, dict[s
     """The point's game, and the other arguments that `train` would get."""
     varied = {name: value for name, value in point.values.items() if name in _ARGUMENTS}
     game, arguments = _changed_game(study.game, {**study.fixed, **varied})
-    if study.setup is None:
-        return game, arguments
-    offered = {**point.values, "game": game}
-    made = study.setup(**{k: v for k, v in offered.items() if _takes(study.setup, k)})
+    if study.setup is not None:
+        made = _made_by(study.setup, {**point.values, "game": game}, varied)
+        game, arguments = _changed_game(game, {**arguments, **made})
+    if study.learn is not None:
+        for name in sorted(set(arguments) - set(_OF_THE_DATA)):
+            if not (name in varied and _takes(study.learn, name)):
+                raise InputError(f"{name} is for our trainer, and learn trains in its place.")
+            del arguments[name]
+    return game, arguments
+
+
+def _learn(study: Study, point: Point) -> Callable[[Dataset, int], Any] | None:
+    """The user's function, with the point's variables filled in."""
+    if study.learn is None:
+        return None
+    learn = partial(study.learn, **_taken(study.learn, point.values))
+    try:
+        inspect.signature(learn).bind("data", "seed")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"learn must take a data set, a seed and variables: {error}.") from None
+    return learn
+
+
+def _made_by(
+    setup: Callable[..., Any], offered: Mapping[str, Any], varied: Mapping[str, Any]
+) -> Mapping[str, Any]:
+    made = setup(**_taken(setup, offered))
     if not isinstance(made, Mapping):
         raise InputError(f"setup must return a dict of arguments for train, not {made!r}.")
     if twice := sorted(set(made) & set(varied) - {"game"}):
         raise InputError(f"setup returns {twice[0]}, which is varied already.")
-    return _changed_game(game, {**arguments, **made})
+    return made
 
 
 def _changed_game(
@@ -112,6 +139,10 @@ def _changed_game(
     changed = GameConfig(**{**settings, **changes})
     check_applies(changed, changes)
     return changed, others
+
+
+def _taken(function: Callable[..., Any], offered: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in offered.items() if _takes(function, name)}
 
 
 def _takes(function: Callable[..., Any] | None, name: str) -> bool:

@@ -19,9 +19,10 @@ from hrg_training.planning.claiming import claim
 from hrg_training.planning.jobs import Job, checked_seeds
 from hrg_training.planning.limits import check_memory, memory_of
 from hrg_training.runs.folder import ERROR
-from hrg_training.runs.labels import variables_text
+from hrg_training.runs.labels import check_name, variables_text
 from hrg_training.runs.rows import rows_as_csv, score_columns
 from hrg_training.runs.run import Run, load_run
+from hrg_training.settings.naming import describe
 from hrg_training.studies.grid import points_of
 from hrg_training.studies.planning import Study, plan_sweep
 
@@ -50,6 +51,8 @@ def sweep(
     *,
     seeds: Iterable[int] = (0,),
     setup: Callable[..., Mapping[str, Any]] | None = None,
+    learn: Callable[..., Sequence[Any]] | None = None,
+    name: str | None = None,
     out: str | PathLike[str] | None = None,
     overwrite: bool = False,
     device: str = "auto",
@@ -67,9 +70,13 @@ def sweep(
     Args:
         grid: the values of each variable, as a list, or as a dict that gives each value a name.
             A variable is a setting of the game or of training, a part such as `objective`, or a
-            parameter of `setup`.
+            parameter of `setup` or `learn`.
         setup: turns your own variables into a dict of arguments for `train`. It gets the variables
             that it has parameters for, and the `GameConfig` if it has a parameter `game`.
+        learn: your own training, in place of ours. `learn(data, seed)` also gets the variables that
+            it has parameters for, and returns the arguments of `assess`: a sender policy, a
+            receiver policy and, if it likes, a history.
+        name: what reports call the agents of `learn`. The function's name, unless given.
         out: gets a folder of runs for each combination, and the table as `sweep.csv`.
         overwrite: train the grid's runs anew, even if `out` holds them.
         fixed: settings and parts that all runs share. The other arguments are `train_seeds`'s.
@@ -78,12 +85,19 @@ def sweep(
         raise InputError(f"game must be a GameConfig or a Dataset, not {type(game).__name__}.")
     if "resume" in fixed:
         raise InputError("A sweep always goes on with the runs in out: leave out resume.")
+    if name is not None and learn is None:
+        raise InputError("name is for the agents of your own function learn.")
+    if name is not None:
+        check_name("name", name)
+    elif learn is not None:
+        name = describe(learn)
     study = Study(
         game=game or GameConfig(),
         seeds=checked_seeds(seeds),
         fixed=fixed,
         setup=setup,
-        options={"device": device, "threads": threads, "stack": stack},
+        learn=learn,
+        options={"device": device, "threads": threads, "stack": stack, "name": name},
     )
     folder = None if out is None else Path(out)
     jobs = plan_sweep(study, points_of(grid, len(study.seeds)), folder, overwrite=overwrite)

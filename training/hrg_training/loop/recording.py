@@ -1,0 +1,98 @@
+"""From a pair's play to a `Run` and its last files, whoever trained the pair."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from hrg_env import Dataset, Played, Policy
+from hrg_env.game.noise import is_clean, transmit
+from hrg_env.play import speak
+from hrg_training.backends.worker import Failure
+from hrg_training.planning.jobs import Job
+from hrg_training.runs.causal import causal_checks
+from hrg_training.runs.diagnosis import diagnose
+from hrg_training.runs.folder import HEARD, RESULTS, RunFolder
+from hrg_training.runs.populations import play_in_turns
+from hrg_training.runs.run import Run
+from hrg_training.runs.scores import accuracy_blocks, language_block
+from hrg_training.settings.games import own_parts
+
+_NEEDED_TO_PLAY = {"sender", "receiver", "sender_policy", "receiver_policy", "learn", "game"}
+_MOST_CHECKED_SYMBOLS = 32  # the commonest: each costs four passes over the rounds
+
+Pair = tuple[Policy, Policy]
+
+
+def record(
+    job: Job,
+    data: Dataset,
+    pairs: Sequence[Pair],
+    first: Pair,
+    metrics: list[dict[str, Any]],
+    further: Mapping[str, Any],
+) -> Run:
+    """Play and score the `pairs`. Nothing is written yet.
+
+    Args:
+        first: sender 0 and receiver 0, who stand for a population where one language is needed.
+        further: entries of `results.json` that only the caller knows.
+    """
+    splits = {**data.splits, **job.tests}
+    played = {name: play_in_turns(pairs, rounds) for name, rounds in splits.items() if rounds}
+    train = played["train"]
+    messages, heard = train.messages, train.heard
+    if job.settings.senders > 1 or job.settings.receivers > 1:
+        rng = np.random.default_rng(0)
+        messages = speak(first[0], data.train, rng)
+        heard = None if is_clean(job.game) else transmit(job.game, messages, rng)
+    results = {**accuracy_blocks(played), "language": language_block(data.train, messages)}
+    results |= further
+    spoken = {}
+    if _NEEDED_TO_PLAY & set(job.own):  # its files will not do to play again
+        spoken = _spoken(first[0], played, data, alone=list(pairs) == [first])
+        results["causal"] = _causal_or_cause(first, data)
+
+    config = job.folder.read_config() if job.folder else job.config()
+    results["warnings"] = diagnose(job.game, config, results, metrics, messages)
+    return Run(
+        config=config,
+        data=data,
+        messages=messages,
+        heard=heard,
+        metrics=metrics,
+        results=results,
+        folder=None,
+        _own=own_parts(job.game),
+        _spoken=spoken,
+    )
+
+
+def write_ending(run: Run, folder: RunFolder) -> Run:
+    """Write the run's last files, and with `results.json` mark it as finished."""
+    folder.write_language(run.data.train.concepts, run.messages)
+    if run.heard is not None:
+        folder.write_language(run.data.train.concepts, run.heard, HEARD)
+    if run._spoken:
+        folder.write_spoken(run._spoken)
+    folder.write_json(RESULTS, run.results)
+    return replace(run, folder=folder.path)
+
+
+def _spoken(
+    sender: Policy, played: Mapping[str, Played], data: Dataset, *, alone: bool
+) -> dict[str, Any]:
+    """The sender's messages [N, L] for the validation and the test rounds."""
+    return {
+        split: played[split].messages if alone else speak(sender, rounds, np.random.default_rng(0))
+        for split, rounds in data.splits.items()
+        if rounds and split != "train"
+    }
+
+
+def _causal_or_cause(pair: Pair, data: Dataset) -> dict[str, Any]:
+    try:
+        return causal_checks(*pair, data.validation, 0, _MOST_CHECKED_SYMBOLS)
+    except Exception as error:  # a receiver may know only its sender's messages: the run stands
+        return {"undefined": f"Playing changed messages raised {Failure.of(error).error}"}
