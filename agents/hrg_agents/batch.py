@@ -73,9 +73,14 @@ def _view_type(names: tuple[str, ...]) -> Any:
 
 
 class DeviceRounds:
-    """Rounds held on a device as small integers. Indexing gives a one-hot `Batch`."""
+    """Rounds held on a device as small integers. Indexing gives a `Batch`.
 
-    def __init__(self, rounds: Rounds, device: torch.device | str) -> None:
+    With `jitter`, drawn pictures get new poses each time, from torch's global generator. Agents
+    would otherwise tell the training rounds apart by their poses, and learn them by heart.
+    """
+
+    def __init__(self, rounds: Rounds, device: torch.device | str, *, jitter: bool = False) -> None:
+        self._jitter = jitter and rounds.config.pixels
         self.config, self.device = rounds.config, torch.device(device)
         shapes = shapes_of(self.config)
         self._forms = {**shapes.parts("sender"), **shapes.parts("receiver")}
@@ -95,7 +100,10 @@ class DeviceRounds:
         return len(self._targets)
 
     def __getitem__(self, rows: Tensor | slice) -> Batch:
-        parts = {part: self._seen(part, column[rows]) for part, column in self._columns.items()}
+        chosen = {part: column[rows] for part, column in self._columns.items()}
+        if self._jitter:
+            chosen = self._in_new_poses(chosen)
+        parts = {part: self._seen(part, values) for part, values in chosen.items()}
         view = sender_view(self.config, parts)
         rounds = self._rounds
         if rounds is not None:
@@ -105,6 +113,18 @@ class DeviceRounds:
 
     def _tensor(self, array: Any) -> Tensor:
         return torch.as_tensor(np.ascontiguousarray(array), device=self.device)
+
+    def _in_new_poses(self, parts: dict[str, Tensor]) -> dict[str, Tensor]:
+        """The two agents get different poses. Each has one for an object, to encode it only once."""
+        rng = np.random.default_rng(int(torch.randint(2**62, ())))
+        senders_half, posed = int(rng.integers(2)), dict(parts)
+        for part, values in parts.items():
+            if self._forms[part].kind == "items":
+                half = senders_half if part in shapes_of(self.config).sender else 1 - senders_half
+                posed[part] = self._tensor(
+                    items_of(self.config).anew(values.cpu().numpy(), half, rng)
+                )
+        return posed
 
     def _seen(self, part: str, values: Tensor) -> Tensor:
         """As `Form.seen`, on the device."""

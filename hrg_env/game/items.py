@@ -43,8 +43,18 @@ class Items:
             raise InputError(
                 "A round has an object that is not in the table, so it has no features."
             )
+        return self._draw(places, halves.reshape(-1, *[1] * (places.ndim - 1)), rng)
+
+    def anew(self, items: Ints, half: int, rng: Generator) -> Ints:
+        """[...] other items for the objects of `items` [...]: for each object one, from this `half`."""
+        chosen = self._draw(np.arange(len(self._known)), np.array(half), rng)
+        redrawn: Ints = chosen[np.searchsorted(self._known, self._numbers(self.objects[items]))]
+        return redrawn
+
+    def _draw(self, places: Ints, halves: Ints, rng: Generator) -> Ints:
+        """An item of each of the known objects at these `places`."""
         sizes = self._sizes[places]
-        half = halves.reshape(-1, *[1] * (sizes.ndim - 1)) * (sizes > 1)
+        half = halves * (sizes > 1)
         within = 2 * below((sizes + 1 - half) // 2, sizes.shape, rng) + half
         items: Ints = self._order[self._starts[places] + within].astype(np.int32)
         return items

@@ -8,59 +8,87 @@ from torch import Tensor, nn
 
 from hrg_env import GameConfig
 from hrg_env.game.config import features_of
+from hrg_env.game.features import Features
 from hrg_env.game.forms import Form
-from hrg_env.game.items import items_of, look_of
+from hrg_env.game.items import look_of
 from hrg_env.game.shapes import shapes_of
 
 _ENCODED = 60  # about this many numbers for an object that is seen through features
 _GRID = 12  # the side of an image after the first convolution
 
 
-class FeatureEncoder(nn.Module):
-    """Maps an object's features [..., d] or image [..., H, W, channels] to a vector [..., E]."""
+class VectorEncoder(nn.Module):
+    """Maps an object's features [..., d] to a vector [..., E], with one dense layer."""
 
-    def __init__(self, config: GameConfig) -> None:
+    def __init__(self, features: Features, size: int) -> None:
         super().__init__()
-        features = features_of(config) or items_of(config).features
-        self._look, self._mean, self._deviation = (
-            features.shape[1:],
-            features.mean,
-            features.deviation,
-        )
-        size = sum(group_sizes(config))
-        self.layers = (
-            _convolutions(self._look, size)
-            if features.are_images
-            else nn.Linear(self._look[0], size)
-        )
+        self._mean, self._deviation = features.mean, features.deviation
+        self.layer = nn.Linear(features.shape[1], size)
 
     def forward(self, seen: Tensor) -> Tensor:
-        flat = (seen.reshape(-1, *self._look) - self._mean).div_(self._deviation)
-        encoded: Tensor = self.layers(flat.movedim(-1, 1))
-        return encoded.reshape(*seen.shape[: -len(self._look)], encoded.shape[-1])
+        encoded: Tensor = self.layer((seen - self._mean).div_(self._deviation))
+        return encoded
 
 
-def _convolutions(look: tuple[int, ...], size: int) -> nn.Module:
-    """Three small layers, and a pooling that forgets where in the image a thing is."""
-    height, width, channels = look
-    stride = max(1, min(height, width) // _GRID)
-    return nn.Sequential(
-        nn.Conv2d(channels, 16, stride + 2, stride, padding=1),
-        nn.ReLU(),
-        nn.Conv2d(16, 32, 3, 2, padding=1),
-        nn.ReLU(),
-        nn.Conv2d(32, 64, 3, 2, padding=1),
-        nn.ReLU(),
-        nn.AdaptiveAvgPool2d(1),
-        nn.Flatten(),
-        nn.LayerNorm(64),
-        nn.Linear(64, size),
-    )
+class ImageEncoder(nn.Module):
+    """Maps an image [..., H, W, channels] to a vector [..., E], wherever in it the object is.
+
+    The convolutions see each channel standardised, and its mean and deviation go around them.
+    Colour would otherwise drown out form, and the agents would talk of nothing else.
+    """
+
+    probes: Tensor  # [H x W x channels, 2] random directions, which tell images apart
+
+    def __init__(self, look: tuple[int, ...], size: int) -> None:
+        super().__init__()
+        height, width, channels = self._look = look
+        stride = max(1, min(height, width) // _GRID)
+        self.convolutions = nn.Sequential(
+            nn.Conv2d(channels, 16, stride + 2, stride, padding=1),
+            nn.ReLU(inplace=True),
+            nn.Conv2d(16, 24, 3, 2, padding=1),
+            nn.ReLU(inplace=True),
+            nn.Conv2d(24, 48, 3, 2, padding=1),
+            nn.ReLU(inplace=True),
+        )
+        probes = torch.rand(math.prod(look), 2, generator=torch.Generator().manual_seed(0)) - 0.5
+        self.register_buffer("probes", probes, persistent=False)
+        self.norm = nn.BatchNorm1d(48 + 2 * channels, affine=False)
+        self.layer = nn.Linear(48 + 2 * channels, size)
+
+    def forward(self, seen: Tensor) -> Tensor:
+        different, places = self._different(seen.reshape(-1, math.prod(self._look)))
+        images = different.reshape(-1, *self._look).movedim(-1, 1)
+        mean = images.mean((2, 3), keepdim=True)
+        centred = images - mean
+        deviation = torch.linalg.vector_norm(centred, dim=(2, 3), keepdim=True) / math.sqrt(
+            math.prod(self._look[:2])
+        )
+        forms = self.convolutions(centred.div_(deviation + 1e-6)).mean((2, 3))
+        found = torch.cat([forms, mean.flatten(1), deviation.flatten(1)], 1)
+        self.norm.train(self.training and len(found) > 1)  # one image has no statistics
+        encoded: Tensor = self.layer(self.norm(found)).index_select(0, places)
+        return encoded.reshape(*seen.shape[:-3], encoded.shape[-1])
+
+    def _different(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        """The different rows of `images` [N, D], and the place [N] of each image among them."""
+        fingerprints = (images @ self.probes).float().view(torch.int64)[:, 0]
+        distinct, places = torch.unique(fingerprints, return_inverse=True)  # type: ignore[no-untyped-call]
+        rows = torch.arange(len(images), device=images.device)
+        first = rows.new_zeros(len(distinct)).scatter_reduce(
+            0, places, rows, "amin", include_self=False
+        )
+        return images[first], places
 
 
 def make_encoder(config: GameConfig) -> nn.Module:
     """The encoder of this world's objects. One-hot vectors need none."""
-    return FeatureEncoder(config) if look_of(config) else nn.Identity()
+    look, features, size = look_of(config), features_of(config), sum(group_sizes(config))
+    if look is None:
+        return nn.Identity()
+    return (
+        VectorEncoder(features, size) if features and len(look) == 1 else ImageEncoder(look, size)
+    )
 
 
 def group_sizes(config: GameConfig) -> tuple[int, ...]:

@@ -50,7 +50,7 @@ class Trainer:
     def __init__(self, job: Job) -> None:
         self.job, self.settings, self.device = job, job.settings, torch.device(job.device)
         self.data = job.dataset()
-        self.rounds = DeviceRounds(self.data.train, self.device)
+        self.rounds = DeviceRounds(self.data.train, self.device, jitter=True)
         self.objective = job.own.get("objective") or built_in_objective(job.settings, job.own)
         self._play = self.objective
         if job.settings.compile and isinstance(self.objective, GumbelSoftmax):
