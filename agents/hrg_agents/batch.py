@@ -115,7 +115,7 @@ class DeviceRounds:
         return torch.as_tensor(np.ascontiguousarray(array), device=self.device)
 
     def _in_new_poses(self, parts: dict[str, Tensor]) -> dict[str, Tensor]:
-        """The two agents get different poses. Each has one for an object, to encode it only once."""
+        """The two agents get different poses. Each has one for an object, to encode it once."""
         rng = np.random.default_rng(int(torch.randint(2**62, ())))
         senders_half, posed = int(rng.integers(2)), dict(parts)
         for part, values in parts.items():

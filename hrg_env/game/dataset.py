@@ -19,6 +19,13 @@ from hrg_env.game.world import count_listed, listed_objects
 Holdout = Literal["objects", "abstractions", "concepts", "specific", "generic", "none"]
 
 
+class _GamesOwn(str):
+    """The default holdout. It reads "objects", which it is in all games that have that one."""
+
+
+GAMES_OWN = cast(Holdout, _GamesOwn("objects"))
+
+
 @dataclass(frozen=True)
 class Dataset:
     """Rounds to train on, to watch while training, and to test on. Only `test` may be empty."""
@@ -48,7 +55,7 @@ class Dataset:
 
 def make_dataset(
     config: GameConfig,
-    holdout: Holdout | Literal["default"] | Callable[[Rounds], ArrayLike] | None = "default",
+    holdout: Holdout | Callable[[Rounds], ArrayLike] | None = GAMES_OWN,
     seed: int = 0,
     *,
     levels: Iterable[int] | None = None,
@@ -107,10 +114,11 @@ def origin_of(data: Dataset) -> tuple[Holdout, int] | None:
 
 
 def checked_holdout(config: GameConfig, holdout: object) -> Holdout:
-    """The holdout's name, if the game allows it; the game's own for `"default"`."""
+    """The holdout's name, if the game allows it; its first for `GAMES_OWN`."""
     game = game_of(config)
-    if holdout is None or (isinstance(holdout, str) and holdout == "default"):
-        holdout = "none" if holdout is None else game.holdouts[0]
+    if isinstance(holdout, _GamesOwn):
+        holdout = game.holdouts[0]
+    holdout = "none" if holdout is None else holdout
     check_choice("holdout", holdout, get_args(Holdout))
     if holdout not in game.holdouts:
         raise InputError(

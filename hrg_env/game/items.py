@@ -46,7 +46,7 @@ class Items:
         return self._draw(places, halves.reshape(-1, *[1] * (places.ndim - 1)), rng)
 
     def anew(self, items: Ints, half: int, rng: Generator) -> Ints:
-        """[...] other items for the objects of `items` [...]: for each object one, from this `half`."""
+        """[...] new items for the objects of `items` [...]: one for each, from this `half`."""
         chosen = self._draw(np.arange(len(self._known)), np.array(half), rng)
         redrawn: Ints = chosen[np.searchsorted(self._known, self._numbers(self.objects[items]))]
         return redrawn

@@ -21,9 +21,9 @@ DATA = make_dataset(GameConfig(attributes=2))
 def test_the_trainer_plays_what_the_task_counts(name, given, method, monkeypatch):
     played, runs, loss, train = [], [], Trainer._loss, pairs.train
 
-    def counting_loss(self, batch, step):
+    def counting_loss(self, pair, batch, step):
         played.append(len(batch))
-        return loss(self, batch, step)
+        return loss(self, pair, batch, step)
 
     monkeypatch.setattr(Trainer, "_loss", counting_loss)
     monkeypatch.setattr(pairs, "train", lambda *a, **k: runs.append(train(*a, **k)) or runs[0])

@@ -22,6 +22,8 @@ GAMES = {
     "given": {"rounds": hrg_env.make_dataset(hrg_env.GameConfig(attributes=2)).test},
     "reconstruction": {"game": "reconstruction"},
     "unequal reconstruction": {"game": "reconstruction", "values": (2, 5, 3), "levels": [1, 3]},
+    "concept": {"game": "concept", "context": True, "distractor_sampling": "rival"},
+    "noisy": {"noise": 0.2, "symbol_cost": 0.1, "context": True},
 }
 games = pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
 

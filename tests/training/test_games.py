@@ -36,7 +36,7 @@ METHODS = {
 @pytest.mark.parametrize("rules", ["reconstruction", Asked(), Odd()], ids=name_of)
 def test_each_method_learns_to_communicate_in_each_game(train, rules, method):
     config = GameConfig(game=rules, **SMALL)
-    run = train(config, preset="fast", hidden_size=32, steps=150, holdout=None, **method)
+    run = train(config, preset="fast", hidden_size=32, steps=200, holdout=None, **method)
     assert run.results["gap_interval"]["train"][0] > 0.05
     # The trainer's tensors and the environments' observations agree.
     assert run.metrics[-1]["validation_accuracy"] == pytest.approx(

@@ -73,3 +73,19 @@ def test_an_undefined_score_is_never_averaged_away():
     assert show(spread([1, 2, 3])) == "2.000 ± 1.000"
     assert show(spread([0.5])) == "0.500"
     assert show(spread([0.5, None])) == "undefined"
+
+
+def test_the_concept_games_figures_are_those_of_its_authors(reference_data):
+    import csv
+
+    from hrg_training.runs.published_concepts import CONDITIONS, game_of_study, published_concepts
+
+    studies = {"context_2024": "context", "zero_shot_2025": "zero-shot", "pragmatics": "pragmatics"}
+    with (reference_data / "concept_game_published.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if row["split"] == "validation"]
+    assert len(rows) == 36
+    for row in rows:
+        key = studies[row["study"]], row["condition"].removeprefix("to_")
+        game = game_of_study(*key, int(row["attributes"]), int(row["values"]))
+        figure = published_concepts(game, CONDITIONS[key][1])["validation"]
+        assert figure == (float(row["mean"]), float(row["sd"]))

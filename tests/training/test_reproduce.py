@@ -35,7 +35,7 @@ def tiny(out, seeds=(0,), **game):
 
 
 def test_the_paper_is_130_runs_in_six_stacks(tmp_path):
-    jobs = [job for _, job in plan_experiments(["main", "appendix-a"], tmp_path, device="cuda")]
+    jobs = [job for _, job in plan_experiments(["main", "appendix-a"], tmp_path, stack=True)]
     assert len({job.folder for job in jobs}) == len(jobs) == 130
     assert all(published(job.game) and job.settings.epochs == 300 for job in jobs)
     assert sorted(map(len, groups_of(jobs))) == [10, 10, 10, 10, 10, 80]
@@ -87,7 +87,7 @@ def test_the_estimate_counts_the_epochs_left_of_each_group(tmp_path, monkeypatch
     monkeypatch.setattr("hrg_training.reproduce.estimate._time_epoch", lambda group: (2.0, 36))
     jobs = plan({}, {"preset": "paper", "epochs": 10}, range(3), tmp_path)
     assert [seconds(jobs, workers) for workers in (1, 2, 8)] == [60, 30, 20]
-    assert seconds([replace(job, device="cuda") for job in jobs], 1) == 20
+    assert seconds([replace(job, stack=True) for job in jobs], 1) == 20
 
 
 def test_the_estimate_leaves_out_the_slow_first_call(monkeypatch):
@@ -102,7 +102,7 @@ def test_the_estimate_leaves_out_the_slow_first_call(monkeypatch):
 
 
 def test_a_stack_can_be_timed(monkeypatch):
-    monkeypatch.setattr("hrg_training.reproduce.estimate.groups_of", lambda jobs: [[0, 1]])
+    monkeypatch.setattr("hrg_training.reproduce.estimate.groups_of", lambda *_: [[0, 1]])
     assert 0 < seconds(tiny(None, (0, 1)), 1) < 60
 
 
@@ -136,3 +136,32 @@ def test_the_appendices_tables():
         ["32", "0.0005", "128", "0.97", validation],
         ["32", "0.0005", "128", "0.99", validation],
     ]
+
+
+def test_the_concept_studies_stand_beside_their_published_figures(tmp_path, in_process, capsys):
+    parts = ["context", "zero-shot", "pragmatics"]
+    planned = plan_experiments(parts, tmp_path, worlds=["3,4"], seeds=[0])
+    assert [job.settings.holdout for _, job in planned].count("concepts") == 4
+    paper = planned[0][1].settings
+    assert (paper.hidden_size, paper.embedding_size, paper.learning_rate, paper.temperature) == (
+        128,
+        64,
+        0.001,
+        2,
+    )
+    command = ["reproduce", "zero-shot", "--holdouts=specific", "--worlds=3,4", "--seeds=0"]
+    assert main([*command, "--epochs=1", f"--out={tmp_path}"]) == 0
+    assert "0.913 ± 0.017" in capsys.readouterr().out
+
+
+def test_the_pragmatics_study_charges_the_batchs_mean_and_stops_on_a_plateau(train):
+    from hrg_env import GameConfig
+    from hrg_training.reproduce.pragmatics import StopOnPlateau, batch_mean_loss
+
+    game = GameConfig(game="concept", attributes=2, values=2, samples_per_level=2)
+    patient = StopOnPlateau(accuracy=0, patience=2, least_fall=1)
+    run = train(game, objective=batch_mean_loss, callback=patient, epochs=9)
+    assert run.results["epochs"] == 3
+    assert run.metrics[0]["loss"] == pytest.approx(0.693, abs=0.05)  # log 2, as it knows nothing
+    never_reached = StopOnPlateau(accuracy=2, patience=2, least_fall=1)
+    assert train(game, callback=never_reached, epochs=5).results["epochs"] == 5

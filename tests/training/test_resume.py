@@ -18,7 +18,9 @@ from hrg_training.settings import presets
 KILLED = """
 import os, pathlib, signal, sys
 from hrg_training.cli import main
+from hrg_training.loop import trainer
 
+trainer._SAVE_EVERY = 0
 replace, checkpoints = pathlib.Path.replace, []
 
 def die_at_the_third_checkpoint(partial, path):
@@ -57,8 +59,17 @@ def test_kill_9_while_a_checkpoint_is_written(hrg_train, tiny_flags, contents, u
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
-def test_kill_9_in_the_reconstruction_game(hrg_train, contents):
-    flags = ["--game=reconstruction", "--attributes=2", "--epochs=4", "--device=cpu"]
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--game=reconstruction --epochs=4",
+        "--game=concept --noise=0.1 --senders=2 --receivers=3 --epochs=4",
+        # The last checkpoint is that of the first generation's end, just before the replacement.
+        "--pixels --generations=3 --new-learner=both --imitation-steps=2 --epochs=1",
+    ],
+)
+def test_kill_9_in_other_games_and_with_other_players(hrg_train, contents, flags):
+    flags = [*flags.split(), "--attributes=2", "--samples-per-level=3", "--device=cpu"]
     command = [sys.executable, "-c", KILLED, "train", *flags, "--out=a"]
     assert subprocess.run(command, capture_output=True).returncode == -signal.SIGKILL
     assert hrg_train("--out=a", "--resume")[0] == hrg_train(*flags, "--out=b")[0] == 0
@@ -66,6 +77,8 @@ def test_kill_9_in_the_reconstruction_game(hrg_train, contents):
 
 
 def test_ctrl_c_at_every_write(hrg_train, tiny_flags, contents, unbroken, monkeypatch):
+    monkeypatch.setattr("hrg_training.loop.trainer._SAVE_EVERY", 0)
+
     def interrupt_write(number):
         writes, replace = itertools.count(), Path.replace
 
@@ -156,7 +169,7 @@ def test_stored_settings_outlive_the_preset(hrg_train, tiny_flags, contents, mon
     assert config["training"].pop("length_cost") == 0
     path.write_text(json.dumps(config))
     monkeypatch.setattr(
-        presets, "_fast", lambda *_, **__: {"length_cost": 0.5, "learning_rate": 0.5}
+        presets, "_for_game", lambda *_, **__: {"length_cost": 0.5, "learning_rate": 0.5}
     )
 
     for name in ("results.json", "checkpoint.safetensors"):

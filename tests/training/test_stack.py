@@ -111,8 +111,8 @@ def test_what_cannot_be_stacked_trains_alone():
         job(6, FAST),
         job(7, FAST, game={"vocab_factor": 1}),
     ]
-    on_gpu = [replace(job, device="cuda") for job in jobs]
-    assert groups_of(on_gpu) == [[0, 5], [1], [2], [3], [4], [6], [7]]
+    stacked = [replace(job, stack=True) for job in jobs]
+    assert groups_of(stacked) == [[0, 5], [1], [2], [3], [4], [6], [7]]
     assert groups_of(jobs) == [[index] for index in range(8)]
 
 

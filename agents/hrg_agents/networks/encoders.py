@@ -14,6 +14,7 @@ from hrg_env.game.items import look_of
 from hrg_env.game.shapes import shapes_of
 
 _ENCODED = 60  # about this many numbers for an object that is seen through features
+_COLOUR_COPIES = 6  # so that a few numbers for the colour count beside the many for the form
 _GRID = 12  # the side of an image after the first convolution
 
 
@@ -53,8 +54,8 @@ class ImageEncoder(nn.Module):
         )
         probes = torch.rand(math.prod(look), 2, generator=torch.Generator().manual_seed(0)) - 0.5
         self.register_buffer("probes", probes, persistent=False)
-        self.norm = nn.BatchNorm1d(48 + 2 * channels, affine=False)
-        self.layer = nn.Linear(48 + 2 * channels, size)
+        self.norm = nn.BatchNorm1d(48 + _COLOUR_COPIES * channels + 2, affine=False)
+        self.layer = nn.Linear(48 + _COLOUR_COPIES * channels + 2, size)
 
     def forward(self, seen: Tensor) -> Tensor:
         different, places = self._different(seen.reshape(-1, math.prod(self._look)))
@@ -65,7 +66,9 @@ class ImageEncoder(nn.Module):
             math.prod(self._look[:2])
         )
         forms = self.convolutions(centred.div_(deviation + 1e-6)).mean((2, 3))
-        found = torch.cat([forms, mean.flatten(1), deviation.flatten(1)], 1)
+        contrast = deviation.flatten(1).sum(1, keepdim=True)
+        hue = (deviation.flatten(1) / (contrast + 1e-6)).repeat(1, _COLOUR_COPIES)
+        found = torch.cat([forms, hue, contrast, mean.flatten(1).sum(1, keepdim=True)], 1)
         self.norm.train(self.training and len(found) > 1)  # one image has no statistics
         encoded: Tensor = self.layer(self.norm(found)).index_select(0, places)
         return encoded.reshape(*seen.shape[:-3], encoded.shape[-1])

@@ -14,7 +14,7 @@ import numpy as np
 
 from hrg_env import GameConfig, InputError, Rounds, make_dataset
 from hrg_env.errors import check_choice, check_integer, check_number
-from hrg_env.game.dataset import Holdout, checked_holdout
+from hrg_env.game.dataset import GAMES_OWN, Holdout, checked_holdout
 from hrg_env.game.dealing import draw_again
 from hrg_env.game.protocol import game_of
 from hrg_env.game.shapes import shapes_of
@@ -144,7 +144,7 @@ def _parse(content: Any) -> Suite:
         fair = game_of(game_from_json(settings))._fair_settings
         game = game_from_json({**fair, **settings})
         tasks.append(
-            TaskSpec(**{"holdout": checked_holdout(game, "default"), **task, "game": game})
+            TaskSpec(**{"holdout": checked_holdout(game, GAMES_OWN), **task, "game": game})
         )
     return Suite(**{**suite, "seeds": tuple(suite["seeds"]), "tasks": tuple(tasks)})
 

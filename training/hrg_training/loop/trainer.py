@@ -47,6 +47,8 @@ Watcher = Callable[[float, Mapping[str, Any]], None]
 class Trainer:
     """A run in progress. Making one writes nothing; `open` does."""
 
+    in_stack = False
+
     def __init__(self, job: Job) -> None:
         self.job, self.settings, self.device = job, job.settings, torch.device(job.device)
         self.data = job.dataset()
@@ -89,20 +91,33 @@ class Trainer:
     def run(self, watcher: Watcher | None = None) -> Run:
         """Train to the end, from the folder's checkpoint if it has one."""
         self.open()
+        last_whole_epoch = None  # its state, as long as that is not in the folder
+        try:
+            while not self.done:
+                self._run_epoch()
+                if self.job.folder:
+                    saved = self.save_if_due()
+                    last_whole_epoch = None if saved else checkpoint.capture(self)
+                if watcher:
+                    watcher(self.steps / self.total_steps, self.metrics[-1])
+        except BaseException:
+            if self.job.folder and last_whole_epoch:
+                done = int(last_whole_epoch["epoch"])
+                self.job.folder.write_metrics([x for x in self.metrics if x["epoch"] <= done])
+                self.job.folder.write(CHECKPOINT, save(last_whole_epoch))
+            raise
+        return self.finish()
+
+    def _run_epoch(self) -> None:
         frozen = list(
             self.agents.members(*(role for role in ROLES if role not in self.job.learners))
         )
-        while not self.done:
-            order, generator = self.begin_epoch()
-            with seeded(stream(generator.initial_seed(), "global"), self.device):
-                start = time.perf_counter()
-                with passing_gradients(frozen):
-                    logs = self.train_epoch(order, generator)
-                self.end_epoch(logs, time.perf_counter() - start)
-            self.save_if_due()
-            if watcher:
-                watcher(self.steps / self.total_steps, self.metrics[-1])
-        return self.finish()
+        order, generator = self.begin_epoch()
+        with seeded(stream(generator.initial_seed(), "global"), self.device):
+            start = time.perf_counter()
+            with passing_gradients(frozen):
+                logs = self.train_epoch(order, generator)
+            self.end_epoch(logs, time.perf_counter() - start)
 
     def open(self) -> None:
         """Go on from the folder's checkpoint, or write the files of epoch 0."""
@@ -177,7 +192,9 @@ class Trainer:
         self.train_seconds += seconds
         weights = sum(weight.detach().sum() for weight in self.weights.values())
         if not math.isfinite(logs["loss"] + float(weights)):
-            kept = self.job.folder and self.job.folder.epochs_done()
+            # A run that trains alone saves its last whole epoch as this error passes.
+            folder = self.job.folder
+            kept = folder and (folder.epochs_done() if self.in_stack else self.epoch - 1)
             raise FloatingPointError(
                 f"The loss of seed {self.job.seed} stopped being finite in epoch {self.epoch}"
                 + ("" if kept is None else f"; the checkpoint of epoch {kept} is kept")
@@ -205,10 +222,12 @@ class Trainer:
             if name != "epoch" and value is not None:
                 self._board.add_scalar(name, value, self.epoch)
 
-    def save_if_due(self, seconds: float = _SAVE_EVERY) -> None:
-        """Save if the last time was that long ago, and always for a callback to rely on."""
-        if self.done or self.job.callback or time.monotonic() - self._saved_at >= seconds:
+    def save_if_due(self, seconds: float | None = None) -> bool:
+        """Save if the last time was long enough ago, and always for a callback to rely on."""
+        waited = time.monotonic() - self._saved_at >= (seconds or _SAVE_EVERY)
+        if due := bool(waited or self.done or self.job.callback):
             self.save()
+        return due
 
     def save(self) -> None:
         if self.job.folder:

@@ -28,7 +28,7 @@ _RECURRENT = {
 _TRANSFORMER = {"learning_rate": 0.005, "weight_decay": 0.1, "hidden_size": 64}
 # Gumbel-softmax bears a higher rate, and its sender can be made sure of its words in the end.
 _QUICK = {"learning_rate": 0.02, "entropy_penalty": 0.2}
-_CONCISE = {"length_cost": 0.1, "length_cost_power": 4}
+_CONCISE = {"length_cost": 0.15, "length_cost_power": 20, "entropy_bonus": 0.2, "weight_decay": 0.6}
 
 
 def fast_values(given: Mapping[str, Any]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from hrg_env import GameConfig, InputError
-from hrg_env.game.dataset import checked_holdout
+from hrg_env.game.dataset import GAMES_OWN, checked_holdout
 from hrg_env.game.protocol import game_of
 from hrg_env.game.shapes import shapes_of
 from hrg_training.settings.config import TrainConfig
@@ -34,7 +34,7 @@ def resolve(
     stored = stored or {}
     chosen = {"preset": "fast", **budgeted(stored), **budgeted(given)}
     check_names(chosen, TrainConfig)
-    chosen["holdout"] = checked_holdout(game, chosen.get("holdout", "default"))
+    chosen["holdout"] = checked_holdout(game, chosen.get("holdout", GAMES_OWN))
     preset = _for_game(game, TrainConfig(**chosen))
     settings = TrainConfig(**{**budgeted(preset), **chosen})
     for name, (other, values) in _NEEDS.items():
@@ -81,4 +81,6 @@ def _budget(game: GameConfig, settings: TrainConfig) -> int:
     steps = (125 if is_quick(vars(settings)) else 500) * math.ceil(math.sqrt(2 * values))
     if settings.algorithm == "reinforce":  # its gradients are noisier
         steps *= 2
+    if settings.preset == "concise" and is_quick(vars(settings)):  # messages shorten slowly
+        steps *= 3
     return round(steps * math.sqrt(max(settings.senders, settings.receivers)))

@@ -59,6 +59,7 @@ def train_stack(
     """Train the jobs of one stack to their ends. One that diverges leaves the others alone."""
     trainers = [Trainer(job) for job in jobs]
     for trainer in trainers:
+        trainer.in_stack = True
         trainer.open()
     stack = Stack(trainers)
     failures: dict[int, FloatingPointError] = {}
