@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from hrg_env.game.rounds import IRRELEVANT
 from hrg_training.baselines.results import OWN, Findings, Row, SymbolMap
 from hrg_training.baselines.tables import fixed, learners, splits
-from hrg_training.display.drawing import COLOURS, GREY, legend, panel
+from hrg_training.display.drawing import COLOURS, GREY, legend, panel, wrapped
 
 
 def learning_curves(comparison: Findings, split: str, level: int | None = None) -> Figure:
@@ -40,8 +40,9 @@ def symbol_map(found: SymbolMap) -> Figure:
         colour, label, text = GREY, "no meaning", str(point.symbol)
         if point.attribute is not None:
             colour = COLOURS[point.attribute % len(COLOURS)]
-            label = f"attribute {point.attribute + 1}"
-            text += f" ({'any' if point.value == IRRELEVANT else point.value})"
+            label = point.attribute_name or f"attribute {point.attribute + 1}"
+            word = point.word or ("any" if point.value == IRRELEVANT else str(point.value))
+            text += f" ({wrapped(word, 20)})"
         axes.plot(point.x, point.y, "o", color=colour, markersize=5, label=label)
         axes.annotate(text, (point.x, point.y), (3, 3), textcoords="offset points", size=7)
     axes.set(xticks=[], yticks=[])

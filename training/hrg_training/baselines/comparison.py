@@ -129,7 +129,7 @@ def _own_play(run: Run) -> tuple[dict[str, Said], list[Row]]:
         name: rounds for name, rounds in run.data.splits.items() if rounds and name != "train"
     }
     if run._spoken and (run._missing("sender") or run._missing("receiver")):
-        scores = {
+        scores: dict[str, Any] = {
             kind: {split: run.results[kind][split] for split in splits}
             for kind in ("accuracy", "shuffled_accuracy", "accuracy_by_level")
         }

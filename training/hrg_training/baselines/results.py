@@ -48,6 +48,8 @@ class Point:
     y: float
     attribute: int | None
     value: int | None
+    attribute_name: str | None = None  # older files have no words
+    word: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,7 @@
 """Maps of a language's symbols, placed by their neighbours and scored against the dictionary."""
 
 import warnings
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from hrg_agents.baselines.similarity import strongest_meanings
 from hrg_env import InputError, Rounds
 from hrg_env.evaluation import dictionary
 from hrg_env.evaluation.score import to_json
-from hrg_env.game.rounds import Ints
+from hrg_env.game.rounds import IRRELEVANT, Ints
+from hrg_env.game.words import Words, words_of
 from hrg_training.baselines.results import Point, SymbolMap
 
 
@@ -24,13 +26,15 @@ def symbol_maps(rounds: Rounds, messages: Ints, seed: int) -> list[SymbolMap]:
     except InputError as error:
         warnings.warn(f"There is no map of the symbols. {error}", stacklevel=2)
         return []
+    words = words_of(game)
     for method, vectors in embedded.items():
         meanings, points = strongest_meanings(vectors, entries), []
         for row, (x, y) in enumerate(plane(vectors).round(4).tolist()):
             meaning = meanings.get(row)
             attribute, value = (meaning.attribute, meaning.value) if meaning else (None, None)
             symbol = int(vectors.symbols[row])
-            points.append(Point(symbol=symbol, x=x, y=y, attribute=attribute, value=value))
+            point = Point(symbol=symbol, x=x, y=y, attribute=attribute, value=value)
+            points.append(_in_words(point, words))
         agreement = dictionary_agreement(vectors, entries)
         maps.append(
             SymbolMap(
@@ -41,6 +45,13 @@ def symbol_maps(rounds: Rounds, messages: Ints, seed: int) -> list[SymbolMap]:
             )
         )
     return maps
+
+
+def _in_words(point: Point, words: Words) -> Point:
+    if point.attribute is None or point.value is None:
+        return point
+    word = "any" if point.value == IRRELEVANT else words.values[point.attribute][point.value]
+    return replace(point, attribute_name=words.attributes[point.attribute], word=word)
 
 
 def plane(vectors: SymbolVectors) -> Matrix:

@@ -14,6 +14,8 @@ from typing import NoReturn
 
 COMMANDS = {
     "train": "train a sender and a receiver",
+    "sweep": "train every combination of some settings' values",
+    "talk": "ask a run's sender about a concept, or its receiver about a message",
     "analyze": "score the language of a run, or of a CSV or JSONL file or a workbook",
     "report": "write one HTML page about one run or many, or about a file",
     "reproduce": "run the papers' experiments, and compare with their figures",

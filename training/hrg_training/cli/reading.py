@@ -57,13 +57,15 @@ def refuse_file_flags(args: Namespace, *others: str) -> None:
 
 def read(path: Path, args: Namespace) -> Language:
     """The file's language, read as the flags say."""
+    from hrg_training.report.glossary import in_words_of_run
+
     options = given(args, *_READING)
     if args.where:
         options["where"] = {}
         for column, value in args.where:
             options["where"].setdefault(column, []).append(value)
     with warnings.catch_warnings(action="ignore", category=LeftOutWarning):  # the summary says it
-        return read_language(path, **options)
+        return in_words_of_run(read_language(path, **options), path)
 
 
 def hints(language: Language, args: Namespace, cuts_at_the_end: bool = True) -> list[str]:

@@ -19,6 +19,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("runs", type=Path, nargs="+", metavar="RUN", help=sources)
     add("--out", type=Path, default="report.html", metavar="FILE", help="the page (report.html)")
     add("--csv", type=Path, metavar="FILE", help="also write a row for each run or language")
+    add("--figures", type=Path, metavar="DIR", help="also write the runs' charts, a file each")
+    add("--format", choices=("pdf", "svg"), help="of those files (pdf)")
     add("--title", metavar="TEXT", help="the page's heading")
     add("--scores", choices=get_args(Scores), help="for a file: all adds AMI, TRE and many more")
     reading.add_reading_flags(parser)
@@ -29,8 +31,12 @@ def run(args: Namespace) -> None:
         raise InputError(f"--out names the page, so it must end in .html, and {args.out} does not.")
     if args.csv and args.csv.suffix.lower() != ".csv":
         raise InputError(f"--csv names the table, so it must end in .csv, and {args.csv} does not.")
+    if args.format and not args.figures:
+        raise InputError("--format is that of the files in --figures DIR: give that too.")
     if not any(path.is_file() for path in args.runs):
         _of_runs(args)
+    elif args.figures:
+        raise InputError("--figures applies to runs, not to a file.")
     elif len(args.runs) > 1:
         raise InputError("A file is reported alone. For several languages in one, use --by.")
     else:
@@ -41,7 +47,7 @@ def run(args: Namespace) -> None:
 
 
 def _of_runs(args: Namespace) -> None:
-    from hrg_training.report import write_report
+    from hrg_training.report import save_figures, write_report
     from hrg_training.report.tables import write_csv
     from hrg_training.runs.folder import LANGUAGE
     from hrg_training.runs.run import load_runs
@@ -53,6 +59,9 @@ def _of_runs(args: Namespace) -> None:
             raise InputError(f"{args.csv} is a run's own file: choose another name for --csv.")
         write_csv(runs, args.csv)
         print(f"Saved {args.csv}")
+    if args.figures:
+        paths = save_figures(runs, args.figures, args.format or "pdf")
+        print(f"Saved {len(paths)} figures in {args.figures}")
     write_report(runs, args.out, title=args.title)
 
 

@@ -47,10 +47,12 @@ _RECORDED = (
 )
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_arguments(
+    parser: ArgumentParser, out: str = "runs go to DIR/seed-N (runs/<the settings>)"
+) -> None:
     add = parser.add_argument
     add("--seeds", type=int, nargs="+", metavar="N", help="a run for each (0)")
-    add("--out", type=Path, metavar="DIR", help="runs go to DIR/seed-N (runs/<the settings>)")
+    add("--out", type=Path, metavar="DIR", help=out)
     existing = parser.add_mutually_exclusive_group()
     existing.add_argument("--resume", action="store_true", help="go on with the runs in DIR")
     existing.add_argument("--overwrite", action="store_true", help="replace the runs in DIR")
@@ -71,11 +73,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    template = _template(args.config) if args.config else {}
-    game, settings = given_settings(args, GameConfig), given_settings(args, TrainConfig)
-    if files := {name: game[name] for name in ("objects", "features") if name in game}:
-        world = GameConfig(**files)  # read them once, for all seeds
-        game |= {name: getattr(world, name) for name in files}
+    template = read_template(args.config) if args.config else {}
+    game, settings = given_game(args), given_settings(args, TrainConfig)
     out = args.out or _default_out(
         {**template.get("game", {}), **game},
         {**template.get("training", {}), **settings},
@@ -124,6 +123,15 @@ def run(args: Namespace) -> None:
     print(f"Saved in {out}")
 
 
+def given_game(args: Namespace) -> dict[str, Any]:
+    """The game's settings whose flags were typed. Their files are read here, once for all runs."""
+    game = given_settings(args, GameConfig)
+    if files := {name: game[name] for name in ("objects", "features") if name in game}:
+        world = GameConfig(**files)
+        game |= {name: getattr(world, name) for name in files}
+    return game
+
+
 def _default_out(game: Mapping[str, Any], settings: Mapping[str, Any], *, resume: bool) -> Path:
     """`runs/D4-8_epochs-10`, after the given settings. `resume` falls back on the latest."""
     config = GameConfig(**with_world(game))
@@ -147,7 +155,8 @@ def _default_out(game: Mapping[str, Any], settings: Mapping[str, Any], *, resume
     return _HOME / name
 
 
-def _template(path: Path) -> dict[str, Any]:
+def read_template(path: Path) -> dict[str, Any]:
+    """The settings in the file or the run that `--config` names."""
     config = read_config(path / CONFIG if path.is_dir() else path)
     known = ("game", "training", "seed", *(_RECORDED if is_whole(config) else _RECORDED[:1]))
     if unknown := [key for key in config if key not in known]:

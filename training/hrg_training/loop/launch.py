@@ -3,7 +3,6 @@
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -11,7 +10,6 @@ from typing import NamedTuple
 import joblib
 import torch
 
-from hrg_env import InputError
 from hrg_env.errors import check_integer
 from hrg_training.backends.mapping import check_installed, map_tasks
 from hrg_training.backends.settings import Backend
@@ -22,7 +20,7 @@ from hrg_training.loop.outside import learn_and_record
 from hrg_training.loop.stacking.groups import stacks, train_stack
 from hrg_training.loop.trainer import Trainer, Watcher
 from hrg_training.planning.claiming import claim
-from hrg_training.planning.jobs import Job
+from hrg_training.planning.jobs import Job, check_tensorboard
 from hrg_training.planning.limits import available_memory, check_memory, memory_of
 from hrg_training.runs.folder import RunFolder
 from hrg_training.runs.labels import title_of, variables_text
@@ -51,10 +49,7 @@ def launch(
     first, backend = jobs[0], with_workers(backend, max(jobs, key=memory_of))
     check_installed(backend)
     check_memory(jobs, backend, resume=resume)
-    if first.tensorboard and not find_spec("tensorboard"):
-        raise InputError("TensorBoard is not installed: pip install tensorboard")
-    if first.tensorboard and not first.folder:
-        raise InputError("tensorboard needs a folder in out.")
+    check_tensorboard(first)
     if first.folder and not (resume and first.finished):
         # This fails on bad data or networks before a file changes.
         Trainer(replace(first, folder=None, device="cpu"))

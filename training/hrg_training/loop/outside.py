@@ -19,7 +19,7 @@ def record_pair(
 ) -> Run:
     """The run of these two policies. `metrics` are their history, as `lines_of` gives it."""
     last = metrics[-1] if metrics else {}
-    further = {
+    further: dict[str, Any] = {
         "language_paper": {},  # it takes the symbols after the end, which a policy never says
         "epochs": last.get("epoch"),
         "steps": last.get("steps"),

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -191,6 +192,14 @@ def plan(
             check_free(folder)
         jobs.append(job)
     return jobs
+
+
+def check_tensorboard(job: Job) -> None:
+    """Refuse a job that cannot write the TensorBoard log that it is asked for."""
+    if job.tensorboard and not find_spec("tensorboard"):
+        raise InputError("TensorBoard is not installed: pip install tensorboard")
+    if job.tensorboard and not job.folder:
+        raise InputError("tensorboard needs a folder in out.")
 
 
 def check_not_a_run(out: Path) -> None:

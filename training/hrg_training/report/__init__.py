@@ -5,22 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from os import PathLike
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
 from hrg_env import InputError
+from hrg_env.errors import check_choice
 from hrg_training.display.page import Block, Chart, Section, Table, write_page
 from hrg_training.report.breakdowns import breakdown_sections
 from hrg_training.report.examples import language_sections
 from hrg_training.report.images import gallery, gallery_sections
 from hrg_training.report.players import player_sections
 from hrg_training.report.tables import details, summary, warning_sections
+from hrg_training.report.variables import variable_sections
 from hrg_training.runs.conditions import Condition, conditions_of
 from hrg_training.runs.run import Run
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-__all__ = ["Chart", "Section", "Table", "figures", "gallery", "write_report"]
+__all__ = ["Chart", "Section", "Table", "figures", "gallery", "save_figures", "write_report"]
 
 
 def write_report(
@@ -33,7 +36,8 @@ def write_report(
     """Write one page: your own `sections` first, then those about the runs, if there are any."""
     conditions, parts = conditions_of(runs), list(sections)
     if conditions:
-        parts += [*warning_sections(conditions), summary(conditions), *_chart_sections(conditions)]
+        parts += [*warning_sections(conditions), *variable_sections(conditions)]
+        parts += [summary(conditions), *_chart_sections(conditions)]
         parts += [*breakdown_sections(conditions), *gallery_sections(conditions)]
         parts += [*language_sections(conditions), *_baselines(conditions), details(conditions)]
     if not parts:
@@ -43,8 +47,19 @@ def write_report(
 
 def figures(runs: Run | Iterable[Run]) -> dict[str, Figure]:
     """The charts of the runs' report, by title."""
-    drawn = _figures(_chart_sections(conditions_of(runs)))
+    conditions = conditions_of(runs)
+    drawn = _figures([*variable_sections(conditions), *_chart_sections(conditions)])
     return {str(figure.get_label()): figure for figure in drawn}
+
+
+def save_figures(
+    runs: Run | Iterable[Run], folder: str | PathLike[str], kind: Literal["pdf", "svg"] = "pdf"
+) -> list[Path]:
+    """Write each of the runs' `figures` into the folder, named after its title."""
+    from hrg_training.report.saving import write_figures
+
+    check_choice("kind", kind, ("pdf", "svg"))
+    return write_figures(figures(runs), Path(folder), kind)
 
 
 def _chart_sections(conditions: list[Condition]) -> list[Section]:

@@ -101,8 +101,10 @@ def _learning(main: list[Condition], others: list[Condition]) -> Section:
         "Validation is greedy, and training is as the objective sampled it. Language scores, "
         "which --analyze-every logs, are of greedy messages in the default convention. Of several "
         "runs, faint lines show each and strong ones their mean.",
-        *(curves(main) or ["These runs have no history: give one to assess."]),
+        *curves(main),
     ]
+    if not blocks[1:]:
+        blocks = ["These runs have no curves: give assess a history."]
     if others:
         blocks.append(Section("The other conditions", curves(others), folded=True))
     return Section("Learning curves", blocks)

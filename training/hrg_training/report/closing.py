@@ -3,13 +3,23 @@
 import statistics
 from collections.abc import Sequence
 
+import numpy as np
+
+from hrg_env import Rounds
 from hrg_env.evaluation.catalogue import HEADLINE
+from hrg_env.evaluation.counting import row_ids
+from hrg_env.game.rounds import IRRELEVANT, Ints
 from hrg_training.display.page import Table
 from hrg_training.report.cells import accuracy_table, deaf_tables, language_tables
 from hrg_training.report.players import population_tables
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.labels import title_of
 from hrg_training.runs.run import Run
+from hrg_training.runs.talking import commonest, is_about
+from hrg_training.runs.wording import message_text
+
+_LEAST_PHRASES, _MOST_PHRASES = 4, 7
+_SEARCHED = 20_000  # rounds
 
 
 def closing_blocks(runs: Sequence[Run]) -> list[str | Table]:
@@ -27,4 +37,36 @@ def closing_blocks(runs: Sequence[Run]) -> list[str | Table]:
         *deaf_tables(condition),
         *population_tables(condition),
         *language_tables(condition, [*HEADLINE, "message_length"]),
+        *phrase_lines(first),
     ]
+
+
+def phrase_lines(run: Run) -> list[str]:
+    """A few lines of the language, such as `red circle → 3 8`."""
+    rounds, game = run.data.train, run.game
+    lines = [
+        f"  {run._wording.text(concept)} → "
+        + message_text(commonest(game, run.messages[is_about(rounds, concept)]))
+        for concept in _related_concepts(rounds)
+    ]
+    speaker = "sender 0" if run.settings.senders > 1 else "the sender"
+    return [
+        f"What {speaker} of seed {run.seed} says most often in the training rounds:",
+        *lines,
+        "",
+    ]
+
+
+def _related_concepts(rounds: Rounds) -> Ints:
+    """[K, n] concepts of the rounds, from the most abstract. Where possible, all fit one object."""
+    concepts = rounds[:_SEARCHED].concepts
+    concepts = concepts[np.unique(row_ids(concepts + 1), return_index=True)[1]]
+    relevant = concepts != IRRELEVANT
+    # The first of the most concrete concepts, and those that it is an instance of.
+    concrete = concepts[relevant.sum(axis=1) == relevant.sum(axis=1).max()]
+    anchor = concrete[np.lexsort(concrete.T[::-1])[0]]
+    fits = ((concepts == anchor) | ~relevant).all(axis=1)
+    order = np.lexsort((*~relevant.T[::-1], relevant.sum(axis=1), ~fits))
+    count = max(int(fits.sum()), _LEAST_PHRASES)
+    chosen: Ints = concepts[order[: min(count, _MOST_PHRASES)]]
+    return chosen

@@ -7,15 +7,20 @@ import numpy as np
 
 from hrg_env import InputError
 from hrg_env.evaluation import Dictionary, dictionary
+from hrg_env.game.config import has_only_items
 from hrg_env.game.messages import END
 from hrg_env.game.rounds import IRRELEVANT, Ints
+from hrg_env.game.shapes import shapes_of
+from hrg_env.game.words import words_of
 from hrg_training.display.page import Block, Cell, Mark, Section, Table
 from hrg_training.report.glossary import LEGEND, dictionary_tables, language_of
+from hrg_training.report.interventions import causal_tables
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.run import Run
 
 _EXAMPLES = 20
 _MOST_CONCEPTS = 40
+_NO_MEANINGS = Dictionary((), (), ())
 _COLOURS = 6  # of attributes, in page.html
 
 
@@ -32,37 +37,50 @@ def language_sections(conditions: list[Condition]) -> list[Section]:
     ]
     for condition in conditions:
         runs, folded = condition.runs, len(conditions) > 1
+        found = [_NO_MEANINGS]
         try:
-            found = [
-                dictionary(r.data.train.concepts, r.messages, fixed_length=r.game.fixed_length)
-                for r in runs
+            found = list(map(_dictionary, runs))
+        except InputError as error:  # the scores and the examples are still shown
+            dictionaries.append(f"{condition.label} has no dictionary. {error}")
+        else:
+            seeds = [
+                Section(f"Seed {run.seed}", _glossary(run, words), run is not runs[0])
+                for run, words in zip(runs, found, strict=True)
             ]
-        except InputError as error:  # the world is too large, but its scores are still shown
-            for blocks in (dictionaries, examples):
-                blocks.append(f"{condition.label} has no dictionary. {error}")
-            continue
-        seeds = [
-            Section(
-                f"Seed {run.seed}", dictionary_tables(words, language_of(run)), run is not runs[0]
-            )
-            for run, words in zip(runs, found, strict=True)
-        ]
-        dictionaries += [Section(condition.label, seeds, folded)] if folded else seeds
+            dictionaries += [Section(condition.label, seeds, folded)] if folded else seeds
         title = f"{condition.label}, seed {runs[0].seed}"
         examples.append(Section(title, _examples(runs[0], found[0]), folded))
     return [Section("Dictionary", dictionaries), Section("Example messages", examples)]
 
 
+def _dictionary(run: Run) -> Dictionary:
+    if has_only_items(run.game):
+        raise InputError("Its items have no attributes for a symbol to name.")
+    return dictionary(run.data.train.concepts, run.messages, fixed_length=run.game.fixed_length)
+
+
+def _glossary(run: Run, found: Dictionary) -> list[Block]:
+    blocks: list[Block] = [*dictionary_tables(found, language_of(run))]
+    if "effects" in (checks := run.results.get("causal", {})):
+        blocks.append(Section("Causal checks", causal_tables(checks), folded=True))
+    return blocks
+
+
 def _examples(run: Run, found: Dictionary) -> list[Table]:
     rounds, rng = run.data.train, np.random.default_rng(0)
     concepts, objects, levels = rounds.concepts, rounds.objects, rounds.levels
+    words = words_of(run.game).values
 
     def table(columns: dict[str, Ints], rows: Ints, caption: str) -> Table:
         """Rounds that would look alike are shown once, and counted."""
         shown = (*columns.values(), run.messages)
         counts = Counter(tuple(tuple(column[row].tolist()) for column in shown) for row in rows)
         cells: list[list[Cell]] = [
-            [*map(_values, values), _message(run, found, message, values[-1]), str(count)]
+            [
+                *(_values(each, words) for each in values),
+                _message(run, found, message, values[-1]),
+                str(count),
+            ]
             for (*values, message), count in list(counts.items())[:_MOST_CONCEPTS]
         ]
         return Table([*columns, "Message", "Rounds"], cells, caption, labels=len(shown))
@@ -72,23 +90,33 @@ def _examples(run: Run, found: Dictionary) -> list[Table]:
         return drawn[np.lexsort(order[drawn].T[::-1])]
 
     abstract = np.flatnonzero(levels == levels.min())
+    if has_only_items(run.game):
+        return [table({"Item": concepts}, some(abstract, concepts), "Items, by their rows from 0.")]
     instances = np.flatnonzero((concepts == concepts[rng.choice(abstract)]).all(axis=1))
-    views = np.flatnonzero((objects == objects[rng.integers(len(rounds))]).all(axis=1))
+    one = objects[rng.integers(len(rounds))]
+    if "objects" in shapes_of(run.game).sender.values():
+        seen, views = {"Object": objects}, np.flatnonzero((objects == one).all(axis=1))
+        captions = "Instances of one abstract concept.", "One object, at each level."
+    else:  # a round's object is then nothing that the sender speaks of
+        seen, views = {}, np.flatnonzero(((concepts == one) | ~rounds.relevance).all(axis=1))
+        captions = "Rounds about one abstract concept.", "The concepts that one object falls under."
     views = views[np.lexsort((*concepts[views].T, -levels[views]))]
     return [
         table(
-            {"Object": objects, "Concept": concepts},
+            {**seen, "Concept": concepts},
             some(instances, run.messages),
-            "Figure 12. Instances of one abstract concept.",
+            f"Figure 12. {captions[0]}",
         ),
-        table({"Concept": concepts}, views, "Figures 13 and 14. One object, at each level."),
+        table({"Concept": concepts}, views, f"Figures 13 and 14. {captions[1]}"),
         table({"Concept": concepts}, some(abstract, concepts), "Figure 15. Abstract concepts."),
     ]
 
 
-def _values(values: Sequence[int]) -> list[Mark]:
+def _values(values: Sequence[int], words: Sequence[Sequence[str]]) -> list[Mark]:
     return [
-        Mark("_", "end") if value == IRRELEVANT else Mark(str(value), f"attribute-{i % _COLOURS}")
+        Mark("_", "end")
+        if value == IRRELEVANT
+        else Mark(words[i][value], f"attribute-{i % _COLOURS}")
         for i, value in enumerate(values)
     ]
 

@@ -1,13 +1,17 @@
 """A dictionary as tables of text, for the page and for the terminal."""
 
 import math
+from dataclasses import replace
+from pathlib import Path
 
 from hrg_env.evaluation import Dictionary, Language
 from hrg_env.evaluation.meanings import Meaning
 from hrg_env.game.rounds import IRRELEVANT
 from hrg_env.game.words import words_of
 from hrg_training.display.page import Table
+from hrg_training.runs.folder import CONFIG, HEARD, LANGUAGE, ROUNDS, RunFolder
 from hrg_training.runs.run import Run
+from hrg_training.settings.games import game_from_json
 
 LEGEND = (
     "Precision is the share of the rounds with the symbol that have the value, recall the share "
@@ -26,6 +30,23 @@ def language_of(run: Run) -> Language:
         values=tuple(dict(enumerate(values)) for values in words.values),
         symbols={i: str(i) for i in range(0 if game.fixed_length else 1, game.num_symbols)},
     )
+
+
+def in_words_of_run(language: Language, path: Path) -> Language:
+    """If the file is a run's `language.csv` or `heard.csv`: with the words for its numbers."""
+    folder = RunFolder(path.parent)
+    if path.name not in (LANGUAGE, HEARD) or not folder.has(ROUNDS) or not folder.has(CONFIG):
+        return language
+    words = words_of(game_from_json(folder.read_config()["game"]))
+    columns = {f"attribute_{i + 1}": i for i in range(len(words.attributes))}
+    attributes, values = list(language.attributes), list(language.values)
+    for place, column in enumerate(language.attributes):
+        if column in columns:
+            known = {str(v): word for v, word in enumerate(words.values[columns[column]])}
+            attributes[place] = words.attributes[columns[column]]
+            values[place] = {code: known.get(text, text) for code, text in values[place].items()}
+    groups = {name: in_words_of_run(part, path) for name, part in language.groups.items()}
+    return replace(language, attributes=tuple(attributes), values=tuple(values), groups=groups)
 
 
 def dictionary_tables(found: Dictionary, language: Language) -> list[Table]:

@@ -12,18 +12,28 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from hrg_env import Dataset, GameConfig, InputError, Policy
 from hrg_env.errors import check_integer
 from hrg_env.evaluation.catalogue import SCORES
 from hrg_env.game.protocol import game_of
 from hrg_env.game.rounds import Ints, split_id
-from hrg_env.game.shapes import Role
+from hrg_env.game.shapes import Role, shapes_of
 from hrg_env.games import Game
 from hrg_training.display.text import printable
 from hrg_training.runs.diagnosis import diagnose
 from hrg_training.runs.folder import CONFIG, HEARD, RESULTS, RunFolder
 from hrg_training.runs.labels import UNNAMED, title_of
 from hrg_training.runs.scores import language_block
+from hrg_training.runs.talking import (
+    commonest,
+    is_about,
+    messages_about,
+    padded_message,
+    pick_among,
+)
+from hrg_training.runs.wording import Concept, Wording
 from hrg_training.settings.config import TrainConfig
 from hrg_training.settings.games import comparable, game_from_json, own_parts
 
@@ -135,9 +145,50 @@ class Run:
 
         In a population, `sender` and `receiver` choose the members by their numbers, from 0.
         """
+        self._check_members(sender, receiver)
+        return self._policy("sender", sender, sample), self._policy("receiver", receiver, sample)
+
+    def say(self, concept: Concept, *, sender: int = 0) -> list[int]:
+        """The sender's commonest message over the concept's instances, without the end symbol.
+
+        A concept is words (`"red circle"`), a dict (`{"colour": "red"}`), or a number for each
+        attribute, with -1 for an irrelevant one. If the sender is your own and has not been handed
+        in, its stored messages answer.
+        """
+        self._check_members(sender, 0)
+        values = self._wording.read(concept)
+        if self._missing("sender") and sender == 0:
+            said = {"train": self.messages, **self._spoken}
+            splits = self.data.splits
+            stored = np.concatenate([m[is_about(splits[s], values)] for s, m in said.items()])
+            if len(stored) > 0:
+                return commonest(self.game, stored)
+        policy = self._policy("sender", sender)
+        return commonest(self.game, messages_about(policy, self.game, values))
+
+    def pick(
+        self, message: Iterable[int], candidates: Iterable[Concept], *, receiver: int = 0
+    ) -> int:
+        """The index of the candidate that the receiver picks if it hears the message as it is.
+
+        There may be any number of candidates. Each is an object: a concept with all its values.
+        """
+        self._check_members(0, receiver)
+        if not shapes_of(self.game).picks_a_candidate:
+            raise InputError(
+                f"The receiver of the {game_of(self.game).name} game picks no single candidate: "
+                "ask for its answer with hrg talk --message, or play it with run.policies()."
+            )
+        heard, objects = padded_message(self.game, message), self._wording.read_objects(candidates)
+        return pick_among(self._policy("receiver", receiver), self.game, heard, objects)
+
+    @cached_property
+    def _wording(self) -> Wording:
+        return Wording(self.game)
+
+    def _check_members(self, sender: int, receiver: int) -> None:
         check_integer("sender", sender, 0, self.settings.senders - 1)
         check_integer("receiver", receiver, 0, self.settings.receivers - 1)
-        return self._policy("sender", sender, sample), self._policy("receiver", receiver, sample)
 
     def _policy(self, role: Role, index: int = 0, sample: bool = False) -> Policy:
         if self.name:

@@ -64,6 +64,8 @@ def _labelled_values(name: object, values: object) -> list[tuple[Any, Any]]:
         raise InputError(f"A variable needs a name like vocab_size, not {name!r}.")
     if name == "seed":
         raise InputError("The seeds are no variable: give them as seeds (--seeds).")
+    if name == "error":
+        raise InputError("The table has its own column error: call the variable something else.")
     if isinstance(values, Mapping):
         pairs = [(_label(label), value) for label, value in values.items()]
     elif isinstance(values, Iterable) and not isinstance(values, str | bytes | Set):

@@ -36,8 +36,8 @@ class Study:
     game: GameConfig | Dataset
     seeds: Sequence[int]
     fixed: Mapping[str, Any]
-    setup: Callable[..., Mapping[str, Any]] | None
-    learn: Callable[..., Any] | None
+    setup: Callable[..., Mapping[str, Any]] | None = None
+    learn: Callable[..., Any] | None = None
     options: Mapping[str, Any]
 
 

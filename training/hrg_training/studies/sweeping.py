@@ -16,7 +16,7 @@ from hrg_training.backends.settings import Backend
 from hrg_training.backends.worker import Failure
 from hrg_training.display.text import printable
 from hrg_training.planning.claiming import claim
-from hrg_training.planning.jobs import Job, checked_seeds
+from hrg_training.planning.jobs import Job, check_tensorboard, checked_seeds
 from hrg_training.planning.limits import check_memory, memory_of
 from hrg_training.runs.folder import ERROR
 from hrg_training.runs.labels import check_name, variables_text
@@ -27,6 +27,10 @@ from hrg_training.studies.grid import points_of
 from hrg_training.studies.planning import Study, plan_sweep
 
 TABLE = "sweep.csv"
+
+
+class FailedRunsWarning(UserWarning):
+    """Some runs of a sweep failed."""
 
 
 class Sweep(list[Run]):
@@ -60,6 +64,7 @@ def sweep(
     workers: int | None = None,
     backend: Backend | None = None,
     stack: bool = False,
+    tensorboard: bool = False,
     progress: bool = True,
     **fixed: Any,
 ) -> Sweep:
@@ -97,13 +102,33 @@ def sweep(
         fixed=fixed,
         setup=setup,
         learn=learn,
-        options={"device": device, "threads": threads, "stack": stack, "name": name},
+        options={
+            "device": device,
+            "threads": threads,
+            "stack": stack,
+            "tensorboard": tensorboard,
+            "name": name,
+        },
     )
-    folder = None if out is None else Path(out)
-    jobs = plan_sweep(study, points_of(grid, len(study.seeds)), folder, overwrite=overwrite)
     backend = backend or Backend()
     if workers is not None:
         backend = replace(backend, workers=workers)
+    folder = None if out is None else Path(out)
+    return run_study(study, grid, folder, backend, overwrite=overwrite, progress=progress)
+
+
+def run_study(
+    study: Study,
+    grid: Mapping[str, Any],
+    folder: Path | None,
+    backend: Backend,
+    *,
+    overwrite: bool,
+    progress: bool = True,
+) -> Sweep:
+    """Plan the grid's jobs, claim their folders, and train those that are not finished."""
+    jobs = plan_sweep(study, points_of(grid, len(study.seeds)), folder, overwrite=overwrite)
+    check_tensorboard(jobs[0])
     check_installed(backend)
     check_memory(jobs, backend, resume=not overwrite)
     with claim(jobs, resume=not overwrite):
@@ -113,7 +138,8 @@ def sweep(
     if failures := result.failures:
         warnings.warn(
             f"{len(failures)} of {len(jobs)} runs failed, the first with {failures[0]['error']}",
-            stacklevel=2,
+            FailedRunsWarning,
+            stacklevel=3,
         )
     return result
 

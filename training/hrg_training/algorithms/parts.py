@@ -1,0 +1,115 @@
+"""The parts and settings that one passes to `train`, as an algorithm."""
+
+import hashlib
+import inspect
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+
+from hrg_env import Dataset, GameConfig, InputError, Policy
+from hrg_training.algorithms.declaring import Algorithm, Given
+from hrg_training.algorithms.tasks import Task
+from hrg_training.algorithms.tuning import Space
+from hrg_training.loop.api import train
+from hrg_training.planning.parts import check_parts
+from hrg_training.settings.config import TrainConfig
+from hrg_training.settings.naming import describe
+from hrg_training.settings.presets import check_names, resolve
+
+FACTORS = [0.5, 1.0, 2.0, 4.0]  # on the preset's values, which differ from world to world
+
+_PARTS = ("sender", "receiver", "objective")
+_THE_TASKS = ("epochs", "steps", "patience", "generations", "holdout", "data_seed")
+_LEAST_STEPS = 8  # in an epoch, each of which has its overhead
+
+
+def from_parts(name: str, *, space: Space | None = None, **arguments: Any) -> Algorithm:
+    """An algorithm that calls `train` with these arguments, for as long as a task's budget lasts.
+
+    >>> from_parts("wide", hidden_size=256, algorithm="reinforce").given
+    'labels'
+
+    Args:
+        space: the values that tuning may try for training settings. Unless given, it tries factors
+            on the learning rate and the entropy bonus, as for the built-in algorithms.
+        arguments: your own `sender`, `receiver` or `objective`, and training settings.
+    """
+    parts = {key: arguments[key] for key in _PARTS if arguments.get(key) is not None}
+    settings = {key: value for key, value in arguments.items() if key not in _PARTS}
+    check_parts(parts)
+    check_names({**settings, **(space or {})}, TrainConfig)
+    if taken := [key for key in _THE_TASKS if key in settings or key in (space or {})]:
+        raise InputError(f"The task decides the rounds and the budget: leave out {taken[0]}.")
+    if tuned := [key for key in ("algorithm", "reward_only") if key in (space or {})]:
+        raise InputError(f"{tuned[0]} decides what an algorithm is given, so it cannot be tuned.")
+    if space is None:
+        space = {"learning_rate_factor": FACTORS}
+        if "objective" not in parts:
+            space = {**space, "entropy_factor": FACTORS}
+    return Algorithm(
+        train=partial(_train, parts, settings),
+        name=name,
+        given=_given(parts, resolve(GameConfig(), settings)),
+        space=space,
+        version=f"{version('hrg-env')} {_digest(parts)}",
+    )
+
+
+def train_on_budget(
+    task: Task, seed: int, batch_size: int, **arguments: Any
+) -> tuple[Policy, Policy]:
+    """Call `train` for as many whole batches as the budget has, and give the greedy policies."""
+    size = min(batch_size, task.budget)
+    steps = task.budget // size
+    # Even `reward_only` hands the trainer the targets, from which it computes the reward.
+    rounds = task._reserve(steps * size)
+    # Whole batches only, so that the steps play exactly what was reserved.
+    length = size * max(_LEAST_STEPS, -(-len(rounds) // size))
+    data = Dataset(rounds[np.arange(length) % len(rounds)], rounds[:1], rounds[:0])
+    options: dict[str, Any] = {
+        "steps": steps,
+        "batch_size": size,
+        "device": "cpu",
+        "progress": False,
+    }
+    return train(data, seed=seed, **options, **arguments).policies()
+
+
+def _train(
+    parts: Mapping[str, Any],
+    settings: Mapping[str, Any],
+    task: Task,
+    seed: int,
+    learning_rate_factor: float = 1.0,
+    entropy_factor: float = 1.0,
+    **tuned: Any,
+) -> tuple[Policy, Policy]:
+    settings = {**settings, **tuned}
+    whole = resolve(task.config, settings)
+    settings["batch_size"] = whole.batch_size
+    settings["learning_rate"] = learning_rate_factor * whole.learning_rate
+    if "objective" not in parts:
+        settings["entropy_bonus"] = entropy_factor * whole.entropy_bonus
+    return train_on_budget(task, seed, **parts, **settings)
+
+
+def _given(parts: Mapping[str, Any], settings: TrainConfig) -> Given:
+    """An objective of the user's has the targets and the gradients at hand."""
+    if "objective" in parts or settings.algorithm == "gumbel":
+        return "gradients"
+    return "reward" if settings.reward_only else "labels"
+
+
+def _digest(parts: Mapping[str, Any]) -> str:
+    """Changes with the parts' own source, so that stored results are then made anew."""
+    texts = [describe(dict(parts))]
+    for part in parts.values():
+        code = part.func if isinstance(part, partial) else part
+        is_named = inspect.isroutine(code) or inspect.isclass(code)
+        with suppress(OSError, TypeError):  # typed at a prompt
+            texts.append(inspect.getsource(code if is_named else type(code)))
+    return hashlib.sha256(ascii(texts).encode()).hexdigest()[:16]

@@ -1,0 +1,133 @@
+"""Asking one agent about one concept or one message, outside any data set."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from hrg_env import GameConfig, InputError, Policy, Rounds
+from hrg_env.errors import check_integer
+from hrg_env.game.config import table_of
+from hrg_env.game.dealing import draw_rounds
+from hrg_env.game.items import items_of, look_of
+from hrg_env.game.messages import END, lengths
+from hrg_env.game.rounds import IRRELEVANT, Bools, Ints
+from hrg_env.game.shapes import shapes_of
+from hrg_env.game.world import all_objects
+from hrg_env.play import choose, speak
+
+_LEAST_ROUNDS = 200  # for a sender that sees more than the object, or sees it in many ways
+_MOST_INSTANCES = 4_096
+
+
+def instances_of(game: GameConfig, concept: Ints) -> Ints:
+    """[I, n] the world's objects that have the values of `concept` [n]; if too many, a sample."""
+    free, rng = concept == IRRELEVANT, np.random.default_rng(0)
+    if table_of(game):
+        listed = all_objects(game)
+        found: Ints = listed[((listed == concept) | free).all(axis=1)]
+        return (
+            found
+            if len(found) <= _MOST_INSTANCES
+            else found[rng.permutation(len(found))[:_MOST_INSTANCES]]
+        )
+    counts = np.array(game.value_counts)[free].tolist()
+    if (size := math.prod(counts)) <= _MOST_INSTANCES:
+        values = np.array(list(np.ndindex(*counts)), np.int64).reshape(size, len(counts))
+    else:
+        values = rng.integers(counts, size=(_MOST_INSTANCES, len(counts)))
+    objects = np.tile(concept, (len(values), 1))
+    objects[:, free] = values
+    return objects.astype(game.dtype)
+
+
+def messages_about(sender: Policy, game: GameConfig, concept: Ints) -> Ints:
+    """[N, L] what the sender says of `concept` [n], in equally many rounds for each instance."""
+    instances, rng = instances_of(game, concept), np.random.default_rng(0)
+    if len(instances) == 0:
+        raise InputError("No object of this world has all these values.")
+    objects = np.tile(instances, (math.ceil(_LEAST_ROUNDS / len(instances)), 1))
+    rounds = draw_rounds(game, objects, np.tile(concept != IRRELEVANT, (len(objects), 1)), rng)
+    return speak(sender, rounds[is_about(rounds, concept)], rng)  # a game may swap in a rival
+
+
+def is_about(rounds: Rounds, concept: Ints) -> Bools:
+    """[N] True for the rounds whose concept is `concept` [n]."""
+    found: Bools = (rounds.concepts == concept).all(axis=1)
+    return found
+
+
+def commonest(game: GameConfig, messages: Ints) -> list[int]:
+    """The symbols before the end of the most frequent of `messages` [N, L]."""
+    distinct, counts = np.unique(messages, axis=0, return_counts=True)
+    message = distinct[counts.argmax()]
+    symbols: list[int] = message[: lengths(game, message[None])[0]].tolist()
+    return symbols
+
+
+def padded_message(game: GameConfig, message: Iterable[int]) -> Ints:
+    """[L] the message as the channel carries it, if the game has such a message."""
+    if isinstance(message, str) or not isinstance(message, Iterable):
+        raise InputError(f"A message is a list of symbols, such as [3, 8], not {message!r}.")
+    symbols = [check_integer("A symbol", symbol, 0, game.num_symbols - 1) for symbol in message]
+    length = game.num_positions
+    if game.fixed_length and len(symbols) != length:
+        raise InputError(f"A message of this game has {length} symbols, not {len(symbols)}.")
+    if not game.fixed_length and END in symbols:
+        end = symbols.index(END)
+        if any(symbols[end:]):
+            raise InputError(f"{END} ends a message, so no other symbol can follow it.")
+        del symbols[end:]
+    if len(symbols) > length:
+        raise InputError(f"A message of this game has up to {length} symbols, not {len(symbols)}.")
+    return np.array(symbols + [END] * (length - len(symbols)), np.int64)
+
+
+def pick_among(receiver: Policy, game: GameConfig, message: Ints, candidates: Ints) -> int:
+    """The index of the one of `candidates` [K, n] that the receiver picks for `message` [L].
+
+    A receiver sees as many candidates as its game has. Fewer are repeated, and more meet in heats
+    whose winners meet again. For one that scores each candidate alone, as ours do, that is exact.
+    """
+    shown, left = _as_shown(game, candidates), np.arange(len(candidates))
+    while len(left) > 1:
+        heats = _in_rounds(game, left)
+        left = np.unique(
+            heats[np.arange(len(heats)), _answers(receiver, game, message, shown[heats])]
+        )
+    return int(left[0])
+
+
+def labels_of(receiver: Policy, game: GameConfig, message: Ints, candidates: Ints) -> Bools:
+    """[K] the receiver's yes or no to each of `candidates` [K, n], having heard `message` [L]."""
+    shown = _as_shown(game, candidates)[_in_rounds(game, np.arange(len(candidates)))]
+    return _answers(receiver, game, message, shown).ravel()[: len(candidates)].astype(bool)
+
+
+def answer_to(receiver: Policy, game: GameConfig, message: Ints) -> Ints:
+    """[...] the answer of a receiver that sees nothing but `message` [L]."""
+    rounds = Rounds._unchecked(game, {"objects": np.zeros((1, game.attributes), game.dtype)})
+    answer: Ints = choose(receiver, rounds, message[None], np.random.default_rng(0))[0]
+    return answer
+
+
+def _as_shown(game: GameConfig, candidates: Ints) -> Ints:
+    """The `candidates` [K, n] themselves, or an item [K] for each where agents see features."""
+    if look_of(game) is None:
+        return candidates
+    halves = np.zeros(len(candidates), np.int64)
+    return items_of(game).draw(candidates, halves, np.random.default_rng(0))
+
+
+def _in_rounds(game: GameConfig, indices: Ints) -> Ints:
+    """[B, C] the `indices`, dealt into rounds. The last round repeats its own to be full."""
+    size = shapes_of(game).answer.width
+    return np.stack([np.resize(indices[i : i + size], size) for i in range(0, len(indices), size)])
+
+
+def _answers(receiver: Policy, game: GameConfig, message: Ints, shown: Ints) -> Ints:
+    """[B, ...] the answers in rounds that hold only what the receiver is `shown` [B, C, ...]."""
+    column = shapes_of(game).shown("receiver")["candidates"]
+    objects = np.zeros((len(shown), game.attributes), game.dtype)
+    rounds = Rounds._unchecked(game, {"objects": objects, column: shown})
+    return choose(receiver, rounds, np.tile(message, (len(shown), 1)), np.random.default_rng(0))

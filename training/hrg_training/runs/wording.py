@@ -1,0 +1,155 @@
+"""Concepts in the words of their world: reading what a user types, and writing it back."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from hrg_env import GameConfig, InputError
+from hrg_env.errors import check_integer
+from hrg_env.game.rounds import IRRELEVANT, Ints
+from hrg_env.game.words import words_of
+
+Concept = str | Iterable[Any] | Mapping[str, Any]
+"""Words, as in `"red circle"`; a dict, as in `{"colour": "red"}`; or a list of numbers."""
+
+ANY = "_"  # an irrelevant attribute
+_MOST_LISTED = 30
+
+
+class Wording:
+    """The words of one world."""
+
+    def __init__(self, game: GameConfig) -> None:
+        self.attributes, self.values = words_of(game)
+        self._meanings: dict[str, list[tuple[int, int]]] = {}  # (attribute, value), by folded word
+        for attribute, words in enumerate(self.values):
+            for value, word in enumerate(words):
+                self._meanings.setdefault(_folded(word), []).append((attribute, value))
+
+    def text(self, concept: Iterable[int]) -> str:
+        """`red circle`. A word that says too little by itself gets its attribute: `legs=4`."""
+        parts = []
+        for attribute, value in enumerate(concept):
+            if value != IRRELEVANT:
+                word = self.values[attribute][value]
+                is_clear = len(self._meanings[_folded(word)]) == 1 and not word.isdecimal()
+                parts.append(word if is_clear else f"{self.attributes[attribute]}={word}")
+        return " ".join(parts) or "anything"
+
+    def read(self, concept: Concept) -> Ints:
+        """[n] the concept's values, with -1 where an attribute is irrelevant."""
+        if isinstance(concept, Mapping):
+            chosen = [self._named(str(name), word) for name, word in concept.items()]
+        elif isinstance(concept, str):
+            is_one_word = _folded(concept) in self._meanings
+            chosen = self._listed([concept] if is_one_word else concept.split())
+        elif isinstance(concept, Iterable):
+            chosen = self._listed(list(concept))
+        else:
+            raise InputError(f"A concept is words, a dict or a list of values, not {concept!r}.")
+        values = np.full(len(self.attributes), IRRELEVANT)
+        for attribute, value in chosen:
+            if values[attribute] not in (IRRELEVANT, value):
+                raise InputError(f"{self.attributes[attribute]} is given two values.")
+            values[attribute] = value
+        if (values == IRRELEVANT).all():
+            raise InputError(f"A concept needs at least one value. {self.known()}")
+        return values
+
+    def read_objects(self, candidates: Iterable[Concept]) -> Ints:
+        """[K, n] the values of one or more objects."""
+        if isinstance(candidates, str | Mapping) or not isinstance(candidates, Iterable):
+            raise InputError(f"candidates must be a list of objects, not {candidates!r}.")
+        objects = [self.read(candidate) for candidate in candidates]
+        if not objects:
+            raise InputError("There must be at least one candidate.")
+        for values in objects:
+            if IRRELEVANT in values:
+                raise InputError(
+                    f"A candidate has a value for every attribute, and {self.text(values)} has no "
+                    f"{self.attributes[values.argmin()]}."
+                )
+        return np.stack(objects)
+
+    def known(self) -> str:
+        """A sentence that lists the words."""
+        lists = [
+            f"{name}: {_some(words)}"
+            for name, words in zip(self.attributes, self.values, strict=True)
+        ]
+        return f"The words are {_some(lists, '; ')}."
+
+    def _listed(self, entries: Sequence[Any]) -> list[tuple[int, int]]:
+        """Entries stand in the attributes' order; words alone may come in any order."""
+        if all(isinstance(entry, str) for entry in entries):
+            in_order = len(entries) == len(self.attributes) and all(
+                entry == ANY or self._find(attribute, entry) is not None
+                for attribute, entry in enumerate(entries)
+            )
+            if not in_order and ANY not in entries:
+                return [self._anywhere(entry) for entry in entries]
+        if len(entries) != len(self.attributes):
+            raise InputError(
+                f"Give a value for each of the {len(self.attributes)} attributes, with -1 or {ANY} "
+                f"for an irrelevant one, not {len(entries)}."
+            )
+        return [(attribute, self._value(attribute, x)) for attribute, x in enumerate(entries)]
+
+    def _anywhere(self, word: str) -> tuple[int, int]:
+        meanings = self._meanings.get(_folded(word), [])
+        attributes = list(dict.fromkeys(attribute for attribute, _ in meanings))
+        name, equals, value = word.partition("=")
+        if not attributes and equals:
+            return self._named(name, value)
+        if not attributes:
+            raise InputError(f"{word!r} is no word of this world. {self.known()}")
+        if len(attributes) > 1:
+            options = [f"{self.attributes[attribute]}={word}" for attribute in attributes]
+            raise InputError(f"{word!r} is a value of several attributes: say {_some(options)}.")
+        return attributes[0], self._value(attributes[0], word)
+
+    def _named(self, name: str, word: Any) -> tuple[int, int]:
+        names = [_folded(attribute) for attribute in self.attributes]
+        if _folded(name) not in names:
+            raise InputError(f"{name!r} is no attribute: choose from {_some(self.attributes)}.")
+        attribute = names.index(_folded(name))
+        if str(word) in self.values[attribute]:  # legs=4 is the word 4, not the fifth value
+            word = str(word)
+        return attribute, self._value(attribute, word)
+
+    def _value(self, attribute: int, entry: Any) -> int:
+        name, words = self.attributes[attribute], self.values[attribute]
+        if entry is None:
+            return IRRELEVANT
+        if not isinstance(entry, str):
+            return check_integer(f"The value of {name}", entry, IRRELEVANT, len(words) - 1)
+        value = self._find(attribute, entry)
+        if value is None and entry != ANY:
+            raise InputError(f"{entry!r} is no value of {name}: choose from {_some(words)}.")
+        return IRRELEVANT if value is None else value
+
+    def _find(self, attribute: int, text: str) -> int | None:
+        """The value with this word, or else with this number, if the words are no numbers."""
+        words = self.values[attribute]
+        found = [v for a, v in self._meanings.get(_folded(text), []) if a == attribute]
+        if found:
+            return next((value for value in found if words[value] == text), found[0])
+        if text == str(IRRELEVANT):
+            return IRRELEVANT
+        is_index = text.isdecimal() and len(text) < 10 and int(text) < len(words)
+        return int(text) if is_index and not any(map(str.isdecimal, words)) else None
+
+
+def message_text(message: Iterable[int]) -> str:
+    return " ".join(map(str, message)) or "(silence)"
+
+
+def _folded(word: str) -> str:
+    return unicodedata.normalize("NFC", word.strip()).casefold()
+
+
+def _some(texts: Sequence[str], separator: str = ", ") -> str:
+    more = f" and {len(texts) - _MOST_LISTED:,} more" if len(texts) > _MOST_LISTED else ""
+    return separator.join(texts[:_MOST_LISTED]) + more
