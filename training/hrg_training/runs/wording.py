@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,10 +24,15 @@ class Wording:
 
     def __init__(self, game: GameConfig) -> None:
         self.attributes, self.values = words_of(game)
-        self._meanings: dict[str, list[tuple[int, int]]] = {}  # (attribute, value), by folded word
+
+    @cached_property
+    def _meanings(self) -> dict[str, list[tuple[int, int]]]:
+        """The (attribute, value) of each folded word. With many items, this takes a while."""
+        meanings: dict[str, list[tuple[int, int]]] = {}
         for attribute, words in enumerate(self.values):
             for value, word in enumerate(words):
-                self._meanings.setdefault(_folded(word), []).append((attribute, value))
+                meanings.setdefault(_folded(word), []).append((attribute, value))
+        return meanings
 
     def text(self, concept: Iterable[int]) -> str:
         """`red circle`. A word that says too little by itself gets its attribute: `legs=4`."""
@@ -34,7 +40,7 @@ class Wording:
         for attribute, value in enumerate(concept):
             if value != IRRELEVANT:
                 word = self.values[attribute][value]
-                is_clear = len(self._meanings[_folded(word)]) == 1 and not word.isdecimal()
+                is_clear = not word.isdecimal() and len(self._meanings[_folded(word)]) == 1
                 parts.append(word if is_clear else f"{self.attributes[attribute]}={word}")
         return " ".join(parts) or "anything"
 
