@@ -101,7 +101,7 @@ def test_seeds_are_averaged_by_name_and_compared_with_ours(tmp_path):
     runs.append(assess(RandomSender(GAME), RandomReceiver(GAME), make_dataset(GAME), name="dice"))
     runs.append(train(GAME, epochs=1, hidden_size=8, progress=False))
     found = {condition.label: len(condition.runs) for condition in conditions_of(runs)}
-    assert found == {"D(2,3)": 1, "D(2,3), scripted": 2, "D(2,3), dice": 1}
+    assert found == {"D(2,3), fast preset": 1, "D(2,3), scripted": 2, "D(2,3), dice": 1}
     assert "Communication failed" in runs[2].results["warnings"][0]
     write_report(runs, tmp_path / "page.html")
 

@@ -11,7 +11,6 @@ from hrg_env.game.config import has_only_items
 from hrg_env.game.messages import END
 from hrg_env.game.rounds import IRRELEVANT, Ints
 from hrg_env.game.shapes import shapes_of
-from hrg_env.game.words import words_of
 from hrg_training.display.page import Block, Cell, Mark, Section, Table
 from hrg_training.report.glossary import LEGEND, dictionary_tables, language_of
 from hrg_training.report.interventions import causal_tables
@@ -69,21 +68,17 @@ def _glossary(run: Run, found: Dictionary) -> list[Block]:
 def _examples(run: Run, found: Dictionary) -> list[Table]:
     rounds, rng = run.data.train, np.random.default_rng(0)
     concepts, objects, levels = rounds.concepts, rounds.objects, rounds.levels
-    words = words_of(run.game).values
+    words = run._wording.values
 
-    def table(columns: dict[str, Ints], rows: Ints, caption: str) -> Table:
+    def table(title: str, values: Ints, rows: Ints, caption: str) -> Table:
         """Rounds that would look alike are shown once, and counted."""
-        shown = (*columns.values(), run.messages)
+        shown = values, concepts, run.messages
         counts = Counter(tuple(tuple(column[row].tolist()) for column in shown) for row in rows)
         cells: list[list[Cell]] = [
-            [
-                *(_values(each, words) for each in values),
-                _message(run, found, message, values[-1]),
-                str(count),
-            ]
-            for (*values, message), count in list(counts.items())[:_MOST_CONCEPTS]
+            [_values(each, words), _message(run, found, message, concept), str(count)]
+            for (each, concept, message), count in list(counts.items())[:_MOST_CONCEPTS]
         ]
-        return Table([*columns, "Message", "Rounds"], cells, caption, labels=len(shown))
+        return Table([title, "Message", "Rounds"], cells, caption, labels=2)
 
     def some(rows: Ints, order: Ints) -> Ints:
         drawn = rng.permutation(rows)[:_EXAMPLES]
@@ -91,24 +86,22 @@ def _examples(run: Run, found: Dictionary) -> list[Table]:
 
     abstract = np.flatnonzero(levels == levels.min())
     if has_only_items(run.game):
-        return [table({"Item": concepts}, some(abstract, concepts), "Items, by their rows from 0.")]
+        return [table("Item", concepts, some(abstract, concepts), "Items, by their rows from 0.")]
     instances = np.flatnonzero((concepts == concepts[rng.choice(abstract)]).all(axis=1))
     one = objects[rng.integers(len(rounds))]
+    about, drawn = run._wording.text(concepts[instances[0]]), some(instances, run.messages)
     if "objects" in shapes_of(run.game).sender.values():
-        seen, views = {"Object": objects}, np.flatnonzero((objects == one).all(axis=1))
-        captions = "Instances of one abstract concept.", "One object, at each level."
+        first = table("Object", objects, drawn, f"Figure 12. Instances of the concept “{about}”.")
+        views, caption = np.flatnonzero((objects == one).all(axis=1)), "One object, at each level."
     else:  # a round's object is then nothing that the sender speaks of
-        seen, views = {}, np.flatnonzero(((concepts == one) | ~rounds.relevance).all(axis=1))
-        captions = "Rounds about one abstract concept.", "The concepts that one object falls under."
+        first = table("Concept", concepts, drawn, "Figure 12. Rounds about one abstract concept.")
+        views = np.flatnonzero(((concepts == one) | ~rounds.relevance).all(axis=1))
+        caption = "The concepts that one object falls under."
     views = views[np.lexsort((*concepts[views].T, -levels[views]))]
     return [
-        table(
-            {**seen, "Concept": concepts},
-            some(instances, run.messages),
-            f"Figure 12. {captions[0]}",
-        ),
-        table({"Concept": concepts}, views, f"Figures 13 and 14. {captions[1]}"),
-        table({"Concept": concepts}, some(abstract, concepts), "Figure 15. Abstract concepts."),
+        first,
+        table("Concept", concepts, views, f"Figures 13 and 14. {caption}"),
+        table("Concept", concepts, some(abstract, concepts), "Figure 15. Abstract concepts."),
     ]
 
 

@@ -36,8 +36,8 @@ def summary(conditions: list[Condition]) -> Section:
     text = _how_trained(runs)
     if len(runs) > len(conditions):
         text += (
-            "Runs are averaged only where all settings but the seeds agree; ± and error bars are "
-            "one standard deviation over them. "
+            "Runs are averaged only where all settings but the seeds agree; ± and the error bars "
+            "below are one standard deviation over them. "
         )
     text += "Figure numbers are those of Ohmer, Duda and Bruni (2022)."
     if credits := dict.fromkeys(c.credit for c in conditions if c.credit):

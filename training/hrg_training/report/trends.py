@@ -15,6 +15,7 @@ MOST_TRENDS = len(COLOURS)  # in one chart
 
 _LEAST_RANGE = 0.2  # of the score's axis, so that a third decimal does not look like a trend
 _MOST_TICKS = 9
+_BESIDE = 0.02  # of the variable's range: the seeds stand to the right of their bar
 
 
 class Mark(NamedTuple):
@@ -56,13 +57,14 @@ def trend_chart(
     place = dict(zip(texts, positions, strict=True))
     span = max(positions) - min(positions)
     line = "" if scale == "names" else "-"  # nothing lies between two names
-    has_floor = False
+    spacing, has_floor = span * min(0.04, 0.11 / len(trends)), False
     for number, (trend, colour) in enumerate(zip(trends, COLOURS, strict=False)):
-        shift = 0.018 * span * (number - (len(trends) - 1) / 2)  # so that bars do not hide others
+        shift = spacing * (number - (len(trends) - 1) / 2)  # so that bars do not hide others
         at = [place[value_text(mark.value)] + shift for mark in trend.marks]
         for position, mark in zip(at, trend.marks, strict=True):
             scores = np.array(mark.scores, np.float64)
-            axes.plot([position] * len(scores), scores, "o", ms=4, mew=0, alpha=0.35, color=colour)
+            beside = [position + _BESIDE * span] * len(scores)
+            axes.plot(beside, scores, "o", ms=4, mew=0, alpha=0.45, color=colour)
         means, margins = np.array([mean_and_margin(mark.scores) for mark in trend.marks]).T
         name = wrapped(trend.label, 200) or ("Mean" if len(trends) == 1 else "The others")
         axes.errorbar(

@@ -127,7 +127,7 @@ def conditions_of(runs: Run | Iterable[Run]) -> list[Condition]:
     groups = [
         _distinct(group) for group in grouped(runs, lambda r: repr(sorted(r.condition.items())))
     ]
-    mixed = len({run.settings.preset for run in runs if not run.name}) > 1
+    mixed = len({None if run.name else run.settings.preset for run in runs}) > 1
     conditions = [Condition(group, _notable(group[0], name_preset=mixed)) for group in groups]
     conditions.sort(key=lambda condition: (*_order(condition), len(condition.parts)))
     # Presets vary other settings with the world, so those are named only where nothing else helps.
