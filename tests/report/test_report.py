@@ -137,15 +137,23 @@ def test_the_dictionary_and_examples_say_what_symbol_5_means(made_up_run):
     meanings, operators = dictionaries.blocks[1].blocks
     assert [row[1:3] for row in meanings.rows if row[0] == "5"] == [
         ["abstraction operator?", ""],
-        *([f"attribute_{i} irrelevant", str(i)] for i in (1, 2, 3)),
+        *([f"{name} irrelevant", str(i)] for i, name in enumerate(["colour", "shape", "fill"], 1)),
     ]
     assert operators.rows == [["5", "1.00", "2.00", "1.00", "0.00"]]
-    for table in examples.blocks[1].blocks:
-        for *_, concept, message, _ in table.rows:
+    words = "red blue green orange circle square triangle star solid empty striped dotted".split()
+    symbols = {word: str(i % 4 + 1) for i, word in enumerate(words)}
+    instances, *by_concept = examples.blocks[1].blocks
+    for table in by_concept:
+        for concept, message, _ in table.rows:
             assert message == [
-                ("5", "operator") if value == "_" else (str(int(value) + 1), style)
-                for value, style in concept
+                ("5", "operator") if word == "_" else (symbols[word], style)
+                for word, style in concept
             ]
+    named = instances.caption.split("“")[1].removesuffix("”.")
+    for values, message, _ in instances.rows:
+        assert message == [
+            (symbols[word], style) if word == named else ("5", "operator") for word, style in values
+        ]
 
 
 def test_the_command_writes_the_page_and_a_row_for_each_run(trained, tmp_path):

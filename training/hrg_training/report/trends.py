@@ -59,6 +59,8 @@ def trend_chart(
     line = "" if scale == "names" else "-"  # nothing lies between two names
     spacing, has_floor = span * min(0.04, 0.11 / len(trends)), False
     for number, (trend, colour) in enumerate(zip(trends, COLOURS, strict=False)):
+        if not trend.is_defined:  # it keeps its colour, as in the other charts
+            continue
         shift = spacing * (number - (len(trends) - 1) / 2)  # so that bars do not hide others
         at = [place[value_text(mark.value)] + shift for mark in trend.marks]
         for position, mark in zip(at, trend.marks, strict=True):
@@ -82,8 +84,9 @@ def trend_chart(
     axes.set_xticks(positions[::step], [wrapped(text, width) for text in texts[::step]])
     margin = 0.4 if scale == "names" else 0.08 * span
     low, high = axes.get_ylim()
-    if has_floor:  # one of our scores; a logged number may have any scale
-        low = min(low, high - _LEAST_RANGE)
+    if has_floor and high - low < _LEAST_RANGE:  # ours; a logged number may have any scale
+        low = max(min(low, 0), high - _LEAST_RANGE)
+        high = low + _LEAST_RANGE
     axes.set(xlim=(min(positions) - margin, max(positions) + margin), ylim=(low, high))
     return legend(figure)
 

@@ -113,12 +113,12 @@ def _charts(series: dict[str, list[Condition]], name: str) -> Iterator[Chart]:
         trends = [
             Trend(label, [mark(c, column, floor) for c in group]) for label, group in series.items()
         ]
-        trends = [trend for trend in trends if trend.is_defined]
         floor_name = "Chance" if floor.startswith("chance") else "Shuffled"
         for number, start in enumerate(range(0, len(trends), MOST_TRENDS), 1):
             heading = f"{title} by {name}" + (f" ({number})" if number > 1 else "")
             part = trends[start : start + MOST_TRENDS]
-            yield Chart(trend_chart(heading, name, title, axis, part, floor_name))
+            if any(trend.is_defined for trend in part):
+                yield Chart(trend_chart(heading, name, title, axis, part, floor_name))
 
 
 def _plotted(conditions: list[Condition]) -> Iterator[tuple[str, str, str]]:
