@@ -140,7 +140,20 @@ def test_the_dictionary_and_examples_say_what_symbol_5_means(made_up_run):
         *([f"{name} irrelevant", str(i)] for i, name in enumerate(["colour", "shape", "fill"], 1)),
     ]
     assert operators.rows == [["5", "1.00", "2.00", "1.00", "0.00"]]
-    words = "red blue green orange circle square triangle star solid empty striped dotted".split()
+    words = [
+        "red",
+        "blue",
+        "green",
+        "orange",
+        "circle",
+        "square",
+        "triangle",
+        "star",
+        "solid",
+        "empty",
+        "striped",
+        "dotted",
+    ]
     symbols = {word: str(i % 4 + 1) for i, word in enumerate(words)}
     instances, *by_concept = examples.blocks[1].blocks
     for table in by_concept:
