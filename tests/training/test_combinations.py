@@ -82,11 +82,11 @@ def play_batch(config, sender, receiver):
     return env.pick(receiver(env.observe("receiver_0"), RNG)).max()
 
 
-@pytest.mark.parametrize(("game", "world", "channel"), list(product(GAMES, WORLDS, CHANNELS)))
-def test_each_cell(train, tmp_path, game, world, channel):
-    settings = {"game": GAMES[game], **WORLDS[world], **CHANNELS[channel], "samples_per_level": 2}
-    if (game, world) in REFUSED:
-        with pytest.raises(InputError, match=REFUSED[game, world]):
+@pytest.mark.parametrize(("rules", "world", "channel"), list(product(GAMES, WORLDS, CHANNELS)))
+def test_each_cell(train, tmp_path, rules, world, channel):
+    settings = {"game": GAMES[rules], **WORLDS[world], **CHANNELS[channel], "samples_per_level": 2}
+    if (rules, world) in REFUSED:
+        with pytest.raises(InputError, match=REFUSED[rules, world]):
             GameConfig(**settings)
         return
     config = GameConfig(**settings)

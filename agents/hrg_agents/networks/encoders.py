@@ -76,7 +76,7 @@ class ImageEncoder(nn.Module):
     def _different(self, images: Tensor) -> tuple[Tensor, Tensor]:
         """The different rows of `images` [N, D], and the place [N] of each image among them."""
         fingerprints = (images @ self.probes).float().view(torch.int64)[:, 0]
-        distinct, places = torch.unique(fingerprints, return_inverse=True)  # type: ignore[no-untyped-call]
+        distinct, places = torch.unique(fingerprints, return_inverse=True)
         rows = torch.arange(len(images), device=images.device)
         first = rows.new_zeros(len(distinct)).scatter_reduce(
             0, places, rows, "amin", include_self=False

@@ -79,6 +79,8 @@ def _budget(game: GameConfig, settings: TrainConfig) -> int:
     """One rule for all worlds: it grows with the number of values to find words for."""
     values = min(game.num_features, _MOST_VALUES) if game.features else game.num_features
     steps = (125 if is_quick(vars(settings)) else 500) * math.ceil(math.sqrt(2 * values))
+    if settings.cell == "transformer":
+        steps //= 2
     if settings.algorithm == "reinforce":  # its gradients are noisier
         steps *= 2
     if settings.preset == "concise" and is_quick(vars(settings)):  # messages shorten slowly
