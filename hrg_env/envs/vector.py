@@ -53,9 +53,9 @@ class VectorView(WithPartner, VectorEnv[Any, Any, Any]):
     ) -> None:
         self._mode = getattr(autoreset_mode, "value", autoreset_mode)
         check_choice("autoreset_mode", self._mode, _AUTORESET_MODES)
-        self.metadata = dict(METADATA)
-        if hasattr(gymnasium.vector, "AutoresetMode"):  # from Gymnasium 1.1
-            self.metadata["autoreset_mode"] = gymnasium.vector.AutoresetMode(self._mode)
+        # The enum exists from Gymnasium 1.1. Wrappers read the metadata, and TorchRL the attribute.
+        self.autoreset_mode = getattr(gymnasium.vector, "AutoresetMode", str)(self._mode)
+        self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
 
         self._refuse_what_does_not_apply(arguments)
         in_turns = arguments.pop("answer_in_turns", False)

@@ -70,6 +70,8 @@ def both_forms(name, count, mode="NextStep", **game):
     theirs = gymnasium.make_vec(name, count, "sync", vector_kwargs=options, **game)
     assert isinstance(theirs, SyncVectorEnv)
     assert not isinstance(ours, SyncVectorEnv)
+    if HAS_MODES:
+        assert ours.autoreset_mode is ours.metadata["autoreset_mode"] is theirs.autoreset_mode
     return ours, theirs
 
 

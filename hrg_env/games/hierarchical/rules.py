@@ -8,7 +8,6 @@ from gymnasium.spaces import Discrete, Space
 from numpy.random import Generator
 
 from hrg_env.errors import InputError, check_choice
-from hrg_env.game.answers import pick_best
 from hrg_env.game.config import GameConfig
 from hrg_env.game.forms import Objects
 from hrg_env.game.protocol import Game, Seen, rewards_of
@@ -87,7 +86,9 @@ class Hierarchical(Game):
     ) -> Ints:
         """The candidate that has the most of the values named. Ties are broken at random."""
         candidates = decode_objects(config, seen["candidates"])
-        return pick_best((candidates == concepts[:, None]).sum(axis=2), rng)
+        matches = (candidates == concepts[:, None]).sum(axis=2)
+        picks: Ints = (matches + rng.random(matches.shape)).argmax(axis=1)
+        return picks
 
     def deaf_receiver(self, config: GameConfig) -> Callable[[Seen, Generator], Ints]:
         if config.objects:
