@@ -1,11 +1,13 @@
 """RLlib: a sender and a receiver invent a language from the reward alone, each with PPO.
 
+Two learners need RLlib's multi-agent interface, which takes the PettingZoo form. In the concept
+game the receiver labels one candidate a turn, since RLlib has no `MultiBinary` actions.
 Needs `pip install "ray[rllib]"`.
 """
 
 import argparse
+from pathlib import Path
 
-import numpy as np
 import torch
 from ray.rllib.algorithms.ppo import PPOConfig
 from ray.rllib.core.rl_module import MultiRLModuleSpec, RLModuleSpec
@@ -15,18 +17,31 @@ from ray.rllib.env.wrappers.pettingzoo_env import PettingZooEnv
 from ray.tune import register_env
 
 import hrg_env
-from hrg_training import start_local_ray
+from hrg_env.policies import WholeAnswers
+from hrg_training import assess, start_local_ray
+from hrg_training.report import write_report
+
+# With these distractors, the receiver cannot find the answer without the message.
+GAMES = {
+    "hierarchical": {"distractor_sampling": "symmetric"},
+    "concept": {"distractor_sampling": "rival", "game_size": 5},
+}
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--batches", type=int, default=80, help="of 750 steps, about 250 rounds")
+parser.add_argument("--batches", type=int, default=80, help="of 750 turns")
+parser.add_argument("--game", choices=GAMES, default="hierarchical")
 parser.add_argument("--seed", type=int, default=0)
+parser.add_argument("--out", type=Path, help="replaces this seed's run there (runs/rllib-GAME)")
 args = parser.parse_args()
 torch.set_num_threads(1)  # the networks are too small to gain from more
 
 # This Ray contacts no other machine. On a cluster, call ray.init() instead.
 start_local_ray(num_cpus=1, log_to_driver=False)
 
-config = hrg_env.GameConfig(attributes=2, values=4, distractor_sampling="symmetric")
+config = hrg_env.GameConfig(
+    game=args.game, attributes=2, values=4, samples_per_level=200, **GAMES[args.game]
+)
+data = hrg_env.make_dataset(config, holdout=None, seed=args.seed)
 
 
 class Receiver(TorchRLModule, ValueFunctionAPI):
@@ -38,17 +53,22 @@ class Receiver(TorchRLModule, ValueFunctionAPI):
     def _forward(self, batch, **kwargs):
         parts = hrg_env.split_observation(config, batch["obs"])
         query = 5 * self.query(parts["message"].flatten(1))  # scaled to learn sooner
-        return {"action_dist_inputs": (parts["candidates"] * query[:, None]).sum(-1)}
+        scores = (parts["candidates"] * query[:, None]).sum(-1)
+        if "answer" in parts:  # no or yes to the first candidate that has no label yet
+            labelled = parts["answer"].sum((1, 2)).long().clamp(max=scores.shape[1] - 1)
+            yes = scores.gather(1, labelled[:, None])
+            scores = torch.cat([torch.zeros_like(yes), yes], 1)
+        return {"action_dist_inputs": scores}
 
     def compute_values(self, batch, embeddings=None):
-        return torch.zeros(len(batch["obs"]))  # one pick needs no critic
+        return torch.zeros(len(batch["obs"]))  # so short an answer needs no critic
 
 
 modules = {
     "sender_0": RLModuleSpec(model_config={"fcnet_hiddens": [64], "fcnet_activation": "relu"}),
     "receiver_0": RLModuleSpec(Receiver),
 }
-register_env("hrg", lambda _: PettingZooEnv(hrg_env.env(config)))
+register_env("hrg", lambda _: PettingZooEnv(hrg_env.env(rounds=data.train, answer_in_turns=True)))
 algorithm = (
     PPOConfig()
     .environment("hrg")
@@ -68,8 +88,6 @@ algorithm = (
     .debugging(seed=args.seed)
     .build_algo()
 )
-for _ in range(args.batches):
-    algorithm.train()
 
 
 def greedy(agent):
@@ -81,6 +99,15 @@ def greedy(agent):
     return policy
 
 
-rounds = hrg_env.deal(config, 5_000, np.random.default_rng(args.seed))
-played = hrg_env.evaluate(greedy("sender_0"), greedy("receiver_0"), rounds)
-print(f"accuracy {played.accuracy:.3f}, with shuffled messages {played.shuffled_accuracy:.3f}")
+sender, receiver = greedy("sender_0"), WholeAnswers(config, greedy("receiver_0"))
+history = []
+for _ in range(args.batches):
+    algorithm.train()
+    played = hrg_env.evaluate(sender, receiver, data.validation)
+    history.append({"validation_accuracy": played.accuracy})
+
+out = args.out or Path(f"runs/rllib-{args.game}")
+run = assess(sender, receiver, data, name="RLlib PPO", history=history, out=out, overwrite=True)
+write_report(run, out / "report.html")
+accuracy, shuffled = (run.results[key]["validation"] for key in ("accuracy", "shuffled_accuracy"))
+print(f"accuracy {accuracy:.3f}, with shuffled messages {shuffled:.3f}: see {out / 'report.html'}")

@@ -1,46 +1,65 @@
 """TorchRL: a sender and a receiver invent a language from the reward alone, each with PPO.
 
 `PettingZooWrapper(hrg_env.parallel_env(config))` takes the game as it is, one round at a time. The
-short class below wraps the batched form instead, which plays a whole batch in each step.
+short class below wraps the batched form instead, which plays a whole batch in each step. (The
+vector environments are for one learner with a fixed partner, and here both agents learn.)
 Needs `pip install torchrl`.
 """
 
 import argparse
+from pathlib import Path
 
-import numpy as np
 import torch
 from tensordict import TensorDict
 from tensordict.nn import TensorDictModule, TensorDictSequential
 from torch import nn
-from torchrl.data import Categorical, Composite, Unbounded
+from torchrl.data import Binary, Categorical, Composite, Unbounded
 from torchrl.envs import EnvBase, ExplorationType, set_exploration_type
 from torchrl.modules import MLP, ProbabilisticActor
 from torchrl.objectives import ClipPPOLoss
 
 import hrg_env
+from hrg_training import assess
+from hrg_training.report import write_report
+
+# With these distractors, the receiver cannot find the answer without the message.
+GAMES = {
+    "hierarchical": {"distractor_sampling": "symmetric"},
+    "concept": {"distractor_sampling": "rival", "game_size": 5},
+}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--batches", type=int, default=150, help="of 512 rounds")
+parser.add_argument("--game", choices=GAMES, default="hierarchical")
 parser.add_argument("--seed", type=int, default=0)
+parser.add_argument("--out", type=Path, help="replaces this seed's run there (runs/torchrl-GAME)")
 args = parser.parse_args()
 torch.manual_seed(args.seed)
 torch.set_num_threads(1)  # the networks are too small to gain from more
 
-config = hrg_env.GameConfig(attributes=2, values=4, distractor_sampling="symmetric")
+config = hrg_env.GameConfig(
+    game=args.game, attributes=2, values=4, samples_per_level=200, **GAMES[args.game]
+)
+data = hrg_env.make_dataset(config, holdout=None, seed=args.seed)
 AGENTS = "sender_0", "receiver_0"
+GIVES_LABELS = args.game == "concept"  # a yes or no for each candidate, and not one pick
 
 
 class Game(EnvBase):
-    """The senders speak until all have ended; in the last step, all receivers pick."""
+    """The senders speak until all have ended; in the last step, all receivers answer."""
 
     def __init__(self, size):
         super().__init__(batch_size=[size])
-        self.game = hrg_env.batched_env(size, config)
+        self.game = hrg_env.batched_env(size, rounds=data.train)
         seen, actions = Composite(shape=[size]), Composite(shape=[size])
         for agent in AGENTS:
             (width,) = self.game.observation_space(agent).shape
             seen[agent, "observation"] = Unbounded((size, width))
-            actions[agent, "action"] = Categorical(int(self.game.action_space(agent).n), (size,))
+            count = int(self.game.action_space(agent).n)
+            if agent == "receiver_0" and GIVES_LABELS:
+                actions[agent, "action"] = Binary(count, (size, count), dtype=torch.float32)
+            else:
+                actions[agent, "action"] = Categorical(count, (size,))
         self.observation_spec, self.action_spec = seen, actions
         self.reward_spec = Unbounded((size, 1))
 
@@ -76,6 +95,11 @@ class Receiver(nn.Module):
         return (parts["candidates"] * query[:, None]).sum(-1)
 
 
+class Labels(torch.distributions.Independent):
+    def __init__(self, logits):
+        super().__init__(torch.distributions.Bernoulli(logits=logits), 1)
+
+
 env = Game(512)
 env.set_seed(args.seed)
 width = env.observation_spec["sender_0", "observation"].shape[-1]
@@ -85,11 +109,12 @@ networks = {
 }
 actors, losses = [], []
 for agent, network in networks.items():
+    labels = agent == "receiver_0" and GIVES_LABELS
     actor = ProbabilisticActor(
         TensorDictModule(network, [(agent, "observation")], [(agent, "logits")]),
         in_keys={"logits": (agent, "logits")},
         out_keys=[(agent, "action")],
-        distribution_class=torch.distributions.Categorical,
+        distribution_class=Labels if labels else torch.distributions.Categorical,
         return_log_prob=True,
     )
     loss = ClipPPOLoss(actor, None, entropy_coeff=0.15, normalize_advantage=True)
@@ -100,6 +125,17 @@ both = TensorDictSequential(*actors)
 rates = zip(actors, (0.01, 0.03), strict=True)
 optimiser = torch.optim.Adam([{"params": actor.parameters(), "lr": lr} for actor, lr in rates])
 
+
+def sender(observations, rng):
+    return networks["sender_0"](torch.from_numpy(observations)).argmax(1).numpy()
+
+
+def receiver(observations, rng):
+    scores = networks["receiver_0"](torch.from_numpy(observations))
+    return (scores > 0 if GIVES_LABELS else scores.argmax(1)).numpy()
+
+
+history = []
 for _ in range(args.batches):
     with torch.no_grad(), set_exploration_type(ExplorationType.RANDOM):
         steps = env.rollout(config.num_positions + 1, both)
@@ -112,12 +148,11 @@ for _ in range(args.batches):
         optimiser.zero_grad()
         sum(term["loss_objective"] + term["loss_entropy"] for term in terms).backward()
         optimiser.step()
+    played = hrg_env.evaluate(sender, receiver, data.validation)
+    history.append({"validation_accuracy": played.accuracy})
 
-
-def greedy(network):
-    return lambda observations, rng: network(torch.from_numpy(observations)).argmax(1).numpy()
-
-
-rounds = hrg_env.deal(config, 5_000, np.random.default_rng(args.seed))
-played = hrg_env.evaluate(greedy(networks["sender_0"]), greedy(networks["receiver_0"]), rounds)
-print(f"accuracy {played.accuracy:.3f}, with shuffled messages {played.shuffled_accuracy:.3f}")
+out = args.out or Path(f"runs/torchrl-{args.game}")
+run = assess(sender, receiver, data, name="TorchRL PPO", history=history, out=out, overwrite=True)
+write_report(run, out / "report.html")
+accuracy, shuffled = (run.results[key]["validation"] for key in ("accuracy", "shuffled_accuracy"))
+print(f"accuracy {accuracy:.3f}, with shuffled messages {shuffled:.3f}: see {out / 'report.html'}")

@@ -14,6 +14,8 @@ from pathlib import Path
 
 import pytest
 
+from hrg_training import load_run
+
 pytestmark = pytest.mark.external
 
 ROOT = Path(__file__).parents[2]
@@ -52,14 +54,32 @@ def python(cache, tmp_path):
     return run
 
 
-@pytest.mark.parametrize("library", ["stable-baselines3", "torchrl", "rllib"])
-def test_the_example_learns_to_communicate(python, library):
-    printed = python(library, ROOT / "examples" / f"{library.replace('-', '_')}_ppo.py")
-    print(printed)
-    figures = re.search(r"accuracy (\S+), with shuffled messages (\S+)", printed)
-    accuracy, shuffled = map(float, figures.groups())
+TINY = {"stable-baselines3": "--steps=2000", "torchrl": "--batches=2", "rllib": "--batches=2"}
+
+
+def run_example(python, library, folder, *flags):
+    """The accuracies that it prints, with and without shuffling, if its run and report agree."""
+    script = ROOT / "examples" / f"{library.replace('-', '_')}_ppo.py"
+    print(printed := python(library, script, "--out", folder, *flags))
+    figures = re.search(r"accuracy (\S+), with shuffled messages ([\d.]+)", printed)
+    run = load_run(folder)
+    assert f"{run.results['accuracy']['validation']:.3f}" == figures[1]
+    assert run.name in (folder / "report.html").read_text("utf-8")
+    return map(float, figures.groups())
+
+
+@pytest.mark.parametrize("library", TINY)
+def test_the_example_learns_to_communicate(python, library, tmp_path):
+    accuracy, shuffled = run_example(python, library, tmp_path / "run")
     assert accuracy >= 0.9
     assert accuracy - shuffled >= 0.6
+
+
+@pytest.mark.parametrize("library", TINY)
+def test_the_example_takes_the_concept_game(python, library, tmp_path):
+    _, shuffled = run_example(python, library, tmp_path / "run", "--game=concept", TINY[library])
+    assert load_run(tmp_path / "run").game.game == "concept"
+    assert shuffled == pytest.approx(0.5, abs=0.05)
 
 
 CHECKS = {
@@ -74,9 +94,15 @@ for view in (hrg_env.sender_env, hrg_env.receiver_env):
     check_env(view())
     model = PPO("MlpPolicy", view(), n_steps=64, seed=0, device="cpu").learn(64)
     assert list(model.ep_success_buffer) == [info["r"] for info in model.ep_info_buffer] != []
+
+    check_env(view(pixels=True, distractors=2))
+    pixels = view(pixels=True, distractors=2)
+    model = PPO("MultiInputPolicy", pixels, n_steps=16, batch_size=16, n_epochs=1, device="cpu")
+    assert len(model.learn(16).ep_info_buffer) > 0
 """,
     "torchrl": """
-from torchrl.envs import PettingZooWrapper, check_env_specs
+import gymnasium
+from torchrl.envs import GymWrapper, PettingZooWrapper, check_env_specs
 import hrg_env
 
 forms = {hrg_env.parallel_env: ("sender", "receiver"), hrg_env.env: ("sender_0", "receiver_0")}
@@ -92,6 +118,11 @@ for form, (sender, receiver) in forms.items():
         assert steps["next", sender, "reward"].sum() == rewards[-1]
         assert steps["next", receiver, "reward"].sum() == rewards[-1]
     assert set(rewards) == {False, True}
+
+for name, turns in {"hrg/Sender-v0": 3, "hrg/Receiver-v0": 1}.items():
+    envs = gymnasium.make_vec(name, 4, autoreset_mode="SameStep", fixed_length=True)
+    steps = GymWrapper(envs, categorical_action_encoding=True).rollout(6, break_when_any_done=False)
+    assert steps["next", "done"].sum() == 4 * 6 // turns
 """,
     "rllib": """
 import ray
