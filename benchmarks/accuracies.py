@@ -30,7 +30,7 @@ def world(attributes, values, **rules):
     return GameConfig(attributes=attributes, values=values, **rules)
 
 
-WORLDS = [(3, 4), (3, 8), (3, 16), (4, 4), (4, 8), (5, 4)]
+WORLDS = [(3, 4), (3, 8), (3, 16), (4, 8)]
 NAMING, CONCEPT, REINFORCE = (
     {"game": "reconstruction"},
     {"game": "concept"},
@@ -62,7 +62,7 @@ TABLES = {
         ),
         "D(3,4), aware, to generic": (world(3, 4, **CONCEPT, context=True), {"holdout": "generic"}),
         "D(3,4), rival": (world(3, 4, **CONCEPT, distractor_sampling="rival"), {}),
-        "D(3,4), REINFORCE": (world(3, 4, **CONCEPT), REINFORCE),
+        "D(3,4), REINFORCE": (world(3, 4, **CONCEPT), {**REINFORCE, "seeds": range(3)}),
     },
     "concise": {
         "D(3,4)": (world(3, 4), {"preset": "concise", "seeds": range(10)}),

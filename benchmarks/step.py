@@ -1,6 +1,7 @@
 """The `paper` training step on D(4,8) against the plain PyTorch version, in one run.
 
-python benchmarks/step.py          # one CPU core, with and without `compile`
+python benchmarks/step.py          # one CPU core
+python benchmarks/step.py compile  # also with `compile`, which takes minutes to start
 python benchmarks/step.py cuda     # also a stack of 40 runs, and the time for the whole paper
 """
 
@@ -17,7 +18,7 @@ from hrg_training.loop.devices import cpu_threads
 from hrg_training.loop.trainer import Trainer
 from hrg_training.planning.jobs import plan
 
-STEPS, REPEATS, STACKED = 40, 15, 40
+STEPS, REPEATS, STACKED = 20, 9, 40
 
 
 def plain_epoch(trainer):
@@ -39,7 +40,9 @@ def plain_epoch(trainer):
     return train_epoch
 
 
-def main(device="cpu"):
+def main(mode="cpu"):
+    device = "cuda" if mode == "cuda" else "cpu"
+    clock = time.perf_counter if device == "cuda" else time.process_time
     seeds = range(STACKED if device == "cuda" else 1)
     jobs = plan({"attributes": 4, "values": 8}, {"preset": "paper"}, seeds, None, device=device)
     trainers = [Trainer(job) for job in jobs]
@@ -52,16 +55,17 @@ def main(device="cpu"):
         stack, epochs = Stack(trainers), dict.fromkeys(range(STACKED), (order, generator))
         versions["stacked"] = lambda: stack.train_epoch(epochs), STACKED
     else:
-        compiled = Trainer(replace(jobs[0], settings=replace(jobs[0].settings, compile=True)))
         versions["ours"] = lambda: trainers[0].train_epoch(order, generator), 1
+    if mode == "compile":
+        compiled = Trainer(replace(jobs[0], settings=replace(jobs[0].settings, compile=True)))
         versions["compiled"] = lambda: compiled.train_epoch(order, generator), 1
 
     rates = {name: [] for name in versions}
     for _ in range(1 + REPEATS):  # in turns, so that a busy moment slows both
         for name, (train, runs) in versions.items():
-            start = time.perf_counter()
+            start = clock()
             train()
-            rates[name].append(runs * STEPS / (time.perf_counter() - start))
+            rates[name].append(runs * STEPS / (clock() - start))
     for name, (first, *timed) in rates.items():
         ratios = [rate / other for rate, other in zip(timed, rates["plain"][1:], strict=True)]
         print(
