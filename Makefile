@@ -4,10 +4,13 @@ BIN := .venv/bin
 TESTS ?= tests/env tests/evaluation tests/benchmark/test_slurm.py tests/training/test_locks.py \
 	tests/training/test_run_folder.py tests/benchmark/test_command.py tests/report/test_report.py
 
-.PHONY: demo test test-floors test-external lint
+.PHONY: demo docs test test-floors test-external lint
 
 demo: .venv/package  ## Train the default pair
 	$(BIN)/hrg train
+
+docs: .venv/docs  ## Build the manual into site/; a broken link is an error
+	$(BIN)/mkdocs build
 
 test: .venv/tools
 	$(BIN)/pytest -n 2
@@ -29,11 +32,22 @@ lint: .venv/tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# On Linux, pip's PyTorch brings several GB of CUDA libraries. uv can ask for the CPU build.
 .venv/package: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	@if [ "$$(uname)" = Linux ] && ! command -v nvidia-smi >/dev/null && ! test -x $(BIN)/torchrun; then \
+		echo "There is no NVIDIA GPU: installing the CPU build of PyTorch."; \
+		$(BIN)/python -m pip install --quiet 'uv>=0.8' \
+		&& $(BIN)/uv pip install --quiet --python $(BIN)/python --torch-backend cpu torch \
+		|| echo "That failed, so pip will take its usual build, of several GB."; \
+	fi
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
 .venv/tools: .venv/package
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@
+
+.venv/docs: .venv/package
+	$(BIN)/python -m pip install --quiet --editable '.[docs]'
 	touch $@

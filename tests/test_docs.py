@@ -1,9 +1,13 @@
 """The manual's snippets run, and its links lead somewhere."""
 
 import re
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
+
+from hrg_env import GameConfig
+from hrg_training import TrainConfig
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -28,3 +32,10 @@ def test_the_links_lead_to_a_file_and_a_heading(page):
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
             slugs = [re.sub(r"[^\w\- ]", "", h).lower().replace(" ", "-") for h in headings]
             assert anchor in slugs, f"{file}#{anchor}"
+
+
+@pytest.mark.parametrize("settings", [GameConfig, TrainConfig])
+def test_the_manual_names_every_setting(settings):
+    page = "game.md" if settings is GameConfig else "training.md"
+    text = (ROOT / "docs" / page).read_text("utf-8").replace("`--", "`").replace("-", "_")
+    assert [field.name for field in fields(settings) if f"`{field.name}`" not in text] == []

@@ -29,4 +29,4 @@ jobs:
       - run: lint-imports
       - run: pytest -n 2
       - if: runner.os == 'Linux'
-        run: make test-floors
+        run: make docs test-floors

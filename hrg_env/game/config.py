@@ -84,20 +84,32 @@ class GameConfig:
         None, "a table with a row for each object, in place of attributes and values"
     )
     features: Any = setting(
-        None, "a .npy array with the vector or image that agents see of each row"
+        None, "a .npy file with a vector or image for each object, which the agents see"
     )
     pixels: bool = setting(False, "the agents see the objects as drawn pictures")
-    levels: Sequence[int] | None = setting(None, "the numbers of relevant attributes to draw (all)")
-    distractors: int = setting(10, "candidates beside the target")
-    distractor_sampling: Sampling = setting("unbalanced", "how distractors are drawn")
+    levels: Sequence[int] | None = setting(None, "how many attributes may matter in a round (any)")
+    distractors: int = setting(10, "hierarchical: wrong candidates beside the right one")
+    distractor_sampling: Sampling = setting(
+        "unbalanced",
+        "how wrong candidates are drawn: unbalanced, balanced or symmetric in the "
+        "hierarchical game; unbalanced, shared or rival in the concept game",
+    )
     context: bool = setting(False, "the sender sees the distractors too")
-    game_size: int = setting(10, "concept: the targets that an agent sees, and as many distractors")
-    granularity: Granularity = setting("mixed", "concept: train on all contexts, or on one kind")
-    sampled_context: bool = setting(False, "concept: a data set draws each round's context")
-    vocab_size: int | None = setting(None, "symbols, with the end symbol 0 (the paper's rule)")
-    vocab_factor: int = setting(3, "f in the paper's rule for the vocabulary, f (k + 1) + 1")
+    game_size: int = setting(10, "concept: how many targets, and how many distractors, a round has")
+    granularity: Granularity = setting(
+        "mixed", "concept: train on distractors near the concept (fine), far from it, or both"
+    )
+    sampled_context: bool = setting(
+        False, "concept: draw how near each round's distractors are, and do not list every case"
+    )
+    vocab_size: int | None = setting(
+        None, "how many symbols there are, with the end symbol 0 (see --vocab-factor)"
+    )
+    vocab_factor: int = setting(
+        3, "the default vocabulary has this factor x (values + 1) + 1 symbols"
+    )
     max_length: int | None = setting(None, "most symbols in a message (one per attribute)")
-    fixed_length: bool = setting(False, "always say max_length symbols; 0 is an ordinary one")
+    fixed_length: bool = setting(False, "always say max_length symbols; 0 then ends no message")
     noise: float = setting(0.0, "the probability that a symbol is heard as another")
     symbol_cost: float = setting(0.0, "taken from both rewards for each symbol before the end")
     channel: OwnChannel | None = field(default=None, hash=False)  # from Python only

@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--out", type=Path, default="report.html", metavar="FILE", help="the page (report.html)")
     add("--csv", type=Path, metavar="FILE", help="also write a row for each run or language")
     add("--figures", type=Path, metavar="DIR", help="also write the runs' charts, a file each")
-    add("--format", choices=("pdf", "svg"), help="of those files (pdf)")
+    add("--format", choices=("pdf", "svg"), help="the format of the charts' files (pdf)")
     add("--title", metavar="TEXT", help="the page's heading")
     add("--scores", choices=get_args(Scores), help="for a file: all adds AMI, TRE and many more")
     reading.add_reading_flags(parser)

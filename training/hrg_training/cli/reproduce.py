@@ -48,7 +48,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--seeds", type=int, nargs="+", metavar="N", help="a run for each (0 to 4; appendix-b: 0)")
     add("--epochs", type=int, metavar="N", help="stop early; a later command may go on to more")
     add("--preset", choices=("paper", "fast"), default="paper", help="the agents (paper)")
-    add("--out", type=Path, default="runs/reproduce", metavar="DIR", help="(runs/reproduce)")
+    add(
+        "--out",
+        type=Path,
+        default="runs/reproduce",
+        metavar="DIR",
+        help="where the runs and tables go (runs/reproduce)",
+    )
     add(
         "--device",
         choices=("auto", "cpu", "cuda"),

@@ -33,8 +33,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="WORD",
         help="an object that the receiver sees; may be repeated (all objects)",
     )
-    add("--sender", type=int, default=0, metavar="N", help="which one of a population (0)")
-    add("--receiver", type=int, default=0, metavar="N", help="the same for the receiver (0)")
+    add("--sender", type=int, default=0, metavar="N", help="which sender of a population (0)")
+    add("--receiver", type=int, default=0, metavar="N", help="which receiver of a population (0)")
 
 
 def run(args: Namespace) -> None:

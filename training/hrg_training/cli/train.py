@@ -62,7 +62,7 @@ def add_arguments(
     add("--stack", action="store_true", help=STACK_HELP)
     add("--tensorboard", action="store_true", help="also log to TensorBoard, in each run's folder")
     add_settings(parser, "the game", GameConfig, GameConfig.__dataclass_fields__)
-    title = "training (the preset, fast by default, fills in the rest)"
+    title = "training (what you leave out comes from --preset, which is fast by default)"
     add_settings(
         parser,
         title,

@@ -57,18 +57,28 @@ class TrainConfig:
     The budget of `fast` depends on the game, so `epochs` and `steps` stay `None` until training.
     """
 
-    preset: Literal["fast", "concise", "paper"] = setting("paper", "where unset values come from")
-    algorithm: Literal["gumbel", "reinforce"] = setting("gumbel", "how the sender gets a gradient")
-    holdout: Holdout = setting("objects", "what only the test has (objects; in concept, concepts)")
+    preset: Literal["fast", "concise", "paper"] = setting(
+        "paper", "fills in the settings that you leave out"
+    )
+    algorithm: Literal["gumbel", "reinforce"] = setting(
+        "gumbel", "train the sender by Gumbel-softmax or by REINFORCE"
+    )
+    holdout: Holdout = setting(
+        "objects", "what is kept for the test rounds (objects; in the concept game, concepts)"
+    )
     data_seed: int | None = setting(None, "the data set's seed (the run's seed)")
 
-    epochs: int | None = setting(300, "the budget, in passes over the training rounds")
-    steps: int | None = setting(None, "the budget, in batches")
-    patience: int | None = setting(None, "stop after this many epochs without a better validation")
+    epochs: int | None = setting(300, "how long to train, in passes over the training rounds")
+    steps: int | None = setting(None, "how long to train, in batches")
+    patience: int | None = setting(
+        None, "stop after this many epochs without a better validation accuracy"
+    )
     batch_size: int = setting(32, "rounds in a step")
-    learning_rate: float = setting(0.0005, "Adam's rate")
-    weight_decay: float = setting(0.0, "decoupled, as in AdamW")
-    anneal: bool = setting(False, "warm the rate up, then let it and the entropy bonus fall to 0")
+    learning_rate: float = setting(0.0005, "Adam's learning rate")
+    weight_decay: float = setting(0.0, "weight decay, as in AdamW")
+    anneal: bool = setting(
+        False, "warm the learning rate up, then let it and the entropy bonus fall to 0"
+    )
     freeze: Literal["none", "sender", "receiver"] = setting("none", "an agent that does not learn")
 
     cell: Literal["gru", "lstm", "rnn", "transformer", "none"] = setting(
@@ -76,41 +86,50 @@ class TrainConfig:
     )
     hidden_size: int = setting(256, "the width of the agents' hidden state")
     embedding_size: int = setting(128, "recurrent: the width of a symbol's embedding")
-    input_gain: float = setting(1.0, "recurrent: scales the receiver's first symbol embeddings")
+    input_gain: float = setting(1.0, "recurrent: scales the receiver's initial symbol embeddings")
     layer_norm: bool = setting(False, "normalise the sender's state before its logits")
     attention: Literal["none", "gate", "softmax", "mask"] = setting(
-        "none", "how the sender ignores values: gate and softmax learn it, mask is told"
+        "none",
+        "how the sender ignores irrelevant values: gate and softmax learn to, mask hides them",
     )
 
     temperature: float = setting(1.5, "gumbel: the first temperature")
-    temperature_decay: float | None = setting(0.99, "gumbel: its factor after each epoch")
-    min_temperature: float = setting(0.5, "gumbel: where it stops falling")
+    temperature_decay: float | None = setting(
+        0.99, "gumbel: the temperature's factor after each epoch"
+    )
+    min_temperature: float = setting(0.5, "gumbel: the lowest temperature")
     straight_through: bool = setting(False, "gumbel: send one-hot symbols, with the soft gradient")
     compile: bool = setting(False, "gumbel: use torch.compile, which takes minutes to start")
     reward_only: bool = setting(False, "reinforce: both agents learn from the game's reward alone")
-    entropy_bonus: float = setting(0.0, "the weight of the sender's entropy")
-    entropy_penalty: float = setting(0.0, "taken from that weight, in full by the run's end")
-    length_cost: float = setting(0.0, "the cost of each symbol")
+    entropy_bonus: float = setting(
+        0.0, "a reward for the sender's entropy, which keeps it exploring"
+    )
+    entropy_penalty: float = setting(
+        0.0, "a cost on the sender's entropy, which grows to this over the run"
+    )
+    length_cost: float = setting(0.0, "what each symbol adds to the loss")
     length_cost_power: float = setting(
-        0.0, "scales that cost by the batch's accuracy to this power"
+        0.0, "multiply the length cost by the batch's accuracy to this power"
     )
 
     analyze_every: int | None = setting(None, "log the language scores every so many epochs")
-    senders: int = setting(1, "the senders of a population; each step trains one pair")
-    receivers: int = setting(1, "its receivers")
+    senders: int = setting(1, "how many senders there are; each step trains one random pair")
+    receivers: int = setting(1, "how many receivers there are")
     pairs: Sequence[Pair] | None = setting(None, "who plays whom, as SENDER:RECEIVER from 0 (all)")
     sender_speeds: Sequence[float] | None = setting(
         None, "each sender's factor on the learning rate"
     )
-    receiver_speeds: Sequence[float] | None = setting(None, "the same for each receiver")
-    generations: int = setting(1, "train this many times for the budget, with new learners between")
+    receiver_speeds: Sequence[float] | None = setting(
+        None, "each receiver's factor on the learning rate"
+    )
+    generations: int = setting(1, "train this many times, and replace agents in between")
     new_learner: Literal["receiver", "sender", "both"] = setting(
         "receiver", "who is replaced between generations"
     )
     imitation_steps: int | None = setting(
         None, "a new sender first imitates the old one for these steps"
     )
-    imitation_rounds: int = setting(100, "the rounds in which it has heard the old one")
+    imitation_rounds: int = setting(100, "the rounds in which a new sender hears the old one")
 
     def __post_init__(self) -> None:
         for field in fields(self):
