@@ -1,4 +1,4 @@
-"""MkDocs hooks. A link to a file outside docs/, such as an example, leads to a page with its text."""
+"""MkDocs hooks: a link to a file outside docs/, such as an example, gets a page with its text."""
 
 import re
 from pathlib import Path
