@@ -18,6 +18,8 @@ theme:
   font: false
   features: [navigation.sections, navigation.footer, content.code.copy, search.highlight]
 
+extra_css: [site.css]
+
 markdown_extensions:
   - pymdownx.highlight
   - pymdownx.superfences
@@ -32,7 +34,6 @@ plugins:
           options:
             show_root_heading: true
             show_source: false
-            show_if_no_docstring: true
             merge_init_into_class: true
             separate_signature: true
             docstring_section_style: list

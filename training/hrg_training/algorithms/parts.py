@@ -30,8 +30,9 @@ _LEAST_STEPS = 8  # in an epoch, each of which has its overhead
 def from_parts(name: str, *, space: Space | None = None, **arguments: Any) -> Algorithm:
     """An algorithm that calls `train` with these arguments, for as long as a task's budget lasts.
 
-    >>> from_parts("wide", hidden_size=256, algorithm="reinforce").given
-    'labels'
+    Examples:
+        >>> from_parts("wide", hidden_size=256, algorithm="reinforce").given
+        'labels'
 
     Args:
         space: the values that tuning may try for training settings. Unless given, it tries factors

@@ -19,8 +19,9 @@ from hrg_training.settings.agents import Network
 def train(game: GameConfig | Dataset | None = None, *, seed: int = 0, **options: Any) -> Run:
     """Train one pair in this process. The options are those of `train_seeds`.
 
-    >>> train(GameConfig(attributes=2), holdout="abstractions", epochs=2, progress=False).seed
-    0
+    Examples:
+        >>> train(GameConfig(attributes=2), holdout="abstractions", epochs=2, progress=False).seed
+        0
     """
     if "seeds" in options:
         raise InputError("train takes one seed: train_seeds takes several.")

@@ -34,11 +34,12 @@ def assess(
 ) -> Run:
     """Score two policies as `train` scores its agents, and give a `Run` like any other.
 
-    >>> from hrg_env import GameConfig, make_dataset
-    >>> from hrg_env.policies import scripted_pair
-    >>> game = GameConfig(attributes=2)
-    >>> assess(*scripted_pair(game), make_dataset(game)).results["accuracy"]["test"]
-    1.0
+    Examples:
+        >>> from hrg_env import GameConfig, make_dataset
+        >>> from hrg_env.policies import scripted_pair
+        >>> game = GameConfig(attributes=2)
+        >>> assess(*scripted_pair(game), make_dataset(game)).results["accuracy"]["test"]
+        1.0
 
     Args:
         data: the data set on whose training rounds the two have learned.
