@@ -14,6 +14,7 @@ from hrg_training.settings.config import TrainConfig
 from hrg_training.settings.fast import fast_values, is_quick
 
 _MOST_VALUES = 50  # features without a table have a value for each item, and share their words
+_MANY_CONCEPTS = 1_000
 _MEANT = {"lr": "learning_rate", "loss": "objective"}
 
 # Settings that have an effect only where another has one of these values.
@@ -79,6 +80,8 @@ def _budget(game: GameConfig, settings: TrainConfig) -> int:
     """One rule for all worlds: it grows with the number of values to find words for."""
     values = min(game.num_features, _MOST_VALUES) if game.features else game.num_features
     steps = (125 if is_quick(vars(settings)) else 500) * math.ceil(math.sqrt(2 * values))
+    if is_quick(vars(settings)) and math.prod(k + 1 for k in game.value_counts) > _MANY_CONCEPTS:
+        steps *= 2
     if settings.cell == "transformer":
         steps //= 2
     if settings.algorithm == "reinforce":  # its gradients are noisier
