@@ -3,7 +3,6 @@
 import ast
 import importlib
 import inspect
-import json
 import re
 import subprocess
 import sys
@@ -154,9 +153,6 @@ def test_a_line_may_only_gain_optional_parameters_and_choices(now, accepted):
 def examples():
     for path in sorted(EXAMPLES.rglob("*.py")):
         yield pytest.param(path.read_text("utf-8"), id=path.name)
-    for path in sorted(EXAMPLES.rglob("*.ipynb")):
-        cells = [cell for cell in json.loads(path.read_bytes())["cells"] if "outputs" in cell]
-        yield pytest.param("\n".join("".join(cell["source"]) for cell in cells), id=path.name)
 
 
 @pytest.mark.parametrize("source", list(examples()))

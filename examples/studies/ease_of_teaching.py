@@ -1,50 +1,51 @@
-"""Do new receivers make a language more compositional? After Li and Bowling (2019)."""
+"""Do new receivers make a language more structured?
 
-from functools import partial
+After Li and Bowling (2019). The claims: replacing the receiver again and again makes the sender's
+language more compositional, and a compositional language is learned faster than the same messages
+dealt to other objects.
+"""
 
 import matplotlib.pyplot as plt
 import numpy as np
 
-from hrg_agents import FeedforwardReceiver
-from hrg_env import GameConfig, evaluate, make_dataset
-from hrg_env.evaluation import topsim
-from hrg_training import train_seeds
+from hrg_env import GameConfig
+from hrg_training import sweep
+from hrg_training.baselines import ease_of_teaching
 
-RULES = {"distractors": 4, "vocab_size": 8, "fixed_length": True, "samples_per_level": 200}
-GAME = GameConfig(attributes=2, values=(8, 4), distractor_sampling="symmetric", **RULES)
-TRAINING = {"algorithm": "reinforce", "reward_only": True, "entropy_bonus": 0.3, "anneal": False}
-AGENTS = {"hidden_size": 100, "batch_size": 100, "learning_rate": 0.003, "weight_decay": 0}
-
-
-def watch(epoch, *, resets):
-    """Log topsim over the 32 concepts, and replace the receiver after the epochs in `resets`."""
-    rounds = epoch.data.train
-    _, each = np.unique(rounds.concepts, axis=0, return_index=True)
-    messages = evaluate(*epoch.policies(), rounds[each]).messages
-    epoch.log(topsim=topsim(rounds.concepts[each], messages, fixed_length=True))
-    if epoch.number in resets:
-        epoch.receiver.load_state_dict(FeedforwardReceiver(GAME, hidden_size=100).state_dict())
-        epoch.optimizer.state.clear()
+WORLD = {"attributes": 2, "values": (8, 4), "levels": [2], "samples_per_level": 200}
+RULES = {"distractors": 4, "distractor_sampling": "symmetric"}
+GAME = GameConfig(vocab_size=8, fixed_length=True, **WORLD, **RULES)
+REWARD = {"algorithm": "reinforce", "reward_only": True, "entropy_bonus": 0.3, "entropy_penalty": 0}
+TRAINING = {"learning_rate": 0.003, "weight_decay": 0, "anneal": False, "batch_size": 100}
 
 
-def main(seeds=range(5), epochs=48, lifetime=8, figure="ease_of_teaching.png"):
-    data = make_dataset(GAME, holdout=None, levels=[2])
-    settings = {"epochs": epochs, **TRAINING, **AGENTS}
-    _, panels = plt.subplots(1, 2, figsize=(9, 3.6), layout="constrained")
-    regimes = {"one receiver": [], "new receivers": list(range(lifetime, epochs, lifetime))}
-    for name, resets in regimes.items():
-        runs = train_seeds(data, seeds=seeds, callback=partial(watch, resets=resets), **settings)
-        steps = [line["steps"] for line in runs[0].metrics]
-        for axes, score in zip(panels, ("topsim", "validation_accuracy"), strict=True):
-            curves = np.array([[line[score] for line in run.metrics] for run in runs], float)
-            axes.plot(steps, curves.mean(0), label=name)
-            axes.fill_between(steps, curves.min(0), curves.max(0), alpha=0.2)
-            axes.set(xlabel="steps", ylabel=score.replace("_", " "))
-            print(f"{name}: last {score} {curves[:, -1].round(3)}")
-        shuffled = [run.results["shuffled_accuracy"]["validation"] for run in runs]
-        print(f"{name}: with shuffled messages {np.round(shuffled, 3)}")
-    panels[0].legend(title="mean and range of seeds")
-    plt.savefig(figure)
+def main(seeds=range(5), receivers=6, lifetime=8, lesson=100):
+    regimes = {
+        "one receiver": {"epochs": receivers * lifetime},
+        "new receivers": {"epochs": lifetime, "generations": receivers, "new_learner": "receiver"},
+    }
+    settings = {"hidden_size": 100, "holdout": None, "analyze_every": 1, **REWARD, **TRAINING}
+    runs = sweep(GAME, {"regime": regimes}, setup=lambda regime: regime, seeds=seeds, **settings)
+
+    _, (left, right) = plt.subplots(1, 2, figsize=(9, 3.6), layout="constrained")
+    for name in regimes:
+        group = [run for run in runs if run.variables["regime"] == name]
+        steps = [line["steps"] for line in group[0].metrics]
+        curves = np.array([[line["topsim_distinct"] for line in r.metrics] for r in group], float)
+        left.plot(steps, curves.mean(0), label=name)
+        left.fill_between(steps, curves.min(0), curves.max(0), alpha=0.2)
+        # A pupil's mean accuracy while it learns, minus that with the messages dealt anew.
+        ease = [ease_of_teaching(r.data.train, r.messages, steps=lesson).ease for r in group]
+        right.scatter(curves[:, -1], ease)
+        print(f"{name}: topsim {curves[:, -1].round(2)}, ease of teaching {np.round(ease, 3)}")
+        for score in ("accuracy", "shuffled_accuracy"):
+            print(f"  {score} {np.round([run.results[score]['validation'] for run in group], 2)}")
+    left.set(xlabel="steps", ylabel="topsim")
+    left.legend(title="mean and range of seeds")
+    right.set(xlabel="topsim at the end", ylabel="ease of teaching")
+    right.axhline(0, linestyle=":", color="grey")
+    plt.savefig("ease_of_teaching.png")
+    return runs
 
 
 if __name__ == "__main__":

@@ -1,51 +1,67 @@
-"""Do frequent concepts get shorter messages? After Rita, Chaabouni and Dupoux (2020), "LazImpa"."""
+"""Do frequent objects get shorter messages?
+
+After Chaabouni, Kharitonov, Dupoux and Baroni (2019), and Rita, Chaabouni and Dupoux (2020),
+"LazImpa". The claims: standard agents give frequent objects long messages. A lazy sender and an
+impatient receiver together give them short ones, and neither does so alone.
+"""
 
 from functools import partial
 
 import matplotlib.pyplot as plt
 import numpy as np
-from scipy.stats import spearmanr
 
 from hrg_agents import categorical, gumbel_noise, play, policy_gradient
-from hrg_env import Dataset, GameConfig, evaluate, make_dataset
-from hrg_training import train_seeds
+from hrg_env import Dataset, GameConfig, Rounds, evaluate
+from hrg_env.evaluation import abbreviation
+from hrg_training import sweep
 
-GAME = GameConfig(attributes=2, values=5, vocab_size=8, max_length=5, samples_per_level=400)
+GAME = GameConfig(game="reconstruction", attributes=1, values=25, vocab_size=10, max_length=6)
+TRAINING = {"learning_rate": 0.01, "weight_decay": 0, "hidden_size": 64}
 
 
-def objective(sender, receiver, batch, step, *, lazy_and_impatient):
+def objective(sender, receiver, batch, step, *, lazy, impatient):
     record = play(sender, receiver, batch, categorical(gumbel_noise(batch, step.generator)))
-    loss, cost = record.at_end(record.losses), 0
-    if lazy_and_impatient:
+    if impatient:  # the receiver guesses after every symbol
         read = record.ends.flip(1).cumsum(1).flip(1)  # [B, T] 1 up to the message's end
-        loss = (record.losses * read).sum(1) / read.sum(1)  # the receiver guesses all along
-        cost = record.hits.mean() ** 45 / 5  # symbols cost something once the pair succeeds
+        loss = (record.losses * read).sum(1) / read.sum(1)
+    else:
+        loss = record.at_end(record.losses)
+    cost = record.hits.mean() ** 45 / 5 if lazy else 0  # symbols cost once the pair succeeds
     sender_loss = policy_gradient(record.log_probabilities, -loss - cost * record.lengths)
     entropy = (record.entropies * record.spoken).sum(1) / record.spoken.sum(1)
-    return loss + sender_loss - (1 - step.progress) * entropy, {"length": record.lengths}
+    return loss + sender_loss - 0.5 * (1 - step.progress) * entropy, {}
 
 
-def main(seeds=range(5), steps=2000, figure="lazy_impatient.png"):
-    rng, even = np.random.default_rng(0), make_dataset(GAME, holdout=None, levels=[2])
-    rank = rng.permutation(np.arange(1, 26)).reshape(5, 5)  # a concept's frequency is 1 / rank
-    train_ranks, ranks = (rank[tuple(r.concepts.T)] for r in (even.train, even.validation))
-    chosen = rng.choice(len(even.train), 12_800, p=1 / train_ranks / np.sum(1 / train_ranks))
-    data = Dataset(even.train[chosen], even.validation, even.test)
+AGENTS = {
+    "standard": partial(objective, lazy=False, impatient=False),
+    "lazy": partial(objective, lazy=True, impatient=False),
+    "impatient": partial(objective, lazy=False, impatient=True),
+    "lazy and impatient": partial(objective, lazy=True, impatient=True),
+}
 
-    _, axes = plt.subplots(figsize=(6, 3.6), layout="constrained")
-    for name, both in {"standard": False, "lazy and impatient": True}.items():
-        own, lengths = partial(objective, lazy_and_impatient=both), []
-        for run in train_seeds(data, seeds=seeds, steps=steps, objective=own, weight_decay=0):
-            played = evaluate(*run.policies(), data.validation)
-            said = (played.messages != 0).sum(1)
-            lengths.append([said[ranks == r].mean() for r in range(1, 26)])
-            rho = spearmanr(range(25), lengths[-1]).statistic if said.std() else np.nan
-            print(f"{name}: length {np.mean(lengths[-1]):.2f}, with rank {rho:+.2f}, {played}")
-        axes.plot(range(1, 26), np.mean(lengths, 0), marker=".", label=name)
-        axes.fill_between(range(1, 26), np.min(lengths, 0), np.max(lengths, 0), alpha=0.2)
-    axes.set(xlabel="concept's rank by frequency", ylabel="symbols (mean and range of seeds)")
-    axes.legend()
-    plt.savefig(figure)
+
+def main(seeds=range(5), steps=1200):
+    ranks = np.arange(1, GAME.values + 1)
+    each = Rounds(GAME, objects=ranks[:, None] - 1, relevance=np.ones((len(ranks), 1), bool))
+    train = each[np.repeat(ranks - 1, 2000 // ranks)]  # an object's frequency is 1 / rank
+    data = Dataset(train, validation=each[np.repeat(ranks - 1, 20)], test=each[:0])
+    runs = sweep(data, {"objective": AGENTS}, seeds=seeds, steps=steps, **TRAINING)
+
+    _, axes = plt.subplots(figsize=(7.5, 3.6), layout="constrained")
+    for name in AGENTS:
+        group = [run for run in runs if run.variables["objective"] == name]
+        lengths = [(evaluate(*run.policies(), each).messages != 0).sum(1) for run in group]
+        axes.plot(ranks, np.mean(lengths, 0), marker=".", label=name)
+        print(f"{name}: length {np.average(lengths, 1, weights=1 / ranks).round(2)}")
+        correlations = [abbreviation(train.concepts, run.messages) for run in group]
+        print(f"  correlation of frequency and length {np.round(correlations, 2)}")
+        for score in ("train_accuracy", "validation_accuracy", "validation_shuffled_accuracy"):
+            values = [row[score] for row in runs.table if row["objective"] == name]
+            print(f"  {score} {np.round(values, 2)}")
+    axes.set(xlabel="object's rank by frequency", ylabel="symbols (mean of seeds)", ylim=(0, 6.2))
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    plt.savefig("lazy_impatient.png")
+    return runs
 
 
 if __name__ == "__main__":
