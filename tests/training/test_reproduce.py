@@ -1,3 +1,4 @@
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -141,7 +142,8 @@ def test_the_appendices_tables():
 def test_the_concept_studies_stand_beside_their_published_figures(tmp_path, in_process, capsys):
     parts = ["context", "zero-shot", "pragmatics"]
     planned = plan_experiments(parts, tmp_path, worlds=["3,4"], seeds=[0])
-    assert [job.settings.holdout for _, job in planned].count("concepts") == 4
+    holdouts = Counter(job.settings.holdout for _, job in planned)
+    assert holdouts == {"concepts": 4, "specific": 1, "generic": 1}
     paper = planned[0][1].settings
     assert (paper.hidden_size, paper.embedding_size, paper.learning_rate, paper.temperature) == (
         128,

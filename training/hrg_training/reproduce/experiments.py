@@ -145,7 +145,8 @@ def plan_experiments(
         raise InputError(f"{unknown[0]!r} is no part of the paper: choose from {', '.join(PARTS)}.")
     if preset != "paper" and "appendix-b" in parts:
         raise InputError("appendix-b searches the settings of the preset 'paper', and no other's.")
-    chosen = {e.name: e for part in parts for e in PARTS[part] if e.world in worlds}
+    # Parts may share an experiment, which is then run once.
+    chosen = {(e.name, *e.holdouts): e for part in parts for e in PARTS[part] if e.world in worlds}
     runs = []
     for experiment in chosen.values():
         settings: dict[str, Any] = {
