@@ -65,6 +65,7 @@ nav:
       - pitfalls.md
       - metrics.md
       - results.md
+      - landmarks.md
       - architecture.md
   - Reference:
       - run-folder.md
