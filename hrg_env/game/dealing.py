@@ -36,9 +36,11 @@ def most_rounds(config: GameConfig) -> int:
 def check_data_size(config: GameConfig, size: int) -> None:
     """Refuse a data set of `size` rounds if it would not fit."""
     if size > most_rounds(config):
+        sizes = [name for name in ("distractors", "game_size") if name in game_of(config).settings]
         raise InputError(
             f"A data set of {config.world} would pass the limit of {MAX_BYTES / 1e9:.0f} GB "
-            f"({most_rounds(config):,} such rounds): lower samples_per_level or distractors, "
+            f"({most_rounds(config):,} such rounds): lower "
+            f"{' or '.join(['samples_per_level', *sizes])}, choose fewer levels, "
             "or let hrg_env.env() or hrg_env.deal() draw fresh rounds without listing the world."
         )
 

@@ -3,6 +3,8 @@
 import hashlib
 import json
 import math
+import re
+import unicodedata
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,9 +21,10 @@ from hrg_env.tables import Line, key, read_table
 
 MAX_OBJECTS = 5_000  # different ones: drawing a round looks at each
 _MAX_ROWS = 1_000_000
-_NAME_HEADERS = ("", "name", "id")
+_NAME_HEADERS = ("name", "id")
 _FEWEST_NAMES = 10  # in fewer rows, an attribute may well have no value twice
-_NO_VALUE = ("", "_", "?", "nan", "n/a", "#n/a")
+# What people, R, pandas and spreadsheets (as in #DIV/0!) leave in a cell that has no value.
+_NO_VALUE = re.compile(r"|_|\?|NA|(?i:nan|n/a|<na>|null|#n/a|#[a-z/0]+[!?])")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -77,8 +80,13 @@ def object_table(source: Any, *, keep_repeats: bool) -> ObjectTable:
             lines.append((number, [" ".join(cell.split()) for cell in cells]))
             if len(lines) > _MAX_ROWS:
                 raise InputError(f"it has more rows than the limit of {_MAX_ROWS:,}.")
-        return _checked(names, lines if keep_repeats else _without_repeats(lines))
+        if keep_repeats:
+            return _checked(*_attribute_columns(names, lines))
+        # Twice: a repeat would hide a column of names, and names would hide a repeat.
+        names, lines = _attribute_columns(names, _without_repeats(lines))
+        return _checked(names, _without_repeats(lines))
     except InputError as error:
+        # The reader's advice names flags that only `hrg analyze` has.
         cause = str(error).replace(", or name its encoding with --encoding", "")
         cause = cause.replace("choose among its sheets with --sheet", "keep one of its sheets")
         raise InputError(f"{source if is_file else 'objects'}: {cause}") from None
@@ -100,39 +108,42 @@ def _without_repeats(lines: list[Line]) -> list[Line]:
     repeats = [number for number, cells in lines if first.setdefault(tuple(cells), number) < number]
     if repeats:
         warnings.warn(
-            f"Row {repeats[0]} repeats an earlier row, so it counts once ({len(repeats)} such "
-            "rows).",
+            f"Row {repeats[0]} repeats an earlier row's values, so the two count as one object "
+            f"(rows left out: {len(repeats):,}).",
             stacklevel=2,
         )
     return [(number, list(cells)) for cells, number in first.items()]
 
 
-def _checked(names: Sequence[str], lines: list[Line]) -> ObjectTable:
+def _attribute_columns(names: list[str], lines: list[Line]) -> tuple[list[str], list[Line]]:
+    """The table without its empty columns, and without those that name the objects."""
+    if len(lines) < 2:
+        return names, lines
+    columns = list(zip(*(cells for _, cells in lines), strict=True))
+    filled = [i for i, name in enumerate(names) if name or any(columns[i])]
+    kept = [i for i in filled if not _holds_names(names[i], columns[i])] or filled
+    for i in filled:
+        if i not in kept:
+            warnings.warn(
+                f"The column {names[i]!r} names the objects, so it is no attribute.", stacklevel=2
+            )
+    return [names[i] for i in kept], [(row, [cells[i] for i in kept]) for row, cells in lines]
+
+
+def _checked(names: list[str], lines: list[Line]) -> ObjectTable:
     if len(lines) < 2:
         raise InputError("it needs a header, and under it at least two different rows.")
-    numbers = [number for number, _ in lines]
-    columns = zip(*(cells for _, cells in lines), strict=True)
-    filled = [
-        (name, cells) for name, cells in zip(names, columns, strict=True) if name or any(cells)
-    ]
-    kept = [(name, cells) for name, cells in filled if not _holds_names(name, cells)] or filled
-    for name, cells in filled:
-        if (name, cells) not in kept:
-            warnings.warn(
-                f"The column {name!r} names the objects, so it is no attribute.", stacklevel=2
-            )
-    attributes = tuple(name for name, _ in kept)
-    if len(set(map(key, attributes))) < len(attributes) or "" in attributes:
-        raise InputError(f"each column needs a name of its own, and they are {list(attributes)}.")
+    if len(set(map(key, names))) < len(names) or "" in names:
+        raise InputError(f"each column needs a name of its own, and they are {names}.")
 
-    values = tuple(_words(name, cells, numbers) for name, cells in kept)
+    numbers = [number for number, _ in lines]
+    columns = list(zip(*(cells for _, cells in lines), strict=True))
+    values = tuple(_words(name, cells, numbers) for name, cells in zip(names, columns, strict=True))
     if math.prod(len(words) + 1 for words in values) >= 2**62:
         raise InputError("its values make too many combinations to number: remove some columns.")
     indices = [{word: index for index, word in enumerate(words)} for words in values]
-    coded = [
-        [index[cell] for cell in cells] for index, (_, cells) in zip(indices, kept, strict=True)
-    ]
-    table = ObjectTable(attributes, values, np.array(coded, np.int16).T.copy())
+    coded = [[index[cell] for cell in cells] for index, cells in zip(indices, columns, strict=True)]
+    table = ObjectTable(tuple(names), values, np.array(coded, np.int16).T.copy())
     if len(table.objects) > MAX_OBJECTS:
         raise InputError(
             f"it has {len(table.objects):,} different objects, and the limit is {MAX_OBJECTS:,}."
@@ -142,21 +153,26 @@ def _checked(names: Sequence[str], lines: list[Line]) -> ObjectTable:
 
 def _holds_names(header: str, cells: Sequence[str]) -> bool:
     """Whether a column tells which object a row is, and not what it is like."""
-    if key(header) in _NAME_HEADERS[1:]:
+    if key(header) in _NAME_HEADERS:
         return True
     all_differ = len(set(cells)) == len(cells)
-    return all_differ and (len(cells) >= _FEWEST_NAMES or key(header) in _NAME_HEADERS)
+    return all_differ and (len(cells) >= _FEWEST_NAMES or not header)
 
 
 def _words(name: str, cells: Sequence[str], numbers: Sequence[int]) -> tuple[str, ...]:
     """A column's different words, if each cell has one and they can tell objects apart."""
     spellings: dict[str, str] = {}
+    checked: set[str] = set()
     for number, cell in zip(numbers, cells, strict=True):
-        if key(cell) in _NO_VALUE:
+        if cell in checked:
+            continue
+        checked.add(cell)
+        if _NO_VALUE.fullmatch(cell):
+            only = f", only {cell!r}" if cell else ""
             raise InputError(
-                f"row {number} has no value for {name!r}: give it one, such as 'unknown'."
+                f"row {number} has no value for {name!r}{only}: give it one, such as 'unknown'."
             )
-        if (first := spellings.setdefault(key(cell), cell)) != cell:
+        if (first := spellings.setdefault(_plainly(cell), cell)) != cell:
             raise InputError(
                 f"row {number} has {cell!r} for {name!r}, and an earlier one {first!r}: spell "
                 "them alike."
@@ -164,12 +180,20 @@ def _words(name: str, cells: Sequence[str], numbers: Sequence[int]) -> tuple[str
     if len(spellings) == 1:
         raise InputError(
             f"every row from row {numbers[0]} on has {cells[0]!r} for {name!r}, so that concept "
-            "has "
-            "no possible distractor: remove the column."
+            "has no possible distractor: remove the column."
         )
     if len(spellings) > MAX_OBJECTS:
         raise InputError(
             f"{name!r} has {len(spellings):,} values, and the limit is {MAX_OBJECTS:,}."
         )
-    # Numbers come in their own order, so that 2 stands before 10.
-    return tuple(sorted(spellings.values(), key=lambda word: key(word).zfill(20 * word.isdigit())))
+    return tuple(sorted(spellings.values(), key=_place))
+
+
+def _plainly(word: str) -> str:
+    """What two spellings of one value have in common, such as `Sea` and `sea.`, or 4 and 4.0."""
+    return re.sub(r"\.0*$", "", key(unicodedata.normalize("NFKC", word)))
+
+
+def _place(word: str) -> str:
+    """What words are sorted by. Numbers come in their own order, so that 2 stands before 10."""
+    return word.zfill(20) if word.isdigit() else key(word)

@@ -60,6 +60,22 @@ def test_names_and_repeated_rows_are_left_out_with_a_warning(read):
         assert read(named) == read()
     with pytest.warns(UserWarning, match="Row 10 repeats"):
         assert read(ANIMALS + lines[1]) == read()
+    with pytest.warns(UserWarning, match="names the objects|Row 10 repeats") as caught:
+        assert read(f"{named}\ntwin,{lines[1]}") == read()
+    assert len(caught) == 2
+
+
+def test_a_tables_errors_name_no_flag_that_only_analyze_has(read):
+    with pytest.raises(InputError, match=r"save it as UTF-8\.$"):
+        read(ANIMALS + "écailles,2,air", "latin-1")
+
+
+def test_a_table_with_too_many_concepts_is_refused_before_their_contexts_are_sought(monkeypatch):
+    monkeypatch.delattr("hrg_env.games.concept.data.possible_contexts")
+    columns = dict(enumerate(np.unique(np.random.default_rng(0).random((9, 8)) < 0.5, axis=0).T))
+    config = GameConfig(game="concept", objects=columns, samples_per_level=10_000)
+    with pytest.raises(InputError, match="lower samples_per_level or game_size, choose fewer"):
+        make_dataset(config)
 
 
 @pytest.mark.parametrize(
@@ -67,6 +83,11 @@ def test_names_and_repeated_rows_are_left_out_with_a_warning(read):
     [
         (ANIMALS + "fur,,air", "row 10 has no value for 'legs'"),
         (ANIMALS + "Fur,2,air", "row 10 has 'Fur' for 'coat'"),
+        (ANIMALS + "fur,NA,air", "row 10 has no value for 'legs', only 'NA'"),
+        (ANIMALS + "fur,#DIV/0!,air", "row 10 has no value for 'legs'"),
+        (ANIMALS + "fur,4.0,air", "row 10 has '4.0' for 'legs', and an earlier one '4'"),
+        (ANIMALS + "fur,\uff14,air", "row 10 .* spell them alike"),
+        (ANIMALS + "fur,2,caf\xe9\nfur,4,cafe\u0301", "row 11 .* spell them alike"),
         (ANIMALS + "fur,2", "line 10 has 2 cells"),
         ("a,b\nx,yes\ny,yes", "row 2 on has 'yes' for 'b'.* no possible distractor"),
         ("a,A\nx,u\ny,v", "a name of its own"),

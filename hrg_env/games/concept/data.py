@@ -27,21 +27,18 @@ def data_rounds(
     if rivals and callable(holdout):
         raise InputError("A rival must come from its concept's split, so it needs a named holdout.")
     objects, relevance = _all_concepts(config, levels)
+    check_data_size(config, config.samples_per_level * len(objects))  # before the slow part
     held_out = _held_out(config, holdout, relevance.sum(axis=1), rng)
 
     possible = possible_contexts(config, objects, relevance, "mixed")
     seen = ~held_out  # the test keeps every context
     possible[seen] = possible_contexts(config, objects[seen], relevance[seen], config.granularity)
     repeats = math.ceil(config.samples_per_level / 2) if rivals else config.samples_per_level
-    check_data_size(
-        config,
-        config.samples_per_level
-        * (len(possible) if config.sampled_context else int(possible.sum())),
-    )
     if config.sampled_context:
         concepts = np.arange(len(objects)).repeat(repeats)
         contexts = pick_among(possible[concepts], 1, rng)[:, 0]
     else:
+        check_data_size(config, config.samples_per_level * int(possible.sum()))
         concepts, contexts = (each.repeat(repeats) for each in np.nonzero(possible))
     order = rng.permutation(len(concepts))
     concepts, contexts = concepts[order], contexts[order]
