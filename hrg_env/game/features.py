@@ -23,7 +23,7 @@ class Features:
 
     Attributes:
         shape: [R, d] for vectors, or [R, H, W, channels] for images.
-        digest: of its numbers. Two arrays are equal if their digests are.
+        digest: of its shape and its numbers. Two arrays are equal if their digests are.
         low, high, mean, deviation: over all of its numbers.
         path: the file that holds it, if one does.
     """
@@ -59,7 +59,7 @@ def features(source: Any) -> Features:
         if is_file:
             return _described(_mapped(source), path=str(Path(source).absolute()))
         return _described(np.array(source), path=None)
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, RuntimeError) as error:
         raise InputError(f"{source if is_file else 'features'}: {error}") from None
 
 
@@ -100,7 +100,9 @@ def _described(array: NDArray[Any], path: str | None) -> Features:
     if not 2 <= len(array) <= _MAX_ITEMS:
         raise InputError(f"it has {len(array):,} rows, and needs from 2 to {_MAX_ITEMS:,}.")
 
-    digest, size = hashlib.sha256(), max(1, _BLOCK // array[0].size)
+    # Images and the same numbers as flat vectors are different worlds.
+    digest = hashlib.sha256(repr(array.shape).encode())
+    size = max(1, _BLOCK // array[0].size)
     low, high, total, squares = np.inf, -np.inf, 0.0, 0.0
     for start in range(0, len(array), size):
         with np.errstate(over="ignore"):

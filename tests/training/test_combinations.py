@@ -121,6 +121,34 @@ def test_a_run_opens_resumes_and_reports_when_its_worlds_files_are_gone(
         assert text in page
 
 
+def test_one_half_is_not_called_the_best_that_a_tables_objects_give_away(train):
+    for world, name in (("grid", "judging each object alone"), ("table", "saying no to all")):
+        run = train(GameConfig(game="concept", game_size=2, **WORLDS[world]), steps=1)
+        assert list(run.results["deaf"]) == [name, "comparing the candidates"]
+        assert run.results["deaf"][name]["accuracy"]["validation"] == 0.5
+
+
+def test_images_and_the_same_numbers_as_vectors_are_different_runs(train, tmp_path):
+    images = WORLDS["images"]["features"]
+    flat = GameConfig(objects=TABLE, features=images.reshape(len(images), -1))
+    first = train(GameConfig(objects=TABLE, features=images), steps=1, out=tmp_path)
+    with pytest.raises(InputError, match="cannot change features"):
+        train(flat, steps=1, out=tmp_path, resume=True)
+    assert train(flat, steps=1, out=tmp_path, overwrite=True).condition != first.condition
+    assert load_run(tmp_path).game.features.array.shape == (7, 36)
+
+
+def test_a_runs_files_hold_no_path_and_lost_features_cost_no_run(hrg_train, tmp_path):
+    np.save("x.npy", WORLDS["items"]["features"])
+    assert hrg_train("--features=x.npy", "--steps=1", "--out=a")[0] == 0
+    stored = (tmp_path / "a/seed-0/config.json").read_text("utf-8")
+    assert tmp_path.name not in stored
+    (tmp_path / "alone.json").write_text(stored, "utf-8")
+    code, _, error = hrg_train("--config=alone.json", "--out=a", "--overwrite")
+    assert (code, ".npy: there is no such file" in error) == (2, True)
+    assert load_run("a").game.features.array.shape == (9, 5)
+
+
 def test_items_get_the_topsim_of_their_cosine_distances(train):
     from editdistance import distance
     from scipy.spatial.distance import cosine

@@ -33,6 +33,6 @@ def compare_candidates(config: GameConfig, seen: Seen, rng: Generator) -> Ints:
     return best.astype(np.int64)
 
 
-def judge_alone(config: GameConfig, seen: Seen, rng: Generator) -> Ints:
-    """[B, 2G] say no to all. An object by itself is as likely to be a target as not."""
+def say_no(config: GameConfig, seen: Seen, rng: Generator) -> Ints:
+    """[B, 2G] say no to all. In D(n,k), an object by itself is as likely a target as not."""
     return np.zeros((len(seen["candidates"]), 2 * config.game_size), np.int64)

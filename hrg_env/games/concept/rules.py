@@ -182,7 +182,9 @@ class Concept(Game):
         return {"context": rounds.contexts}
 
     def _deaf_rows(self, config: GameConfig) -> Mapping[str, Callable[[Seen, Generator], Ints]]:
-        rows = {"judging each object alone": deaf.judge_alone}
+        # Among a table's uneven objects, a receiver that judges each alone can beat one half.
+        plainest = "saying no to all" if config.objects else "judging each object alone"
+        rows = {plainest: deaf.say_no}
         if config.attributes <= deaf.MOST_ATTRIBUTES:
             rows["comparing the candidates"] = deaf.compare_candidates
         return {name: partial(answer, config) for name, answer in rows.items()}
@@ -195,6 +197,5 @@ class Concept(Game):
                 "learning_rate": 0.001,
                 "temperature": 2.0,
             }
-        return {
-            "budget_factor": 3 if algorithm == "gumbel" else 1
-        }  # a fifth of the concepts are new
+        # More steps, since a fifth of the concepts are new in the test.
+        return {"budget_factor": 3 if algorithm == "gumbel" else 1}

@@ -35,13 +35,13 @@ def _prepare(job: Job, folder: RunFolder, *, resume: bool) -> None:
         remove_partial_files(folder.path)
         folder.remove(ERROR)
     if not (resume and folder.has(CONFIG)):
+        folder.keep_features(job.game.features)  # first, since their file may be gone
         folder.clear()
-        folder.keep_features(job.game.features)
-        folder.write_json(CONFIG, job.config())
+        folder.write_config(job.config())
         return
     stored = folder.read_config()
     if stored["training"]["epochs"] != job.settings.epochs:
         folder.remove(RESULTS, LANGUAGE)
-        folder.write_json(CONFIG, {**stored, **job.config()})
+        folder.write_config({**stored, **job.config()})
     elif job.variables and job.variables != stored.get("variables"):  # the grid has grown
-        folder.write_json(CONFIG, {**stored, "variables": job.variables})
+        folder.write_config({**stored, "variables": job.variables})

@@ -112,6 +112,13 @@ class RunFolder:
     def write_json(self, name: str, content: Mapping[str, Any]) -> None:
         self.write(name, json.dumps(content, indent=1, allow_nan=False).encode() + b"\n")
 
+    def write_config(self, config: Mapping[str, Any]) -> None:
+        """Without the path of the features, since their copy lies beside `config.json`."""
+        game = dict(config["game"])
+        if features := game.get("features"):
+            game["features"] = {name: value for name, value in features.items() if name != "path"}
+        self.write_json(CONFIG, {**config, "game": game})
+
     def read_config(self) -> dict[str, Any]:
         if not self.has(CONFIG):
             raise InputError(f"{self.path} is not a run's folder: it has no {CONFIG}.")
@@ -129,10 +136,13 @@ class RunFolder:
 
     def keep_features(self, features: Features | None) -> None:
         """Copy the world's features into the folder, and remove those of an earlier run."""
-        name = _FEATURES.format(features.digest) if features else None
-        if features and name and not self.has(name):
-            with replacing(self.path / name) as file:
-                np.save(file, features.array)
+        name = None
+        if features:
+            array = features.array  # refuses a file that is gone, even if a copy is here
+            name = _FEATURES.format(features.digest)
+            if not self.has(name):
+                with replacing(self.path / name) as file:
+                    np.save(file, array)
         old = self.path.glob(_FEATURES.format("[0-9a-f]" * 16))
         self.remove(*(path.name for path in old if path.name != name))
 
@@ -239,9 +249,9 @@ def read_config(path: Path) -> dict[str, Any]:
         check_names(config.get("game", {}), GameConfig)
         check_names(config.get("training", {}), TrainConfig)
         if is_whole(config):
-            if features := config["game"].get("features"):
+            if isinstance(features := config["game"].get("features"), dict):
                 copy = path.with_name(_FEATURES.format(features["digest"]))
-                features["path"] = str(copy.absolute()) if copy.is_file() else features["path"]
+                features["path"] = str(copy.absolute())
             # A setting that is newer than the run gets its default, never the preset's value.
             config["game"] = game_to_json(game_from_json(config["game"]))
             settings = TrainConfig(**asdict(TrainConfig()) | config["training"])
