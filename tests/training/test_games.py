@@ -157,3 +157,14 @@ def test_the_benchmark_takes_any_game(tmp_path):
     ]
     assert run_benchmark(out=tmp_path).to_dict() == summary.to_dict()
     assert run_benchmark(["gumbel"], suite, out=tmp_path).to_dict() == summary.to_dict()
+
+
+def test_the_rows_of_a_breakdown_are_of_their_own_rounds(train):
+    run = train(GameConfig(game="concept", attributes=2, game_size=2, noise=0.1), steps=2)
+    played = evaluate(*run.policies(), run.data.validation)
+    rounds, by_level = played.rounds, run.results["shuffled_accuracy_by_level"]["validation"]
+    assert by_level[0] == played.shuffled_rewards[rounds.levels == 1].mean()
+    row, fine = run.results["by_group"]["context"][-1], rounds.contexts == 1
+    assert (row["level"], row["value"]) == (2, 1)
+    assert row["accuracy"]["validation"] == played.rewards[fine].mean()
+    assert row["measures"]["wholly_right"]["value"]["validation"] == played.hits[fine].mean()

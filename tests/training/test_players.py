@@ -9,10 +9,14 @@ from pettingzoo import test as zoo
 
 import hrg_env
 from hrg_env import GameConfig, InputError, evaluate
+from hrg_env.evaluation import analyze
 from hrg_training import load_run
 from hrg_training.loop.trainer import Trainer
 from hrg_training.planning.jobs import plan
 from hrg_training.report import figures
+from hrg_training.report.interventions import checks_of
+from hrg_training.report.players import population_tables
+from hrg_training.runs.conditions import Condition
 
 QUICK = {"preset": "fast", "hidden_size": 32}
 WORLD = GameConfig(attributes=2, distractor_sampling="symmetric", samples_per_level=40)
@@ -41,6 +45,28 @@ def test_pairs_that_never_met_are_scored_apart(train, tmp_path):
     assert population["languages"][0] == run.results["language"] != population["languages"][1]
     with pytest.raises(InputError, match="sender must be at most 1"):
         run.policies(sender=2)
+
+
+def test_a_pair_that_never_met_stands_for_nothing(train):
+    run = train(WORLD, **QUICK, steps=200, senders=2, receivers=2, pairs=[(0, 1), (1, 0)])
+    (stranger, met), (other_met, _) = run.results["cross_play"]
+    assert checks_of(run, 0)["accuracy"] == met > stranger + 0.3
+    assert population_tables(Condition([run]))[0].rows[1][1] == f"{min(met, other_met):.3f}"
+    assert run.results["warnings"] == []
+
+
+def test_every_language_score_of_a_population_is_of_one_sender(train):
+    run = train(GameConfig(game="concept", attributes=2), **QUICK, steps=2, senders=3)
+    said = {
+        split: set(map(tuple, evaluate(*run.policies(), rounds).messages.tolist()))
+        for split, rounds in run.data.splits.items()
+    }
+    reused = said["test"] & (said["train"] | said["validation"])
+    lexicon = {"size": len(said["train"]), "reuse_rate": len(reused) / len(said["test"])}
+    assert run.results["lexicon"] == lexicon
+    coarse, row = run.data.train.contexts == 0, run.results["by_group"]["context"][0]
+    alone = analyze(run.data.train.concepts[coarse], run.messages[coarse], vocab_size=16)
+    assert row["language"]["nmi"] == alone.nmi
 
 
 @pytest.mark.parametrize("algorithm", ["gumbel", "reinforce"])

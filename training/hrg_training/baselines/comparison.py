@@ -135,7 +135,7 @@ def _own_play(run: Run) -> tuple[dict[str, Said], list[Row]]:
         }
         tests = {split: Said(rounds, run._spoken[split]) for split, rounds in splits.items()}
         return tests, [Row(receiver=OWN, settings={}, **scores)]
-    sender, receiver = run.policies()
+    sender, receiver = run._first_pair()
     tests = {
         split: Said(rounds, speak(sender, rounds, np.random.default_rng(0)))
         for split, rounds in splits.items()

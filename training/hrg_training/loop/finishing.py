@@ -12,9 +12,9 @@ from hrg_training.loop.population import Population
 from hrg_training.loop.recording import record, write_ending
 from hrg_training.loop.scoring import sampled_messages
 from hrg_training.planning.jobs import Job
+from hrg_training.runs.languages import language_block
 from hrg_training.runs.populations import population_blocks
 from hrg_training.runs.run import Run
-from hrg_training.runs.scores import language_block
 from hrg_training.settings.agents import seeded, stream
 
 
@@ -42,9 +42,8 @@ def finish(
         last_epochs = {line["generation"]: line for line in metrics if "generation" in line}
         further["generations"] = list(last_epochs.values())
     pairs = [agents.policies(pair) for pair in agents.pairs]
-    first = pairs[0] if agents.pairs[0] == (0, 0) else agents.policies((0, 0))
     with seeded(stream(job.seed, "scoring"), rounds.device):
-        run = record(job, data, pairs, first, metrics, {**further, **counts})
+        run = record(job, data, pairs, metrics, {**further, **counts})
     if job.folder:
         run = write_ending(run, job.folder)
     return replace(run, _weights={k: weight.cpu() for k, weight in agents.state_dict().items()})

@@ -25,7 +25,7 @@ def record_pair(
         "steps": last.get("steps"),
         "train_seconds": None,
     }
-    return record(job, data, [(sender, receiver)], (sender, receiver), metrics, further)
+    return record(job, data, [(sender, receiver)], metrics, further)
 
 
 def learn_and_record(job: Job) -> Run:

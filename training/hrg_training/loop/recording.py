@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hrg_env import Dataset, Played, Policy
+from hrg_env import Dataset, Policy
 from hrg_env.game.noise import is_clean, transmit
 from hrg_env.play import speak
 from hrg_training.backends.worker import Failure
@@ -14,9 +14,10 @@ from hrg_training.planning.jobs import Job
 from hrg_training.runs.causal import causal_checks
 from hrg_training.runs.diagnosis import diagnose
 from hrg_training.runs.folder import HEARD, RESULTS, RunFolder
+from hrg_training.runs.languages import language_block, lexicon_block
 from hrg_training.runs.populations import play_in_turns
 from hrg_training.runs.run import Run
-from hrg_training.runs.scores import accuracy_blocks, language_block
+from hrg_training.runs.scores import accuracy_blocks
 from hrg_training.settings.games import own_parts
 
 _NEEDED_TO_PLAY = {"sender", "receiver", "sender_policy", "receiver_policy", "learn", "game"}
@@ -29,30 +30,35 @@ def record(
     job: Job,
     data: Dataset,
     pairs: Sequence[Pair],
-    first: Pair,
     metrics: list[dict[str, Any]],
     further: Mapping[str, Any],
 ) -> Run:
     """Play and score the `pairs`. Nothing is written yet.
 
     Args:
-        first: sender 0 and receiver 0, who stand for a population where one language is needed.
+        pairs: those that trained together. The first has sender 0, and stands for a population
+            where one language is needed.
         further: entries of `results.json` that only the caller knows.
     """
     splits = {**data.splits, **job.tests}
     played = {name: play_in_turns(pairs, rounds) for name, rounds in splits.items() if rounds}
-    train = played["train"]
-    messages, heard = train.messages, train.heard
-    if job.settings.senders > 1 or job.settings.receivers > 1:
+    said = {split: played[split].messages for split in data.splits if split in played}
+    heard = played["train"].heard
+    if job.settings.senders > 1:  # they took turns, so those messages mix their languages
         rng = np.random.default_rng(0)
-        messages = speak(first[0], data.train, rng)
-        heard = None if is_clean(job.game) else transmit(job.game, messages, rng)
-    results = {**accuracy_blocks(played), "language": language_block(data.train, messages)}
-    results |= further
+        said = {split: speak(pairs[0][0], splits[split], rng) for split in said}
+        heard = None if is_clean(job.game) else transmit(job.game, said["train"], rng)
+    messages = said["train"]
+    results = {
+        **accuracy_blocks(played, messages),
+        "lexicon": lexicon_block(said),
+        "language": language_block(data.train, messages),
+        **further,
+    }
     spoken = {}
     if _NEEDED_TO_PLAY & set(job.own):  # its files will not do to play again
-        spoken = _spoken(first[0], played, data, alone=list(pairs) == [first])
-        results["causal"] = _causal_or_cause(first, data)
+        spoken = {split: said[split] for split in said if split != "train"}
+        results["causal"] = _causal_or_cause(pairs[0], data)
 
     config = job.folder.read_config() if job.folder else job.config()
     results["warnings"] = diagnose(job.game, config, results, metrics, messages)
@@ -78,17 +84,6 @@ def write_ending(run: Run, folder: RunFolder) -> Run:
         folder.write_spoken(run._spoken)
     folder.write_json(RESULTS, run.results)
     return replace(run, folder=folder.path)
-
-
-def _spoken(
-    sender: Policy, played: Mapping[str, Played], data: Dataset, *, alone: bool
-) -> dict[str, Any]:
-    """The sender's messages [N, L] for the validation and the test rounds."""
-    return {
-        split: played[split].messages if alone else speak(sender, rounds, np.random.default_rng(0))
-        for split, rounds in data.splits.items()
-        if rounds and split != "train"
-    }
 
 
 def _causal_or_cause(pair: Pair, data: Dataset) -> dict[str, Any]:

@@ -16,8 +16,8 @@ from hrg_env.game.observations import width
 from hrg_env.game.rounds import Ints
 from hrg_env.play import speak
 from hrg_training.loop.population import Population
+from hrg_training.runs.languages import language_block
 from hrg_training.runs.populations import play_in_turns
-from hrg_training.runs.scores import language_block
 
 _BLOCK = {"cpu": 512, "cuda": 16_384}  # rounds at a time
 _MOST_ENTRIES = 1 << 25  # of their observations, which may be large images

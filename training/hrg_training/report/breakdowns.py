@@ -6,9 +6,12 @@ from typing import Any
 from hrg_env.evaluation.catalogue import SCORES
 from hrg_training.display.numbers import show, spread
 from hrg_training.display.page import Block, Section, Table
-from hrg_training.report.cells import table
+from hrg_training.report.cells import beside_chance, table, whose_language
 from hrg_training.runs.conditions import Condition
+from hrg_training.runs.labels import measure_name
 
+_SPLITS = ("validation", "test")
+_HEADER = ("Validation", "Shuffled", "Test", "Shuffled")
 _LANGUAGE = ("nmi", "effectiveness", "consistency", "message_length")
 
 
@@ -22,8 +25,7 @@ def breakdown_sections(conditions: list[Condition]) -> list[Section]:
     intro: Block = (
         "Each accuracy is the mean over the rounds of that row. A context is the number of the "
         "concept's values that the distractors have too. High contexts occur only at high "
-        "levels, so "
-        "compare contexts within one level."
+        "levels, so compare contexts within one level."
     )
     return [Section("By level and context", [intro, *parts])] if parts else []
 
@@ -31,51 +33,62 @@ def breakdown_sections(conditions: list[Condition]) -> list[Section]:
 def _tables(condition: Condition) -> list[Table]:
     tables = [_by_level(condition)]
     for name in condition.runs[0].results["by_group"]:
-        cells: dict[tuple[int, int], list[dict[str, Any]]] = {}
-        for rows in condition.results("by_group", name):
-            for row in rows:
-                cells.setdefault((row["level"] or 0, row["value"]), []).append(row)
-        lines = [
-            [str(level or "all"), str(value), *_cells(rows)]
-            for (level, value), rows in sorted(cells.items())
-        ]
-        header = ["Level", name.capitalize(), "Validation", "Shuffled", "Test", "Shuffled"]
-        header += [SCORES[score] for score in _LANGUAGE]
-        tables.append(
-            table(
-                header,
-                lines,
-                f"By {name}. Language scores are of the training rounds, with their chance level "
-                "in brackets.",
-            )
-        )
+        tables += _by_group(condition, name)
     return tables
 
 
 def _by_level(condition: Condition) -> Table:
+    columns = [
+        condition.results(kind, split)
+        for split in _SPLITS
+        for kind in ("accuracy_by_level", "shuffled_accuracy_by_level")
+    ]
     lines = []
     for level in range(condition.game.attributes):
-        splits = (condition.results("accuracy_by_level", split) for split in ("validation", "test"))
-        lines.append(
-            [str(level + 1), *(_mean([each and each[level] for each in runs]) for runs in splits)]
-        )
-    return table(["Level", "Validation", "Test"], lines, "Accuracy by level.")
+        cells = [_mean([by_level[level] for by_level in runs if by_level]) for runs in columns]
+        if any(cells):
+            lines.append([str(level + 1), *cells])
+    return table(["Level", *_HEADER], lines, "Accuracy by level.")
 
 
-def _cells(rows: Sequence[dict[str, Any]]) -> list[str]:
-    """One line of the table, from each run's row."""
-    cells = [
-        _mean([row[kind].get(split) for row in rows])
-        for split in ("validation", "test")
-        for kind in ("accuracy", "shuffled_accuracy")
+def _by_group(condition: Condition, name: str) -> list[Table]:
+    """The accuracy and the language at each value of the group, then each further score."""
+    found: dict[tuple[int, int], list[dict[str, Any]]] = {}  # each run's row
+    for rows in condition.results("by_group", name):
+        for row in rows:
+            found.setdefault((row["level"] or 0, row["value"]), []).append(row)
+    lines = [
+        ([str(level or "all"), str(value)], found[level, value]) for level, value in sorted(found)
     ]
-    languages = [row["language"] for row in rows if "language" in row]
-    for score in _LANGUAGE:
-        chance = _mean([language["chance"].get(score) for language in languages]).partition(" ")[0]
-        cells.append(
-            _mean([language[score] for language in languages]) + (f" ({chance})" if chance else "")
-        )
-    return cells
+    header = ["Level", name.capitalize(), *_HEADER]
+
+    scores = []
+    for labels, rows in lines:
+        languages = [row["language"] for row in rows if "language" in row]
+        accuracies = _cells(rows, "accuracy", "shuffled_accuracy")
+        scores.append([*labels, *accuracies, *(beside_chance(languages, n) for n in _LANGUAGE)])
+    caption = (
+        f"By {name}. Language scores are of the training rounds, with their chance level in "
+        f"brackets.{whose_language([condition])}"
+    )
+    tables = [table([*header, *(SCORES[score] for score in _LANGUAGE)], scores, caption)]
+
+    for measure in condition.measures:
+        scores = []
+        for labels, rows in lines:
+            blocks = [row["measures"][measure] for row in rows if "measures" in row]
+            scores.append([*labels, *_cells(blocks, "value", "shuffled")])
+        tables.append(table(header, scores, f"{measure_name(measure)} by {name}, as a share."))
+    return tables
+
+
+def _cells(blocks: Sequence[dict[str, Any]], plain: str, shuffled: str) -> list[str]:
+    """The cells under `_HEADER`, from these two entries of each run's block."""
+    return [
+        _mean([block[kind].get(split) for block in blocks])
+        for split in _SPLITS
+        for kind in (plain, shuffled)
+    ]
 
 
 def _mean(values: Sequence[float | None]) -> str:

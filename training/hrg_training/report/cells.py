@@ -1,6 +1,8 @@
 """The tables of one condition, which the terminal and the page both show, and their cells."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from hrg_env.evaluation.catalogue import PUBLISHED, SCORES
 from hrg_env.game.config import has_only_items
@@ -10,7 +12,7 @@ from hrg_training.runs.conditions import Condition
 from hrg_training.runs.labels import measure_name, split_name
 
 ACCURACY = "Greedy accuracy, and the same with the messages shuffled among the rounds."
-LANGUAGE = (
+_LANGUAGE = (
     "The language that is played: greedy messages on the training rounds. Chance is what a "
     "language scores that lacks what the score measures."
 )
@@ -31,8 +33,8 @@ def accuracy_table(condition: Condition) -> Table:
         for measure in condition.measures:
             cells = measure_cells(condition, measure, split)
             rows.append([f"↳ {measure_name(measure).lower()}", *cells, "", ""])
-        if None not in (clean := condition.results("clean_accuracy", split)):
-            rows.append(["↳ without noise", show(spread(clean)), "", "", ""])
+        if clean := result_cell(condition, "clean_accuracy", split):
+            rows.append(["↳ without noise", clean, "", "", ""])
     caption = f"{ACCURACY} Only the gap between them is communication. Its 95% interval is over"
     caption += " the rounds, and spans all runs'." if len(condition.runs) > 1 else " the rounds."
     return table(["Rounds", "Accuracy", "Shuffled", "Gap", "Published"], rows, caption)
@@ -40,20 +42,24 @@ def accuracy_table(condition: Condition) -> Table:
 
 def deaf_tables(condition: Condition) -> list[Table]:
     """What receivers score that ignore the message, if the game has such rows."""
-    first, rows = condition.runs[0], []
-    splits = [split for split in ("validation", "test") if split in first.results["accuracy"]]
-    for name, scores in first.results.get("deaf", {}).items():
-        for score in scores:
-            label = f"Deaf, {name}" if score == "accuracy" else f"↳ {measure_name(score).lower()}"
-            rows.append(
-                [label, *(show(spread(condition.results("deaf", name, score, s))) for s in splits)]
-            )
-    header = ["Receiver", *(split_name(split, condition.holdout) for split in splits)]
+    rows = deaf_rows(condition, "Deaf,")
+    header = ["Receiver", "Validation", split_name("test", condition.holdout)]
     caption = (
         "The accuracy of receivers that ignore the message. Where one is high, the rounds give "
         "the answer away to a receiver that can do the same."
     )
-    return [Table(header, rows, caption)] if rows else []
+    return [table(header, rows, caption)] if rows else []
+
+
+def deaf_rows(condition: Condition, title: str) -> list[list[str]]:
+    """Each deaf receiver's accuracy and further scores, in validation and in the test."""
+    rows = []
+    for name, scores in condition.runs[0].results.get("deaf", {}).items():
+        for score in scores:
+            label = f"{title} {name}" if score == "accuracy" else f"↳ {measure_name(score).lower()}"
+            cells = (result_cell(condition, "deaf", name, score, s) for s in ("validation", "test"))
+            rows.append([label, *cells])
+    return rows
 
 
 def language_tables(condition: Condition, names: Iterable[str]) -> list[Table]:
@@ -63,12 +69,7 @@ def language_tables(condition: Condition, names: Iterable[str]) -> list[Table]:
         if None not in (values := condition.results("lexicon", name)):
             figure = spread(values)
             rows.append([title, f"{figure.mean:,.0f}" if name == "size" else show(figure), ""])
-    caption = LANGUAGE + (
-        " It is that of sender 0." if condition.runs[0].settings.senders > 1 else ""
-    )
-    if has_only_items(condition.game):
-        caption += " Topsim takes the cosine distance between the items' features."
-    tables = [table(["Score", "Ours", "Chance"], rows, caption)]
+    tables = [table(["Score", "Ours", "Chance"], rows, language_caption([condition]))]
     if paper := condition.beside_the_paper():
         rows = [
             [SCORES[name], score_cell(paper, name), show(published)]
@@ -77,6 +78,20 @@ def language_tables(condition: Condition, names: Iterable[str]) -> list[Table]:
         ]
         tables.append(table(["Score", "Ours, sampled", "Published"], rows, AS_PAPER))
     return tables
+
+
+def language_caption(conditions: list[Condition]) -> str:
+    caption = _LANGUAGE + whose_language(conditions)
+    if any(has_only_items(condition.game) for condition in conditions):
+        caption += " Among items, topsim takes the cosine distance between their features."
+    return caption
+
+
+def whose_language(conditions: list[Condition]) -> str:
+    """A sentence to add to a caption, if any of the conditions has several senders."""
+    if any(condition.runs[0].settings.senders > 1 for condition in conditions):
+        return " In a population, the language is that of sender 0."
+    return ""
 
 
 def accuracy_cells(condition: Condition, split: str) -> list[str]:
@@ -91,8 +106,13 @@ def accuracy_cells(condition: Condition, split: str) -> list[str]:
 
 def measure_cells(condition: Condition, name: str, split: str) -> list[str]:
     """One of a game's further scores, and the same with shuffled messages."""
-    found = [condition.results("measures", name, kind, split) for kind in ("value", "shuffled")]
-    return ["" if None in values else show(spread(values)) for values in found]
+    return [result_cell(condition, "measures", name, kind, split) for kind in ("value", "shuffled")]
+
+
+def result_cell(condition: Condition, *keys: str) -> str:
+    """The runs' `results[key][key]...`; empty unless each has it."""
+    values = condition.results(*keys)
+    return "" if None in values else show(spread(values))
 
 
 def score_cell(condition: Condition, name: str) -> str:
@@ -102,6 +122,15 @@ def score_cell(condition: Condition, name: str) -> str:
 def chance_cell(condition: Condition, name: str) -> str:
     levels = condition.language("chance", name)
     return "" if None in levels else f"{spread(levels).mean:z.3f}"
+
+
+def beside_chance(languages: Sequence[Mapping[str, Any]], name: str) -> str:
+    """A score over several language blocks, with its chance level in brackets if it has one."""
+    if not languages:
+        return ""
+    score = show(spread(language[name] for language in languages))
+    chance = spread(language["chance"].get(name) for language in languages).mean
+    return score if math.isnan(chance) else f"{score} ({chance:z.2f})"
 
 
 def table(header: list[str], rows: list[list[str]], caption: str) -> Table:

@@ -12,6 +12,7 @@ from hrg_env.game.messages import END
 from hrg_env.game.rounds import IRRELEVANT, Ints
 from hrg_env.game.shapes import shapes_of
 from hrg_training.display.page import Block, Cell, Mark, Section, Table
+from hrg_training.report.cells import whose_language
 from hrg_training.report.glossary import LEGEND, dictionary_tables, language_of
 from hrg_training.report.interventions import causal_tables
 from hrg_training.runs.conditions import Condition
@@ -28,11 +29,12 @@ def language_sections(conditions: list[Condition]) -> list[Section]:
     dictionaries: list[Block] = [
         f"What each symbol goes with in the greedy messages of the training rounds. {LEGEND} "
         "These are correlations: hrg analyze RUN --causal asks the receiver."
+        + whose_language(conditions)
     ]
     examples: list[Block] = [
         "Greedy messages for training rounds, drawn at random; _ marks an irrelevant attribute. A "
         "symbol has the colour of the attribute whose value it names, if the dictionary says so. "
-        "Candidates for abstraction operators are black."
+        "Candidates for abstraction operators are black." + whose_language(conditions)
     ]
     for condition in conditions:
         runs, folded = condition.runs, len(conditions) > 1

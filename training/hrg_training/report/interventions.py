@@ -12,7 +12,7 @@ def checks_of(run: Run, seed: int) -> dict[str, Any]:
     """The checks of the run's greedy pair: stored ones, if playing takes the user's own code."""
     stored: dict[str, Any] | None = run.results.get("causal")
     if stored is None:
-        return causal_checks(*run.policies(), run.data.validation, seed)
+        return causal_checks(*run._first_pair(), run.data.validation, seed)
     if "undefined" in stored:
         raise InputError(f"This run has no causal checks. {stored['undefined']}")
     if seed != 0:
@@ -36,9 +36,8 @@ def causal_tables(checks: dict[str, Any]) -> list[str | Table]:
     levels = [f"Level {level}" for level in checks["effects"][0]["change_by_level"]]
     caption = (
         "Causal checks on {rounds:,} validation rounds, on a clean channel: the change from an "
-        "accuracy of "
-        "{accuracy:.3f} ({shuffled_accuracy:.3f} with shuffled messages), on the messages that "
-        "were touched, on all, and at each level."
+        "accuracy of {accuracy:.3f} ({shuffled_accuracy:.3f} with shuffled messages), on the "
+        "messages that were touched, on all, and at each level."
     ).format_map(checks)
     influence = (
         "Causal influence: {nats:.3f} nats ({chance:.3f} by chance). It is the mutual information "

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hrg_env.evaluation.catalogue import HEADLINE, SCORES
+from hrg_env.game.players import checked_pairs
 from hrg_training.display.numbers import show, spread
 from hrg_training.display.page import Block, Chart, Section, Table
+from hrg_training.report.cells import beside_chance, result_cell, whose_language
 from hrg_training.runs.conditions import Condition
 
 if TYPE_CHECKING:
@@ -22,24 +24,16 @@ def population_tables(condition: Condition) -> list[Table]:
     first = condition.runs[0].results.get("population")
     if first is None:
         return []
-    rows = [
-        [
-            title,
-            *(
-                show(spread(condition.results("population", kind, pairs)))
-                for kind in ("accuracy", "shuffled_accuracy")
-            ),
-        ]
-        for pairs, title in _PAIRS.items()
-        if pairs in first["accuracy"]
-    ]
-    rows.append(
-        [
-            "The worst pair",
-            show(spread(np.min(condition.results("cross_play"), axis=(1, 2)).tolist())),
-            "",
-        ]
-    )
+    rows = []
+    for pairs in first["accuracy"]:
+        kinds = "accuracy", "shuffled_accuracy"
+        rows.append(
+            [_PAIRS[pairs], *(result_cell(condition, "population", k, pairs) for k in kinds)]
+        )
+    settings = condition.runs[0].settings
+    met = checked_pairs(settings.senders, settings.receivers, settings.pairs)
+    worst = [min(matrix[i][j] for i, j in met) for matrix in condition.results("cross_play")]
+    rows.insert(1, ["↳ the worst of them", show(spread(worst)), ""])
     if len(first["agreement"]) > 1:
         others = ~np.eye(len(first["agreement"]), dtype=bool)
         means = (
@@ -69,24 +63,16 @@ def player_sections(conditions: list[Condition]) -> list[Section]:
         )
         sections.append(Section("Population", [intro, *populations]))
     if generations:
-        sections.append(
-            Section("Generations", ["Each generation is scored at its end.", *generations])
-        )
+        intro = f"Each generation is scored at its end.{whose_language(conditions)}"
+        sections.append(Section("Generations", [intro, *generations]))
     return sections
 
 
 def _senders(condition: Condition) -> Table:
     rows = []
-    for index, languages in enumerate(
-        zip(*condition.results("population", "languages"), strict=True)
-    ):
-        cells = []
-        for name in HEADLINE:
-            chance = spread(language["chance"].get(name) for language in languages).mean
-            cells.append(
-                f"{show(spread(language[name] for language in languages))} ({chance:z.2f})"
-            )
-        rows.append([str(index), *cells])
+    by_sender = zip(*condition.results("population", "languages"), strict=True)
+    for index, languages in enumerate(by_sender):
+        rows.append([str(index), *(beside_chance(languages, name) for name in HEADLINE)])
     caption = f"{condition.label}: each sender's language, with the chance level in brackets."
     return Table(["Sender", *(SCORES[name] for name in HEADLINE)], rows, caption)
 

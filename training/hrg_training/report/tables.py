@@ -7,18 +7,20 @@ from hrg_env.evaluation.catalogue import HEADLINE, PUBLISHED, SCORES
 from hrg_env.files import write_atomically
 from hrg_env.game.config import GAME_SETTINGS
 from hrg_env.game.protocol import game_of
-from hrg_training.display.numbers import show, spread
+from hrg_training.display.numbers import show
 from hrg_training.display.page import Block, Section, Table
 from hrg_training.report.cells import (
     ACCURACY,
     AS_PAPER,
-    LANGUAGE,
     accuracy_cells,
     accuracy_table,
     chance_cell,
+    deaf_rows,
     deaf_tables,
+    language_caption,
     language_tables,
     measure_cells,
+    result_cell,
     score_cell,
     table,
 )
@@ -151,7 +153,9 @@ def _overview(conditions: list[Condition]) -> list[Table]:
         ),
         *_measures(conditions),
         *_floors(conditions),
-        table(["Condition", *(SCORES[name] for name in names)], language, LANGUAGE),
+        table(
+            ["Condition", *(SCORES[name] for name in names)], language, language_caption(conditions)
+        ),
     ]
     if as_paper:
         tables.append(table(["Condition", *(SCORES[n] for n in PUBLISHED)], as_paper, AS_PAPER))
@@ -173,21 +177,13 @@ def _floors(conditions: list[Condition]) -> Iterator[Table]:
     """The deaf receivers' accuracy, and the accuracy without noise, where they were scored."""
     splits, deaf, clean = ("validation", "test"), [], []
     for c in conditions:
-        for name in c.runs[0].results.get("deaf", {}):
-            deaf.append(
-                [f"{c.label}: {name}", *(_cell(c, "deaf", name, "accuracy", s) for s in splits)]
-            )
+        deaf += deaf_rows(c, f"{c.label}:")
         if "clean_accuracy" in c.runs[0].results:
-            clean.append([c.label, *(_cell(c, "clean_accuracy", split) for split in splits)])
+            clean.append([c.label, *(result_cell(c, "clean_accuracy", split) for split in splits)])
     captions = "The accuracy of receivers that ignore the message.", "The accuracy without noise."
     for rows, caption in zip((deaf, clean), captions, strict=True):
         if rows:
             yield table(["Condition", "Validation", "Test"], rows, caption)
-
-
-def _cell(condition: Condition, *keys: str) -> str:
-    values = condition.results(*keys)
-    return "" if None in values else show(spread(values))
 
 
 def _runs(condition: Condition) -> Table:

@@ -13,7 +13,7 @@ from hrg_env.game.players import Pair
 from hrg_env.game.protocol import rewards_of
 from hrg_env.game.rounds import Ints
 from hrg_env.play import choose, speak
-from hrg_training.runs.scores import language_block
+from hrg_training.runs.languages import language_block
 
 _MOST_CROSS_PLAY = 2_000_000  # answers, over all cells of the matrix
 _LEAST_ROUNDS = 200  # of a cell, and of a pair's share of a split
@@ -32,17 +32,11 @@ def play_in_turns(pairs: Sequence[tuple[Policy, Policy]], rounds: Rounds) -> Pla
 
     # A share may be too small to shuffle within, so each receiver hears messages of all rounds.
     rng, config = np.random.default_rng(0), rounds.config
-    shuffled = [
-        choose(
-            receiver,
-            rounds[rows],
-            transmit(
-                config, speak(sender, rounds[rng.integers(len(rounds), size=len(rows))], rng), rng
-            ),
-            rng,
-        )
-        for (sender, receiver), rows in zip(pairs, shares, strict=False)
-    ]
+    shuffled = []
+    for (sender, receiver), rows in zip(pairs, shares, strict=False):
+        others = rounds[rng.integers(len(rounds), size=len(rows))]
+        heard = transmit(config, speak(sender, others, rng), rng)
+        shuffled.append(choose(receiver, rounds[rows], heard, rng))
     return Played(
         rounds,
         joined("messages"),
@@ -58,17 +52,16 @@ def population_blocks(
 ) -> dict[str, Any]:
     """The entries `cross_play` and `population` of `results.json`."""
     rng = np.random.default_rng(0)
-    rounds = data.validation[
-        : max(_LEAST_ROUNDS, _MOST_CROSS_PLAY // (len(senders) * len(receivers)))
-    ]
+    size = max(_LEAST_ROUNDS, _MOST_CROSS_PLAY // (len(senders) * len(receivers)))
+    rounds = data.validation[:size]
     said = [speak(sender, rounds, rng) for sender in senders]
     accuracy, shuffled = np.zeros((2, len(senders), len(receivers)))
     for (i, messages), (j, receiver) in product(enumerate(said), enumerate(receivers)):
         heard = transmit(rounds.config, messages, rng)
-        accuracy[i, j] = rewards_of(rounds, choose(receiver, rounds, heard, rng)).mean()
-        shuffled[i, j] = rewards_of(
-            rounds, choose(receiver, rounds, rng.permutation(heard), rng)
-        ).mean()
+        answers = choose(receiver, rounds, heard, rng)
+        shuffled_answers = choose(receiver, rounds, rng.permutation(heard), rng)
+        accuracy[i, j] = rewards_of(rounds, answers).mean()
+        shuffled[i, j] = rewards_of(rounds, shuffled_answers).mean()
 
     have_met = np.zeros(accuracy.shape, bool)
     have_met[tuple(np.transpose(met))] = True

@@ -25,7 +25,7 @@ from hrg_training.display.text import printable
 from hrg_training.runs.diagnosis import diagnose
 from hrg_training.runs.folder import CONFIG, HEARD, RESULTS, RunFolder
 from hrg_training.runs.labels import UNNAMED, title_of
-from hrg_training.runs.scores import language_block
+from hrg_training.runs.languages import language_block
 from hrg_training.runs.talking import (
     commonest,
     is_about,
@@ -181,6 +181,11 @@ class Run:
             )
         heard, objects = padded_message(self.game, message), self._wording.read_objects(candidates)
         return pick_among(self._policy("receiver", receiver), self.game, heard, objects)
+
+    def _first_pair(self) -> tuple[Policy, Policy]:
+        """Sender 0 and a receiver that it trained with, which receiver 0 need not be."""
+        _, receiver = min(self.settings.pairs or [(0, 0)])
+        return self.policies(receiver=receiver)
 
     @cached_property
     def _wording(self) -> Wording:

@@ -1,67 +1,61 @@
-"""The blocks of `results.json`: how well a pair plays, and what language it speaks."""
+"""The blocks of `results.json` that say how well a pair plays, in all rounds and in some."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import ArrayLike
 
-from hrg_env import Played, Rounds
-from hrg_env.evaluation import analyze
-from hrg_env.evaluation.cosine import MOST_ROWS, cosine_topsim
-from hrg_env.evaluation.counting import row_ids
-from hrg_env.game.config import has_only_items
-from hrg_env.game.items import items_of
-from hrg_env.game.messages import lengths
+from hrg_env import GameConfig, Played, Policy
 from hrg_env.game.observations import split_batch
-from hrg_env.game.protocol import game_of
-from hrg_env.game.rounds import Floats, Ints
+from hrg_env.game.protocol import Seen, game_of
+from hrg_env.game.rounds import Bools, Floats, Ints
 from hrg_env.play import choose
+from hrg_training.runs.languages import entropy_scores
 
 _DEAF_ROUNDS = 2_000  # of each split
 
 
-def accuracy_blocks(played: Mapping[str, Played]) -> dict[str, Any]:
-    """The accuracies of each split that was `played`, and the game's further scores."""
+def accuracy_blocks(played: Mapping[str, Played], messages: Ints) -> dict[str, Any]:
+    """The accuracies of each split that was `played`, and the game's further scores.
+
+    Args:
+        messages: [N, L] one sender's, for the training rounds. In a population, those that were
+            played are a mix of several languages.
+    """
+    levels = range(1, played["train"].rounds.config.attributes + 1)
     blocks: dict[str, Any] = {
         "accuracy": {split: p.accuracy for split, p in played.items()},
         "shuffled_accuracy": {split: p.shuffled_accuracy for split, p in played.items()},
         "gap_interval": {split: list(p.gap_interval) for split, p in played.items()},
-        "accuracy_by_level": {split: _by_level(p) for split, p in played.items()},
+        "accuracy_by_level": {
+            split: list(map(p.accuracy_by_level.get, levels)) for split, p in played.items()
+        },
+        "shuffled_accuracy_by_level": {
+            split: list(map(p.shuffled_accuracy_by_level.get, levels))
+            for split, p in played.items()
+        },
     }
     if played["train"].heard is not None:
         blocks["clean_accuracy"] = {split: p.clean_accuracy for split, p in played.items()}
-    blocks["lexicon"] = _lexicon(played)
-    if deaf := _deaf(played):
-        blocks["deaf"] = deaf
-    if groups := _by_group(played):
-        blocks["by_group"] = groups
-    ours = {split: p.measures for split, p in played.items()}
-    if ours["train"]:
-        shuffled = {split: p.shuffled_measures for split, p in played.items()}
-        blocks["measures"] = {
-            name: {
-                "value": {split: ours[split][name] for split in played},
-                "shuffled": {split: shuffled[split][name] for split in played},
-            }
-            for name in ours["train"]
-        }
+    of_some_games = {
+        "deaf": _deaf(played),
+        "by_group": _by_group(played, messages),
+        "measures": _measures(played),
+    }
+    return blocks | {name: block for name, block in of_some_games.items() if block}
+
+
+def _measures(played: Mapping[str, Played]) -> dict[str, Any]:
+    """For each of the game's further scores: its value, and that with shuffled messages."""
+    blocks: dict[str, Any] = {}
+    for split, each in played.items():
+        shuffled = each.shuffled_measures
+        for name, value in each.measures.items():
+            block = blocks.setdefault(name, {"value": {}, "shuffled": {}})
+            block["value"][split], block["shuffled"][split] = value, shuffled[name]
     return blocks
-
-
-def _by_level(played: Played) -> list[float | None]:
-    found = played.accuracy_by_level
-    return [found.get(level) for level in range(1, played.rounds.config.attributes + 1)]
-
-
-def _lexicon(played: Mapping[str, Played]) -> dict[str, Any]:
-    """How many different messages training has, and the share of the test's that are not new."""
-    said = [played[split].messages for split in ("train", "validation", "test") if split in played]
-    ids = np.split(row_ids(np.concatenate(said)), np.cumsum([len(each) for each in said[:-1]]))
-    lexicon: dict[str, Any] = {"size": len(np.unique(ids[0])), "reuse_rate": None}
-    if "test" in played:
-        lexicon["reuse_rate"] = float(np.isin(np.unique(ids[-1]), np.concatenate(ids[:-1])).mean())
-    return lexicon
 
 
 def _deaf(played: Mapping[str, Played]) -> dict[str, Any]:
@@ -69,86 +63,52 @@ def _deaf(played: Mapping[str, Played]) -> dict[str, Any]:
     config, rng = played["train"].rounds.config, np.random.default_rng(0)
     blocks: dict[str, Any] = {}
     for name, answer in game_of(config)._deaf_rows(config).items():
-
-        def receiver(observations: Floats, rng: Generator, answer: Any = answer) -> Any:
-            return answer(split_batch(config, observations, "receiver"), rng)
-
         for split, each in played.items():
             rounds, messages = each.rounds[:_DEAF_ROUNDS], each.messages[:_DEAF_ROUNDS]
-            answers = choose(receiver, rounds, messages, rng)
+            answers = choose(_as_receiver(config, answer), rounds, messages, rng)
             deaf = Played(rounds, messages, answers, answers)
             for score, value in {"accuracy": deaf.accuracy, **deaf.measures}.items():
                 blocks.setdefault(name, {}).setdefault(score, {})[split] = value
     return blocks
 
 
-def _by_group(played: Mapping[str, Played]) -> dict[str, list[dict[str, Any]]]:
+def _as_receiver(config: GameConfig, answer: Callable[[Seen, Generator], ArrayLike]) -> Policy:
+    def receiver(observations: Floats, rng: Generator) -> ArrayLike:
+        return answer(split_batch(config, observations, "receiver"), rng)
+
+    return receiver
+
+
+def _by_group(played: Mapping[str, Played], messages: Ints) -> dict[str, list[dict[str, Any]]]:
     """A row of scores for each value of a group such as the context: at all levels, and at each."""
-    train = played["train"]
-    game = game_of(train.rounds.config)
-    rewards = {split: (each.rewards, each.shuffled_rewards) for split, each in played.items()}
+    train = played["train"].rounds
+    game = game_of(train.config)
+    levels = {split: each.rounds.levels for split, each in played.items()}
     blocks: dict[str, list[dict[str, Any]]] = {}
-    for name in game._groups(train.rounds):
+    for name in game._groups(train):
         values = {split: game._groups(each.rounds)[name] for split, each in played.items()}
-        levels = {split: each.rounds.levels for split, each in played.items()}
-        cells = np.unique(np.hstack([[levels[split], values[split]] for split in played]), axis=1)
-        for level, value in [*((None, v) for v in np.unique(cells[1]).tolist()), *cells.T.tolist()]:
-            row: dict[str, Any] = {
+        found = np.unique(np.hstack([[levels[split], values[split]] for split in played]), axis=1)
+        at_all_levels = [(None, value) for value in np.unique(found[1]).tolist()]
+        blocks[name] = []
+        for level, value in [*at_all_levels, *found.T.tolist()]:
+            chosen = {split: values[split] == value for split in played}
+            if level is not None:
+                chosen = {split: chosen[split] & (levels[split] == level) for split in played}
+            parts = {s: _part(played[s], rows) for s, rows in chosen.items() if rows.any()}
+            row = {
                 "level": level,
                 "value": value,
-                "accuracy": {},
-                "shuffled_accuracy": {},
+                "accuracy": {split: p.accuracy for split, p in parts.items()},
+                "shuffled_accuracy": {split: p.shuffled_accuracy for split, p in parts.items()},
+                "measures": _measures(parts),
             }
-            for split in played:
-                chosen = (values[split] == value) & ((levels[split] == level) | (level is None))
-                if chosen.any():
-                    row["accuracy"][split] = float(rewards[split][0][chosen].mean())
-                    row["shuffled_accuracy"][split] = float(rewards[split][1][chosen].mean())
-                if chosen.any() and split == "train":
-                    row["language"] = _entropy_scores(train.rounds[chosen], train.messages[chosen])
-            blocks.setdefault(name, []).append(row)
+            if "train" in parts:
+                row["language"] = entropy_scores(parts["train"].rounds, messages[chosen["train"]])
+            blocks[name].append(row)
     return blocks
 
 
-def _entropy_scores(rounds: Rounds, messages: Ints) -> dict[str, Any]:
-    """Those scores of a part of a language that the concept game's papers give by context."""
-    block = language_block(rounds, messages)
-    names = ("nmi", "effectiveness", "consistency")
-    return {
-        **{name: block[name] for name in (*names, "message_length")},
-        "chance": {name: block["chance"][name] for name in names},
-    }
-
-
-def language_block(rounds: Rounds, messages: Ints, *, as_paper: bool = False) -> dict[str, Any]:
-    """A language block of `results.json`, for the training `rounds` and their messages [N, L]."""
-    convention: Any = "paper" if as_paper else "default"
-    analysis = analyze(
-        rounds.concepts,
-        messages,
-        convention,
-        vocab_size=rounds.config.num_symbols,
-        fixed_length=rounds.config.fixed_length,
-    )
-    decoding = "sampled" if as_paper else "greedy"
-    block = {"split": "train", "decoding": decoding, "convention": convention, **analysis.to_dict()}
-    if has_only_items(rounds.config):
-        _use_cosine_topsim(block, rounds, messages)
-    return block
-
-
-def _use_cosine_topsim(block: dict[str, Any], rounds: Rounds, messages: Ints) -> None:
-    """Items have no attributes, so the distance between two is that between their features."""
-    _, rows = np.unique(rounds.objects[:, 0], return_index=True)
-    if len(rows) > MOST_ROWS:
-        rows = np.sort(rows)[:MOST_ROWS]  # the rounds are in random order
-        block["sampled"]["topsim_distinct"] = MOST_ROWS
-    vectors = items_of(rounds.config).seen(rounds.objects[rows, 0]).reshape(len(rows), -1)
-    ends = lengths(rounds.config, messages[rows])
-    topsim, chance = cosine_topsim(
-        vectors.astype(float), [m[:end] for m, end in zip(messages[rows], ends, strict=True)]
-    )
-    block["concept_distance"] = "cosine"
-    if not np.isnan(topsim):
-        block["topsim_distinct"], block["chance"]["topsim_distinct"] = topsim, chance
-        block["undefined"].pop("topsim_distinct", None)
+def _part(played: Played, rows: Bools) -> Played:
+    """What happened in some of the rounds."""
+    answers = played.choices[rows], played.shuffled_choices[rows]
+    return Played(played.rounds[rows], played.messages[rows], *answers)
