@@ -10,8 +10,9 @@ from torch import nn
 from hrg_agents import categorical, gumbel_noise, play
 from hrg_env import GameConfig, Played, deal
 from hrg_env.policies import DeafReceiver, RandomSender, ScriptedSender
-from hrg_training import load_run
+from hrg_training import TrainConfig, load_run
 from hrg_training.cli import main
+from hrg_training.runs.diagnosis import diagnose
 
 GAME = GameConfig(attributes=2, values=4, distractor_sampling="symmetric", samples_per_level=30)
 FAST = {"preset": "fast", "hidden_size": 32, "steps": 150, "holdout": None}
@@ -103,3 +104,58 @@ def test_an_own_channel_that_the_scores_do_not_see(train, channel):
 
     run = train(GAME, sender_policy=ScriptedSender(GAME), objective=objective, **FAST)
     assert "a channel or a population of its own" in run.results["warnings"][-1]
+
+
+def warnings_of(game, *, played=0.9, shuffled=0.1, logged=None, rounds=1000, **further):
+    """The warnings of a made-up run, in which each of the `rounds` has a message of its own."""
+    training = further.pop("training", {})
+    config = {"training": vars(TrainConfig(**training)), "own": {}}
+    results = {
+        "accuracy": {"train": played, "validation": played},
+        "shuffled_accuracy": {"train": shuffled, "validation": shuffled},
+        **further,
+    }
+    messages = np.arange(1, rounds + 1)[:, None]
+    return diagnose(game, config, results, [{"train_accuracy": logged}], messages)
+
+
+@pytest.mark.parametrize(
+    ("game", "training", "cause"),
+    [
+        ({"symbol_cost": 0.2}, {}, "lower symbol_cost"),
+        ({"symbol_cost": 0.01}, {"length_cost": 0.2}, "lower length_cost"),
+        ({"symbol_cost": 0.2, "fixed_length": True}, {}, "too short a run"),
+        ({}, {"preset": "concise"}, "too short a run"),
+        ({"noise": 0.9}, {}, "the noise of 0.9"),
+    ],
+)
+def test_the_likely_cause_fits_the_settings(game, training, cause):
+    (warning,) = warnings_of(GameConfig(**game), played=0.1, training=training)
+    assert cause in warning
+
+
+def test_no_advice_is_given_that_the_world_would_refuse():
+    sparse = GameConfig(objects={"a": [*"xxy"], "b": [*"uvu"]})
+    (warning,) = warnings_of(sparse, played=0.8, shuffled=0.8)
+    assert warning.endswith("without the message.")
+
+
+def test_the_luck_of_a_noisy_channel_in_few_rounds_is_no_warning():
+    noisy, scores = GameConfig(noise=0.2), {"played": 0.5, "logged": 0.7}
+    assert warnings_of(noisy, rounds=40, **scores) == []
+    assert "peeks" in warnings_of(noisy, rounds=1000, **scores)[0]
+    assert "peeks" in warnings_of(GameConfig(), rounds=40, **scores)[0]
+
+
+def test_a_member_that_the_mean_hides():
+    def warned(pairs):
+        return warnings_of(
+            GAME,
+            played=0.7,
+            training={"senders": 2, "receivers": 2, "pairs": pairs},
+            cross_play=[[1, 1], [0.12, 1]],
+            population={"shuffled_cross_play": [[0.1, 0.1], [0.1, 0.1]]},
+        )
+
+    assert "1 of the 4 pairs that trained together: sender 1 and receiver 0" in warned(None)[0]
+    assert warned([(0, 0), (1, 1)]) == []

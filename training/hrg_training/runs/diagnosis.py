@@ -1,19 +1,26 @@
 """The `warnings` of a run: sentences that say where its scores are not what they seem."""
 
+import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from hrg_env import GameConfig
+from hrg_env import GameConfig, InputError
 from hrg_env.evaluation.counting import row_ids
 from hrg_env.game.messages import END
+from hrg_env.game.noise import is_clean
+from hrg_env.game.players import checked_pairs
 from hrg_env.game.protocol import game_of
 from hrg_env.game.rounds import Ints
 
 _NEARLY_ALL = 0.99  # of the rounds
 _FAR_APART = 0.15  # in accuracy
 _HIGH_WITHOUT_MESSAGES = 0.6
+_CLEAR_GAIN = 0.3  # in accuracy, over shuffled messages
+_LEFT_OUT = 0.25  # of the best pair's gain from its messages
+_MUCH_NOISE = 0.4
 
 
 def diagnose(
@@ -25,8 +32,10 @@ def diagnose(
 ) -> list[str]:
     """The warnings, from a run's `config.json`, results, metrics and greedy `messages` [N, L]."""
     found = [
-        _one_message(game, config, results, messages) or _no_gain(game, config, results),
-        _unlike_training(config, results, metrics),
+        _one_message(game, config, results, messages)
+        or _no_gain(game, config, results)
+        or _pairs_left_out(config, results),
+        _unlike_training(game, config, results, metrics, len(messages)),
     ]
     return [sentence for sentence in found if sentence]
 
@@ -42,7 +51,8 @@ def _one_message(
     silent = not game.fixed_length and messages[np.argmax(ids == counts.argmax()), 0] == END
     what = "is silent" if silent else "is constant, and says the same message"
     where = "every training round" if share == 1 else f"{share:.1%} of the training rounds"
-    return f"Communication failed: the sender {what} in {where}. {_cause(game, config, results)}"
+    who = "sender 0" if config["training"]["senders"] > 1 else "the sender"
+    return f"Communication failed: {who} {what} in {where}. {_cause(game, config, results)}"
 
 
 def _no_gain(game: GameConfig, config: Mapping[str, Any], results: Mapping[str, Any]) -> str | None:
@@ -67,9 +77,32 @@ def _no_gain(game: GameConfig, config: Mapping[str, Any], results: Mapping[str, 
     return None
 
 
+def _pairs_left_out(config: Mapping[str, Any], results: Mapping[str, Any]) -> str | None:
+    """A population's mean can look well while some of its pairs have no language in common."""
+    if "cross_play" not in results:
+        return None
+    settings = config["training"]
+    gains = np.subtract(results["cross_play"], results["population"]["shuffled_cross_play"])
+    met = checked_pairs(settings["senders"], settings["receivers"], settings["pairs"])
+    best = max(gains[pair] for pair in met)
+    failed = [pair for pair in met if gains[pair] < _LEFT_OUT * best]
+    if best < _CLEAR_GAIN or not failed:
+        return None
+    sender, receiver = worst = min(failed, key=lambda pair: gains[pair])
+    return (
+        f"Communication failed in {len(failed)} of the {len(met)} pairs that trained together: "
+        f"sender {sender} and receiver {receiver} gain {gains[worst]:+.3f} over shuffled messages, "
+        f"where the best pair gains {best:+.3f}. The accuracies are means over all {len(met)}."
+    )
+
+
 def _needs_no_message(game: GameConfig) -> str:
-    fair = game_of(game)._fair_settings.items()
-    changes = [f"{name}={value!r}" for name, value in fair if getattr(game, name) != value]
+    fair = game_of(game)._fair_settings
+    changes = [f"{name}={value!r}" for name, value in fair.items() if getattr(game, name) != value]
+    try:
+        replace(game, **fair)
+    except InputError:  # such as a table that lacks some combinations of values
+        changes = []
     advice = f": try {', '.join(changes)}." if changes else "."
     return f"The receiver seems to find the answer without the message{advice}"
 
@@ -87,18 +120,29 @@ def _cause(game: GameConfig, config: Mapping[str, Any], results: Mapping[str, An
         return "The sender is frozen, so it could not learn to say more."
     if "objective" in own:
         return "Your own objective may charge too much for symbols, or the run may be too short."
-    if cost := settings["length_cost"]:
+    # A cost that waits for the accuracy to rise (length_cost_power) cannot silence a sender early.
+    length_cost = 0 if settings["length_cost_power"] else settings["length_cost"]
+    cost, name = max((length_cost, "length_cost"), (game.symbol_cost, "symbol_cost"))
+    if cost and not game.fixed_length:
         return (
-            f"The likely cause is the length cost of {cost:g}, which makes silence pay before a "
-            "language has formed: lower length_cost."
+            f"The likely cause is the {name.replace('_', ' ')} of {cost:g}, which makes silence "
+            f"pay before a language has formed: lower {name}."
         )
+    if game.noise >= _MUCH_NOISE:
+        return f"The likely cause is the noise of {game.noise:g}: lower it, or raise max_length."
+    if game.channel is not None:
+        return "The channel is your own: check what it lets through, or train for longer."
     if settings["algorithm"] == "reinforce" and not settings["entropy_bonus"]:
         return "The likely cause is that REINFORCE stopped exploring: raise entropy_bonus."
     return "The likely cause is too short a run, or too high a learning_rate."
 
 
 def _unlike_training(
-    config: Mapping[str, Any], results: Mapping[str, Any], metrics: Sequence[Mapping[str, Any]]
+    game: GameConfig,
+    config: Mapping[str, Any],
+    results: Mapping[str, Any],
+    metrics: Sequence[Mapping[str, Any]],
+    rounds: int,
 ) -> str | None:
     """Whether the pair that is scored is not the one that the training loop saw."""
     logged = metrics[-1].get("train_accuracy") if metrics else None
@@ -109,14 +153,17 @@ def _unlike_training(
         f"The last epoch of training had an accuracy of {logged:.3f}, but the pair scores "
         f"{played:.3f} in play on the same rounds, and all scores are of that play."
     )
-    if logged - played > _FAR_APART:
+    far = _FAR_APART
+    if not is_clean(game):  # in few rounds, the channel's luck alone can set the two far apart
+        far = max(far, 2 / math.sqrt(rounds))  # about three standard errors of their difference
+    if logged - played > far:
         return (
             f"{finding} The usual causes are a receiver that peeks at later symbols, an objective "
             "with a channel or a population of its own, and soft symbols that carry more than "
             "discrete ones can."
         )
     # With our objectives, a lower figure in training comes from sampling, and misleads nobody.
-    if played - logged > _FAR_APART and "objective" in config["own"]:
+    if played - logged > far and "objective" in config["own"]:
         return (
             f"{finding} The usual causes are an objective with a channel or a population of its "
             "own, since play knows only those in the settings, and a sender that still explores."
