@@ -153,7 +153,10 @@ def test_the_concept_studies_stand_beside_their_published_figures(tmp_path, in_p
     )
     command = ["reproduce", "zero-shot", "--holdouts=specific", "--worlds=3,4", "--seeds=0"]
     assert main([*command, "--epochs=1", f"--out={tmp_path}"]) == 0
-    assert "0.913 ± 0.017" in capsys.readouterr().out
+    printed = " ".join(capsys.readouterr().out.split())
+    assert "0.913 ± 0.017" in printed
+    assert "Our reuse rate is of greedy messages" in printed
+    assert "Our RSA sender" not in printed
 
 
 def test_the_pragmatics_study_charges_the_batchs_mean_and_stops_on_a_plateau(train):

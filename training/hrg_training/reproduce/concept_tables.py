@@ -44,8 +44,20 @@ _COLUMNS: dict[str, tuple[str, Callable[[Run], float | None]]] = {
 _CAPTION = (
     "Mean ± deviation. Shuffled, Deaf and Wholly right are on the test rounds; the deaf receiver "
     "compares the candidates. Language scores are of sampled symbols on the training rounds. "
-    f"Published figures are those of five runs, by {CREDIT}."
+    f"Published figures are those of five runs, by {CREDIT}; their deviation divides by the number "
+    "of runs, and ours by one less."
 )
+# Where our figure is not measured quite as the published one was.
+_NOTES = {
+    "Test with RSA": (
+        f"Our RSA sender chooses among the greedy training messages, in {_RSA_ROUNDS} test rounds "
+        "at most; the published one chose among sampled messages, and read past their ends."
+    ),
+    "Reuse rate": (
+        "Our reuse rate is of greedy messages in all test rounds; the published one had one test "
+        "round for each concept."
+    ),
+}
 
 
 def concept_comparison(results: Sequence[tuple[ConceptExperiment, Sequence[Run]]]) -> list[Section]:
@@ -59,17 +71,11 @@ def concept_comparison(results: Sequence[tuple[ConceptExperiment, Sequence[Run]]
         for experiment, runs in study:
             figures = published_concepts(experiment.game, experiment.holdouts[0])
             ours = [show(spread(map(measure, runs))) for _, measure in columns.values()]
-            rows.append(
-                [
-                    f"{experiment.game.world} {experiment.condition}",
-                    _agents(experiment, runs),
-                    *ours,
-                ]
-            )
-            rows.append(
-                ["", "published", *(show(figures.get(name)) for name, _ in columns.values())]
-            )
-        table = Table(["Game", "Agents", *columns], rows, _CAPTION, labels=2)
+            theirs = [show(figures.get(name)) for name, _ in columns.values()]
+            label = f"{experiment.game.world} {experiment.condition}"
+            rows += [[label, _agents(experiment, runs), *ours], ["", "published", *theirs]]
+        caption = " ".join([_CAPTION, *(_NOTES[title] for title in columns if title in _NOTES)])
+        table = Table(["Game", "Agents", *columns], rows, caption, labels=2)
         sections.append(Section(f"The concept game: {first.study}", [table]))
     return sections
 
