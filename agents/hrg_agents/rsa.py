@@ -77,22 +77,19 @@ class RSASender:
         targets = next(iter(seen.values())).reshape(len(shown), -1, *shown.shape[2:])
         objects = np.concatenate([targets, shown], axis=1)
 
-        # A policy keeps no state, but the best message is also the best of those that begin as it
-        # does.
+        # A policy keeps no state, so at each turn it chooses again, among the messages that begin
+        # with the symbols said so far. The best of all messages is the best of those too.
         is_said = said.max(axis=2) > 0
         agrees = (self.lexicon == said.argmax(axis=2)[:, None]) | ~is_said[:, None]
         rounds, messages = np.nonzero(agrees.all(axis=2))
         use = np.full((len(said), len(self.lexicon)), -np.inf)
         size = max(1, _BLOCK // width(self.config, "state"))
         for start in range(0, len(rounds), size):
-            some_rounds, some_messages = (
-                rounds[start : start + size],
-                messages[start : start + size],
-            )
+            block = slice(start, start + size)
+            some_rounds, some_messages = rounds[block], messages[block]
             scores = self._scores(self.lexicon[some_messages], objects[some_rounds])
-            margin = scores[:, : targets.shape[1]].mean(axis=1) - scores[
-                :, targets.shape[1] :
-            ].mean(axis=1)
+            of_targets, of_distractors = np.split(scores, [targets.shape[1]], axis=1)
+            margin = of_targets.mean(axis=1) - of_distractors.mean(axis=1)
             use[some_rounds, some_messages] = margin - self._costs[some_messages]
         positions = np.minimum(is_said.sum(axis=1), self.config.num_positions - 1)
         symbols: Ints = self.lexicon[use.argmax(axis=1), positions]
@@ -101,10 +98,7 @@ class RSASender:
     def _scores(self, messages: Ints, objects: Floats) -> Floats:
         """[B, C] the receiver's score of `objects` [B, C, ...] at the end of `messages` [B, L]."""
         with evaluating(self._receiver) as device:
-            symbols = one_hot(
-                torch.tensor(messages, device=device), self.config.num_symbols
-            ).float()
-            _, scores, ends = listen(
-                self._receiver, self.config, symbols, torch.tensor(objects, device=device)
-            )
+            symbols = one_hot(torch.tensor(messages, device=device), self.config.num_symbols)
+            seen = torch.tensor(objects, device=device)
+            _, scores, ends = listen(self._receiver, self.config, symbols.float(), seen)
             return (ends[..., None] * scores).sum(1).cpu().numpy()

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from hrg_env.errors import InputError, check_choice, check_integer
-from hrg_env.game.config import GameConfig, check_applies, check_config, check_same_world, levels_of
+from hrg_env.game.config import GameConfig, check_applies, check_config, levels_of
 from hrg_env.game.dealing import deal
 from hrg_env.game.protocol import game_of
 from hrg_env.game.rounds import Rounds, concatenate, refuse_rounds
-from hrg_env.game.shapes import check_same_game, shapes_of
+from hrg_env.game.shapes import check_same_game, check_same_world, shapes_of
 
 FIRST_BLOCK = 16  # rounds; blocks then double, so that seeding every episode stays cheap
 _BLOCK = 1 << 17  # entries of the widest column, in the largest block

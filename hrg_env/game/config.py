@@ -156,8 +156,7 @@ class GameConfig:
         if self.pixels and not has_looks(self.value_counts):
             raise InputError(
                 "pixels draws up to 8 colours, 8 shapes, 8 fills and 4 sizes, as the attributes "
-                "1 to 4, "
-                "and this world has more attributes or values."
+                "1 to 4, and this world has more attributes or values."
             )
 
     def _read_world(self) -> None:
@@ -295,22 +294,6 @@ def check_config(config: object) -> None:
     """Refuse what is no `GameConfig`."""
     if not isinstance(config, GameConfig):
         raise InputError(f"config must be a GameConfig, not {config!r}.")
-
-
-def check_same_world(name: str, theirs: GameConfig, ours: GameConfig) -> None:
-    """Refuse an agent or rounds, called `name`, made for other objects or other messages."""
-
-    def describe(config: GameConfig) -> str:
-        length = "exactly" if config.fixed_length else "up to"
-        return (
-            f"{config.world} with a vocabulary of {config.num_symbols} "
-            f"and messages of {length} {config.num_positions} symbols"
-        )
-
-    if describe(theirs) != describe(ours):
-        raise InputError(f"{name} is for {describe(theirs)}, but the game is {describe(ours)}.")
-    if (theirs.objects, theirs.features) != (ours.objects, ours.features):
-        raise InputError(f"{name} is for another table or other features than the game's.")
 
 
 def checked_levels(levels: object, attributes: int) -> tuple[int, ...]:

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from hrg_env.errors import InputError
-from hrg_env.game.config import GameConfig, check_same_world
+from hrg_env.game.config import GameConfig
 from hrg_env.game.forms import Form
 
 Role = Literal["sender", "receiver"]
@@ -92,6 +92,22 @@ def shapes_of(config: GameConfig) -> Shapes:
     """The declarations of the config's game."""
     shapes: Shapes = config._shapes
     return shapes
+
+
+def check_same_world(name: str, theirs: GameConfig, ours: GameConfig) -> None:
+    """Refuse an agent or rounds, called `name`, made for other objects or other messages."""
+
+    def describe(config: GameConfig) -> str:
+        length = "exactly" if config.fixed_length else "up to"
+        return (
+            f"{config.world} with a vocabulary of {config.num_symbols} "
+            f"and messages of {length} {config.num_positions} symbols"
+        )
+
+    if describe(theirs) != describe(ours):
+        raise InputError(f"{name} is for {describe(theirs)}, but the game is {describe(ours)}.")
+    if (theirs.objects, theirs.features) != (ours.objects, ours.features):
+        raise InputError(f"{name} is for another table or other features than the game's.")
 
 
 def check_same_game(

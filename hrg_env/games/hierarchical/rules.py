@@ -35,8 +35,7 @@ class Hierarchical(Game):
         if sampling != "unbalanced" and is_sparse(config):
             raise InputError(
                 f"{sampling} distractors need every combination of values, and the table lacks "
-                "some: "
-                "use 'unbalanced'."
+                "some: use 'unbalanced'."
             )
 
     def columns(self, config: GameConfig) -> Mapping[str, Objects | Space[Any]]:

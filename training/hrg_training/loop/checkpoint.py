@@ -1,8 +1,8 @@
 """A trainer's state as named tensors, and back.
 
 The names: `sender.*` and `receiver.*` as in the networks' `state_dict`, and `sender_1.*` and so on
-in a population; `optimizer.<weight>.step`,
-`.exp_avg` and `.exp_avg_sq`; `generator`; and the counters.
+in a population; `optimizer.<weight>.step`, `.exp_avg` and `.exp_avg_sq`; `generator`; and the
+counters.
 """
 
 from collections.abc import Mapping

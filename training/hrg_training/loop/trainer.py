@@ -4,18 +4,15 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
-from numbers import Real
 from typing import Any
 
 import torch
 from safetensors.torch import save
 from torch import Tensor, nn
 
-from hrg_agents import Batch, GumbelSoftmax, Record, Step
+from hrg_agents import Batch, GumbelSoftmax, Step
 from hrg_agents.batch import DeviceRounds
-from hrg_agents.objectives.record import check_shape
 from hrg_env import InputError
 from hrg_env.game.rounds import split_id
 from hrg_env.play import warn_of_different_splits
@@ -25,17 +22,13 @@ from hrg_training.loop.compiling import compiled
 from hrg_training.loop.devices import passing_gradients
 from hrg_training.loop.finishing import finish
 from hrg_training.loop.generations import begin_generation
+from hrg_training.loop.losses import batch_total, checked_loss
 from hrg_training.loop.optimizer import LeanAdamW
 from hrg_training.loop.population import Population
 from hrg_training.planning.jobs import Job
 from hrg_training.runs.folder import CHECKPOINT, ROUNDS
 from hrg_training.runs.run import Run
-from hrg_training.settings.agents import (
-    ROLES,
-    built_in_objective,
-    seeded,
-    stream,
-)
+from hrg_training.settings.agents import ROLES, built_in_objective, seeded, stream
 
 _WARM_UP = 0.03  # the share of an annealed run in which the rate rises
 _SAVE_EVERY = 2  # seconds: a short epoch takes little longer than writing its checkpoint
@@ -109,9 +102,8 @@ class Trainer:
         return self.finish()
 
     def _run_epoch(self) -> None:
-        frozen = list(
-            self.agents.members(*(role for role in ROLES if role not in self.job.learners))
-        )
+        frozen_roles = [role for role in ROLES if role not in self.job.learners]
+        frozen = list(self.agents.members(*frozen_roles))
         order, generator = self.begin_epoch()
         with seeded(stream(generator.initial_seed(), "global"), self.device):
             start = time.perf_counter()
@@ -168,9 +160,8 @@ class Trainer:
         totals: dict[str, Any] = defaultdict(float)
         counts: dict[str, int] = defaultdict(int)
         batches = torch.split(order, self.settings.batch_size)
-        for rows, pair in zip(
-            batches, self.agents.draw_pairs(len(batches), generator), strict=True
-        ):
+        pairs = self.agents.draw_pairs(len(batches), generator)
+        for rows, pair in zip(batches, pairs, strict=True):
             batch = self.rounds[rows]
             loss, logs = self._loss(self.agents.pair(pair), batch, self.step(generator))
             for group in self.optimizer.param_groups:
@@ -181,7 +172,7 @@ class Trainer:
             self.optimizer.step()
             self.steps += 1
             for name, value in {**logs, "loss": loss}.items():
-                totals[name] += _total(name, value, len(batch))  # stays on the device
+                totals[name] += batch_total(name, value, len(batch))  # stays on the device
                 counts[name] += len(batch)
         return {name: float(total) / counts[name] for name, total in totals.items()}
 
@@ -218,9 +209,10 @@ class Trainer:
         self.stopped = epoch.stopped
         self.metrics.append(epoch.metrics)
         self._unsaved.append(epoch.metrics)
-        for name, value in epoch.metrics.items() if self._board else ():
-            if name != "epoch" and value is not None:
-                self._board.add_scalar(name, value, self.epoch)
+        if self._board:
+            for name, value in epoch.metrics.items():
+                if name != "epoch" and value is not None:
+                    self._board.add_scalar(name, value, self.epoch)
 
     def save_if_due(self, seconds: float | None = None) -> bool:
         """Save if the last time was long enough ago, and always for a callback to rely on."""
@@ -245,26 +237,7 @@ class Trainer:
     def _loss(
         self, pair: tuple[nn.Module, nn.Module], batch: Batch, step: Step
     ) -> tuple[Tensor, Mapping[str, Any]]:
-        records: list[Record] = []
-        if "objective" in self.job.own:
-            batch = replace(batch, _records=records)
-        outcome = self._play(*pair, batch, step)
-        if not (
-            isinstance(outcome, tuple) and len(outcome) == 2 and isinstance(outcome[1], Mapping)
-        ):
-            raise InputError("An objective must return a loss [B] and a dict of values to log.")
-        loss = check_shape("The objective's loss", outcome[0], (len(batch),))
-        for role, agent in zip(ROLES, pair, strict=True):
-            if role in self.job.learners and (extra_loss := getattr(agent, "extra_loss", None)):
-                loss = loss + check_shape(f"The {role}'s extra_loss", extra_loss(batch), loss.shape)
-        if not loss.requires_grad:
-            raise InputError("The objective's loss has no gradient for the agents that learn.")
-        logs = dict(outcome[1])
-        if records and "train_accuracy" not in logs:  # `diagnose` holds it against play
-            hits = torch.cat([record.hits for record in records])
-            logs["train_accuracy"] = hits.mean()
-        records.clear()  # they point back to the batch, and would keep its graph alive
-        return loss, logs
+        return checked_loss(self._play, self.job, pair, batch, step)
 
     def _measure(self) -> dict[str, Any]:
         """The validation accuracy, and further scores when they are due."""
@@ -280,12 +253,3 @@ class Trainer:
             elif every and self.epoch % every == 0:
                 scores |= scoring.language_scores(self.agents, self.data.train)
         return scores
-
-
-def _total(name: str, value: Any, size: int) -> Any:
-    """The sum over a batch's rounds of a value [B], or of a number that stands for their mean."""
-    if isinstance(value, Real):
-        return float(value) * size
-    if isinstance(value, Tensor) and value.ndim == 0:
-        return value.detach() * size
-    return check_shape(f"The logged value {name!r}", value, (size,)).detach().sum()

@@ -22,12 +22,8 @@ from hrg_training.settings.config import TrainConfig
 
 MAX_WEIGHTS = 500_000_000  # of a run's built-in networks together
 
-_GATES = {
-    "gru": 3,
-    "lstm": 4,
-    "rnn": 1,
-    "transformer": 8,
-}  # a Transformer layer has 8 H x H weights
+# The matrices of H x H weights that a cell or a layer has.
+_GATES = {"gru": 3, "lstm": 4, "rnn": 1, "transformer": 8}
 _ENCODED = 64  # about the width of an object that is seen through features
 _FLOAT = 4  # bytes
 _PROCESS = 400_000_000  # bytes: Python and PyTorch

@@ -191,9 +191,8 @@ def _notable(run: Run, name_preset: bool) -> dict[str, str]:
         is_agent = name in ("sender_policy", "receiver_policy", "learn")
         if name != "game" and not (run.name and is_agent):  # the title and the name say those
             parts[f"own_{name}"] = f"own {name.replace('_', ' ')}"
-    if (holdout := run.settings.holdout) != game_of(run.game).holdouts[
-        0
-    ] and "data" not in run.config["own"]:
+    holdout, usual_holdout = run.settings.holdout, game_of(run.game).holdouts[0]
+    if holdout != usual_holdout and "data" not in run.config["own"]:
         parts["holdout"] = "no holdout" if holdout == "none" else f"{holdout} held out"
     for name, value in run.variables.items():
         if name not in _IN_THE_TITLE:

@@ -23,8 +23,7 @@ from hrg_agents import (
 from hrg_agents.networks.feedforward import FeedforwardReceiver, FeedforwardSender
 from hrg_agents.policies import FrozenReceiver, FrozenSender, ReceiverPolicy, SenderPolicy
 from hrg_env import GameConfig, InputError, Policy
-from hrg_env.game.config import check_same_world
-from hrg_env.game.shapes import Role, check_same_game, shapes_of
+from hrg_env.game.shapes import Role, check_same_game, check_same_world, shapes_of
 from hrg_training.settings.config import TrainConfig
 
 Network = nn.Module | Callable[[GameConfig], nn.Module]

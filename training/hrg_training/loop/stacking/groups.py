@@ -40,8 +40,8 @@ def _shared(job: Job) -> Hashable | None:
         return None
     alone = (settings.senders, settings.receivers, settings.generations) == (1, 1, 1)
     one_speed = settings.sender_speeds is None and settings.receiver_speeds is None
-    # Noise draws inside the loss, the cost's power sees the padding, and the rest cannot be
-    # batched.
+    # Noise is drawn inside the loss, where `vmap` allows no draws. The cost's power would count
+    # padded rounds in the batch's accuracy. Encoders and Transformers cannot be batched.
     unbatched = (
         game.noise or settings.length_cost_power or look_of(game) or settings.cell == "transformer"
     )

@@ -159,7 +159,10 @@ def _named(batch: Batch) -> dict[str, Tensor]:
 
 
 def captured(step: Callable[[], None]) -> Callable[[], None]:
-    """The step as a CUDA graph, which launches all its kernels at once. It is tried while idle."""
+    """The step as a CUDA graph, which launches all its kernels at once.
+
+    The steps that warm it up run on empty batches, so they change no weights.
+    """
     try:
         side = torch.cuda.Stream()  # type: ignore[no-untyped-call]
         side.wait_stream(torch.cuda.current_stream())
