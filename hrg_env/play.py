@@ -43,7 +43,6 @@ class Played:
         choices: [N, ...] the receiver's answers; in the hierarchical game, the candidates picked.
         shuffled_choices: [N, ...] the answers when each round gets the message of a random round.
         heard: [N, L] the symbols that arrived, if the channel can change them; else `None`.
-        clean_choices: [N, ...] in that case, the answers to the messages as they were said.
     """
 
     rounds: Rounds
@@ -51,7 +50,7 @@ class Played:
     choices: Ints
     shuffled_choices: Ints
     heard: Ints | None = None
-    clean_choices: Ints | None = None
+    _clean_choices: Ints | None = None  # in that case, the answers to the messages as said
 
     @property
     def rewards(self) -> Rewards:
@@ -81,7 +80,7 @@ class Played:
     @property
     def clean_accuracy(self) -> float:
         """The accuracy if every message is heard as it was said: without noise."""
-        choices = self.choices if self.clean_choices is None else self.clean_choices
+        choices = self.choices if self._clean_choices is None else self._clean_choices
         return float(rewards_of(self.rounds, choices).mean())
 
     @property

@@ -12,10 +12,15 @@ from pathlib import Path
 
 import pytest
 
+from hrg_env.envs.vector_roles import SenderVectorEnv
 from hrg_env.evaluation.analysis import Chance
+from hrg_env.evaluation.further_metrics import Segmentation
+from hrg_env.evaluation.influence import Influence
 from hrg_env.evaluation.meanings import Meaning, Operator
+from hrg_training.baselines.teaching import Teaching
 from hrg_training.benchmark.summary import Summary
 from hrg_training.cli import COMMANDS
+from hrg_training.studies.sweeping import Sweep
 
 LISTED = Path(__file__).with_name("interface.txt")
 RELEASED = LISTED.with_name("released_interface.txt")
@@ -36,7 +41,9 @@ PACKAGES = [
 HANDED_OUT = {
     *("Played", "Analysis", "Chance", "Dictionary", "Meaning", "Operator", "Effect", "Language"),
     *("Mantel", "Score", "Record", "Agreement", "SymbolVectors", "Epoch", "Run"),
+    *("Influence", "Segmentation", "Teaching", "Sweep"),
 }
+SUBCLASSED = {"Game"}  # users set their fields in a class of their own
 OPAQUE = {"Comparison", "Summary"}  # the same, but read through their methods alone
 
 
@@ -57,7 +64,7 @@ def signature(function):
 
 def members(cls):
     for base in filter(ours, cls.__mro__):
-        if cls.__name__ in HANDED_OUT:
+        if cls.__name__ in HANDED_OUT | SUBCLASSED:
             yield from inspect.get_annotations(base)
         for name, member in vars(base).items():
             if isinstance(member, property | cached_property):
@@ -80,8 +87,18 @@ def interface():
     for package in map(importlib.import_module, PACKAGES):
         for name in package.__all__:
             yield from described(f"{package.__name__}.{name}", getattr(package, name))
-    for unexported in (Chance, Meaning, Operator, Summary):
+    for unexported in (
+        Chance,
+        Meaning,
+        Operator,
+        Summary,
+        Influence,
+        Segmentation,
+        Teaching,
+        Sweep,
+    ):
         yield from described(f"returned {unexported.__name__}", unexported)
+    yield from described("returned VectorEnv", SenderVectorEnv)  # by make_vec, for either role
     for command in COMMANDS:
         parser = ArgumentParser(add_help=False)
         importlib.import_module(f"hrg_training.cli.{command}").add_arguments(parser)

@@ -67,7 +67,7 @@ def read_language(
     relevance: Names = (),
     relevant_if: int | None = None,
     irrelevant: Names | None = None,
-    split: Names = (),
+    split_column: Names = (),
     missing: Names | None = None,
     columns: Sequence[str] | None = None,
     sheet: str | None = None,
@@ -92,7 +92,7 @@ def read_language(
         relevance: the column of a mask over the attributes, or a column for each attribute.
         relevant_if: what the mask has for a relevant attribute: 1, unless given as 0.
         irrelevant: further values that mean "irrelevant".
-        split: columns whose cells, such as `red box`, are several attributes.
+        split_column: one or more whose cells, such as `red box`, are several attributes.
         missing: the message cells that mean that none was logged. Such rows are left out.
         columns: the names of all columns, for a file that has no header.
         sheet: the sheet of a workbook that has several.
@@ -112,7 +112,7 @@ def read_language(
         message=_texts(message),
         relevance=_texts(relevance),
         relevant_if=relevant_if,
-        split=_texts(split),
+        split_columns=_texts(split_column),
         characters=characters,
         missing=None if missing is None else _texts(missing),
         where={str(name): value for name, value in (where or {}).items()},

@@ -29,7 +29,7 @@ class Layout:
     message: Sequence[str]
     relevance: Sequence[str]
     relevant_if: int | None
-    split: Sequence[str]
+    split_columns: Sequence[str]
     characters: bool
     missing: Sequence[str] | None
     where: Mapping[str, Any]
@@ -102,7 +102,7 @@ def log_of(columns: list[Column], layout: Layout) -> Log:
         raise InputError("--message and --relevance must name each column once.")
     taken = [*messages, *masks, *selectors]
     bookkeeping.refuse_footer([column for column in columns if column not in messages], messages)
-    for name in layout.split:
+    for name in layout.split_columns:
         named(columns, name)
     if layout.attributes is None:
         sources = [c for c in columns if c not in taken and bookkeeping.has_values(c)]
@@ -150,7 +150,7 @@ def _rows_where(column: Column, wanted: Any) -> Bools:
 
 
 def _parts(column: Column, layout: Layout) -> list[Column]:
-    insist = key(column.name) in map(key, layout.split)
+    insist = key(column.name) in map(key, layout.split_columns)
     parts = unpacked(column, insist)
     if insist and len(parts) == 1:
         raise InputError(f"no separator cuts all cells of {column.name!r} into equally many parts.")
@@ -176,11 +176,14 @@ def _refuse_joined_values(attributes: list[Column], layout: Layout) -> None:
     for column in filter(may_be_vectors, attributes):
         cell, name = column.cells[0], shlex.quote(column.name)
         if "," in cell and number(cell) is not None:
-            cause = f"{cell} may be two values: if so, add --split {name}; a fraction is no value."
+            cause = (
+                f"{cell} may be two values: if so, add --split-column {name}; a fraction is no "
+                "value."
+            )
             raise column.refuse(cell, cause)
         if len(attributes) == 1 and layout.attributes is None:
             raise column.refuse(
                 cell,
-                f"{cell!r} may be several values: if so, add --split {name}; if it is one, add "
-                f"--attributes {name}.",
+                f"{cell!r} may be several values: if so, add --split-column {name}; if it is one, "
+                f"add --attributes {name}.",
             )

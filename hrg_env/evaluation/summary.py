@@ -50,7 +50,9 @@ def _doubts(log: Log, concepts: Ints, values: tuple[dict[int, str], ...]) -> lis
         )
     for column in filter(may_be_vectors, log.attributes):
         cell = column.cells[0].replace(NULL, "")
-        doubts.append(f"{cell!r} in {column.name} is read as one value: --split would cut it.")
+        doubts.append(
+            f"{cell!r} in {column.name} is read as one value: --split-column would cut it."
+        )
     for column, names in zip(log.attributes, values, strict=True):
         words = [name for name in names.values() if number(name) is None]
         if len(words) == 1 < len(names):

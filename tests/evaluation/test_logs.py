@@ -52,14 +52,14 @@ RESPELLED = [
     (
         "vector_cell.csv",
         {"\n[": "\nv", ". ": "_w", ".],": ","},
-        "--split thing",
-        {"split": "thing"},
+        "--split-column thing",
+        {"split_column": "thing"},
     ),
     (
         "vector_cell.csv",
         {"\n[": '\n"', ". ": ",", ".],": '",'},
-        "--split thing",
-        {"split": "thing"},
+        "--split-column thing",
+        {"split_column": "thing"},
     ),
     ("vector_string.jsonl", {"1,": "1 ", "2,": "2 "}),
     ("vector_string.jsonl", {"1,": "1.0, ", "2,": "2.0, "}),
@@ -210,7 +210,7 @@ def test_a_note_under_the_table_is_refused(read, note):
         ("a,b,r,message\n1,1,1 0 1,1\n", {"relevance": "r"}, "each of the 2 attributes"),
         ("a,b,r,message\n1,1,0 2,1\n", {"relevance": "r"}, "line 2.*not '2'"),
         ("a,b,r,message\n1,1,0 0,1\n1,1,0 1,1\n", {"relevance": "r"}, "--relevant-if 0"),
-        ("a,message\nred,1\n", {"split": "a"}, "no separator"),
+        ("a,message\nred,1\n", {"split_column": "a"}, "no separator"),
         ("a,g,message\n1,x,1\n", {"where": {"g": "y"}}, "no row has 'y'.*which has 'x'"),
         ("a,g,message\n1,x,1\n1,,1\n", {"by": "g"}, "line 3.*belongs to no language"),
     ],
@@ -311,7 +311,7 @@ PIECES = [
 def test_no_cell_gives_a_traceback(tmp_path, seed):
     rng, was_read = random.Random(seed), 0
     choices = [{}, {"characters": True}, {"fixed_length": True}, {"relevance": "b"}, {"by": "b"}]
-    choices += [{"message": ["b", "message"]}, {"split": "a"}, {"where": {"b": 1}}]
+    choices += [{"message": ["b", "message"]}, {"split_column": "a"}, {"where": {"b": 1}}]
     for _ in range(400):
         rows = [dict.fromkeys(["a", "b", "message"], rng.choice(["1", "[1, 0]"])) for _ in range(3)]
         for row in rows[rng.randrange(3) :]:

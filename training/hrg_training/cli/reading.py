@@ -16,9 +16,9 @@ from hrg_env.evaluation.words import Case
 from hrg_training.display.text import printable
 
 _READING = (
-    *("attributes", "split", "relevance", "relevant_if", "irrelevant", "message", "missing"),
-    *("characters", "end_symbol", "fixed_length", "case", "columns", "sheet", "encoding"),
-    *("where", "by"),
+    *("attributes", "split_column", "relevance", "relevant_if", "irrelevant", "message"),
+    *("missing", "characters", "end_symbol", "fixed_length", "case", "columns", "sheet"),
+    *("encoding", "where", "by"),
 )
 
 
@@ -26,7 +26,7 @@ def add_reading_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("reading a file").add_argument
     each: dict[str, Any] = {"action": "append", "metavar": "COLUMN"}
     add("--attributes", nargs="+", metavar="COLUMN", help="the concept's columns (all others)")
-    add("--split", **each, help="its cells, such as 'red box', are several attributes")
+    add("--split-column", **each, help="its cells, such as 'red box', are several attributes")
     add("--relevance", **each, help="a mask of the attributes that matter")
     add("--relevant-if", type=int, metavar="0|1", help="what the mask has for those (1)")
     add("--irrelevant", nargs="*", metavar="VALUE", help="values that mean irrelevant, besides _")

@@ -53,13 +53,13 @@ def figures(runs: Run | Iterable[Run]) -> dict[str, Figure]:
 
 
 def save_figures(
-    runs: Run | Iterable[Run], folder: str | PathLike[str], kind: Literal["pdf", "svg"] = "pdf"
+    runs: Run | Iterable[Run], folder: str | PathLike[str], format: Literal["pdf", "svg"] = "pdf"
 ) -> list[Path]:
     """Write each of the runs' `figures` into the folder, named after its title."""
     from hrg_training.report.saving import write_figures
 
-    check_choice("kind", kind, ("pdf", "svg"))
-    return write_figures(figures(runs), Path(folder), kind)
+    check_choice("format", format, ("pdf", "svg"))
+    return write_figures(figures(runs), Path(folder), format)
 
 
 def _chart_sections(conditions: list[Condition]) -> list[Section]:

@@ -43,7 +43,7 @@ def play_in_turns(pairs: Sequence[tuple[Policy, Policy]], rounds: Rounds) -> Pla
         joined("choices"),
         np.concatenate(shuffled),
         joined("heard"),
-        joined("clean_choices"),
+        joined("_clean_choices"),
     )
 
 
