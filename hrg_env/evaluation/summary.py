@@ -8,6 +8,7 @@ from hrg_env.evaluation.vectors import is_mask, may_be_vectors
 from hrg_env.game.rounds import IRRELEVANT, Ints
 
 _MOST_LISTED = 20
+_STRAY = ".,;\0"  # what typing, or an export of fixed width, leaves after a word
 
 
 def summary(log: Log, concepts: Ints, values: tuple[dict[int, str], ...]) -> tuple[str, ...]:
@@ -57,6 +58,12 @@ def _doubts(log: Log, concepts: Ints, values: tuple[dict[int, str], ...]) -> lis
         words = [name for name in names.values() if number(name) is None]
         if len(words) == 1 < len(names):
             doubts.append(f"{words[0]!r} is read as a value of {column.name}, among numbers.")
+        plain = {word for word in words if word == word.rstrip(_STRAY)}
+        if marked := [w for w in words if w not in plain and w.rstrip(_STRAY) in plain]:
+            doubts.append(
+                f"{marked[0]!r} and {marked[0].rstrip(_STRAY)!r} are read as two values of "
+                f"{column.name}."
+            )
     is_binary = len(log.attributes) > 3 and all(map(is_mask, log.attributes))
     if is_binary and concepts.any() and np.ptp(concepts.sum(axis=1)) == 0:
         doubts.append(

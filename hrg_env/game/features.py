@@ -39,10 +39,6 @@ class Features:
     held: NDArray[Any] | None = field(default=None, compare=False)
 
     @property
-    def are_images(self) -> bool:
-        return len(self.shape) > 2
-
-    @property
     def array(self) -> NDArray[Any]:
         return _opened(self, self.path) if self.held is None else self.held
 

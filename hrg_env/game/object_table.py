@@ -77,7 +77,7 @@ def object_table(source: Any, *, keep_repeats: bool) -> ObjectTable:
         names, rows = read_table(Path(source)) if is_file else _from_columns(source)
         lines = []
         for number, cells in rows:
-            lines.append((number, [" ".join(cell.split()) for cell in cells]))
+            lines.append((number, list(map(_tidied, cells))))
             if len(lines) > _MAX_ROWS:
                 raise InputError(f"it has more rows than the limit of {_MAX_ROWS:,}.")
         if keep_repeats:
@@ -101,6 +101,11 @@ def _from_columns(source: Any) -> tuple[list[str], list[Line]]:
     if len({len(column) for column in columns.values()}) > 1:
         raise InputError("its columns differ in length.")
     return list(columns), list(enumerate(map(list, zip(*columns.values(), strict=True)), 1))
+
+
+def _tidied(cell: str) -> str:
+    """Without the differences that nobody can see: in spaces, and in how an accent is encoded."""
+    return unicodedata.normalize("NFC", " ".join(cell.split()))
 
 
 def _without_repeats(lines: list[Line]) -> list[Line]:

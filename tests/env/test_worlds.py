@@ -65,6 +65,11 @@ def test_names_and_repeated_rows_are_left_out_with_a_warning(read):
     assert len(caught) == 2
 
 
+def test_two_encodings_of_an_accent_are_one_value(read):
+    rows = ANIMALS + "fur,2,caf\xe9\nfur,4,"
+    assert read(rows + "cafe\u0301") == read(rows + "caf\xe9")
+
+
 def test_a_tables_errors_name_no_flag_that_only_analyze_has(read):
     with pytest.raises(InputError, match=r"save it as UTF-8\.$"):
         read(ANIMALS + "écailles,2,air", "latin-1")
@@ -87,7 +92,6 @@ def test_a_table_with_too_many_concepts_is_refused_before_their_contexts_are_sou
         (ANIMALS + "fur,#DIV/0!,air", "row 10 has no value for 'legs'"),
         (ANIMALS + "fur,4.0,air", "row 10 has '4.0' for 'legs', and an earlier one '4'"),
         (ANIMALS + "fur,\uff14,air", "row 10 .* spell them alike"),
-        (ANIMALS + "fur,2,caf\xe9\nfur,4,cafe\u0301", "row 11 .* spell them alike"),
         (ANIMALS + "fur,2", "line 10 has 2 cells"),
         ("a,b\nx,yes\ny,yes", "row 2 on has 'yes' for 'b'.* no possible distractor"),
         ("a,A\nx,u\ny,v", "a name of its own"),

@@ -325,3 +325,12 @@ def test_no_cell_gives_a_traceback(tmp_path, seed):
                 assert len(language.concepts) == len(language.messages) > 0
                 was_read += 1
     assert was_read > 50
+
+
+def test_a_stray_full_stop_is_pointed_out():
+    def summary(first):
+        log = {"colour": [first, "red", "blue", "blue"], "message": ["1", "1", "2", "2"]}
+        return read_language(log).summary
+
+    assert summary("red.")[3:] == ("'red.' and 'red' are read as two values of colour.",)
+    assert summary("etc.")[3:] == ()
