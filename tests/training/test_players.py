@@ -150,6 +150,7 @@ def test_the_report_draws_them(train):
         ("--generations 2 --freeze receiver", "does not learn"),
         ("--generations 2 --patience 3", "patience cannot"),
         ("--new-learner both", "generations of 2 or more"),
+        ("--imitation-rounds 50", "imitation_rounds needs generations"),
     ],
 )
 def test_what_makes_no_sense_is_refused_in_one_sentence(hrg_train, tmp_path, flags, cause):

@@ -163,8 +163,9 @@ class TrainConfig:
 
     def _check_generations(self) -> None:
         if self.generations == 1:
-            if (self.new_learner, self.imitation_steps) != ("receiver", None):
-                raise InputError("new_learner and imitation_steps need generations of 2 or more.")
+            for name in ("new_learner", "imitation_steps", "imitation_rounds"):
+                if getattr(self, name) != getattr(TrainConfig, name):
+                    raise InputError(f"{name} needs generations of 2 or more.")
         elif self.patience:
             raise InputError(
                 "patience cannot go with generations, whose accuracy falls at each start."
