@@ -106,6 +106,16 @@ def test_seeds_are_averaged_by_name_and_compared_with_ours(tmp_path):
     write_report(runs, tmp_path / "page.html")
 
 
+def test_the_report_says_nothing_of_our_trainer_and_draws_only_the_history(tmp_path):
+    run = assess(*PAIR, DATA, name="mine", history=[{"nmi": 0.2}, {"nmi": 0.7}])
+    write_report(run, tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert "The curves of mine are the history that your code gave.</p>" in page
+    for text in ("sampled for learning", "Language: D(2,3)", "Message length: D(2,3)"):
+        assert text not in page
+    assert "nmi: D(2,3), mine" in page
+
+
 def test_a_history_is_drawn_over_its_steps(stored):
     [axes] = figures(stored)[f"reward: {conditions_of(stored)[0].label}"].axes
     assert axes.lines[0].get_xydata().tolist() == [[100, 0.25], [200, 0.75]]

@@ -97,17 +97,30 @@ def _learning(main: list[Condition], others: list[Condition]) -> Section:
         kinds = plots.learning_curve, plots.language_curves, plots.logged_curves
         return _charts(figure for c in conditions for kind in kinds for figure in kind(c))
 
-    blocks: list[Block] = [
-        "Validation is greedy, and training is as the objective sampled it. Language scores, "
-        "which --analyze-every logs, are of greedy messages in the default convention. Of several "
-        "runs, faint lines show each and strong ones their mean.",
-        *curves(main),
-    ]
-    if not blocks[1:]:
-        blocks = ["These runs have no curves: give assess a history."]
-    if others:
-        blocks.append(Section("The other conditions", curves(others), folded=True))
+    blocks: list[Block] = ["These runs have no curves: give assess a history."]
+    if charts := curves(main):
+        blocks = [_about_curves([*main, *others]), *charts]
+    if charts := curves(others):
+        blocks.append(Section("The other conditions", charts, folded=True))
     return Section("Learning curves", blocks)
+
+
+def _about_curves(conditions: list[Condition]) -> str:
+    """Only those sentences that hold for these runs."""
+    runs = [condition.runs[0] for condition in conditions]
+    sentences = []
+    if trained := [run for run in runs if not run.name]:
+        sentences.append(
+            "Validation accuracy is of greedy messages, and training accuracy of the messages "
+            "that were sampled for learning."
+        )
+    if any("nmi" in line for run in trained for line in run.metrics):
+        sentences.append("Language scores are of greedy messages, in the default convention.")
+    if names := sorted({run.name for run in runs if run.name}):
+        sentences.append(f"The curves of {', '.join(names)} are the history that your code gave.")
+    if any(len(condition.runs) > 1 for condition in conditions):
+        sentences.append("Faint lines show each run, and strong ones their mean.")
+    return " ".join(sentences)
 
 
 def _controls(conditions: list[Condition]) -> Section:

@@ -136,7 +136,8 @@ def logged_curves(condition: Condition) -> list[Figure]:
 
 def language_curves(condition: Condition) -> list[Figure]:
     """The scores that `analyze_every` logged, by epoch; none without them."""
-    if not any("nmi" in line for line in condition.runs[0].metrics):
+    # In a user's history, a number called `nmi` is one like any other, with a chart of its own.
+    if condition.runs[0].name or "nmi" not in _logged(condition):
         return []
     scores, axes = _over_time("Language", condition)
     logged = _logged(condition)

@@ -77,9 +77,12 @@ def _how_trained(runs: list[Run]) -> str:
     text = ""
     if presets := sorted({run.settings.preset for run in runs if not run.name}):
         text = f"Trained with the {' and '.join(presets)} {'presets' if presets[1:] else 'preset'}"
-        text += ". " if presets == ["paper"] else "; only the agents of paper are a paper's. "
+        text += ". " if presets == ["paper"] else "; the published agents are the paper preset's. "
     if names := sorted({run.name for run in runs if run.name}):
-        text += f"Trained by your own code, and scored as given: {', '.join(names)}. "
+        text += (
+            f"Trained by your own code, and scored as given: {', '.join(names)}. Where this page "
+            "says greedy, that holds for these only if their policies are. "
+        )
     return text
 
 
