@@ -111,7 +111,12 @@ def test_the_report_says_nothing_of_our_trainer_and_draws_only_the_history(tmp_p
     write_report(run, tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text("utf-8")
     assert "The curves of mine are the history that your code gave.</p>" in page
-    for text in ("sampled for learning", "Language: D(2,3)", "Message length: D(2,3)"):
+    for text in (
+        "sampled for learning",
+        "soft messages",
+        "Language: D(2,3)",
+        "Message length: D(2,3)",
+    ):
         assert text not in page
     assert "nmi: D(2,3), mine" in page
 

@@ -25,17 +25,17 @@ def chart_sections(conditions: list[Condition]) -> list[Section]:
     """All sections that have charts."""
     tested = leading(conditions)
     main = without_twins(tested)
+    about_accuracy = (
+        "Figure 3. Only what lies above the accuracy with shuffled messages is communication."
+    )
+    if any(condition.published("train") for condition in tested):
+        about_accuracy += (
+            " Ours are all greedy; the published training accuracy is that of the last epoch's "
+            "soft messages."
+        )
     return [
         _learning(main, [condition for condition in conditions if condition not in main]),
-        Section(
-            "Accuracy",
-            [
-                "Figure 3. Only what lies above the accuracy with shuffled messages is "
-                "communication. Ours are all greedy; the published training accuracy is that of "
-                "the last epoch's soft messages.",
-                *_charts(_accuracies(tested)),
-            ],
-        ),
+        Section("Accuracy", [about_accuracy, *_charts(_accuracies(tested))]),
         Section(
             "Concepts and messages",
             [

@@ -63,8 +63,9 @@ def _no_gain(game: GameConfig, config: Mapping[str, Any], results: Mapping[str, 
         low, high = results.get("gap_interval", {}).get(split, (gap, gap))  # older runs have none
         if low > 0:
             continue
+        verdict = "is not surely better" if gap > _FAR_APART else "is no better"
         finding = (
-            f"accuracy on the {split} rounds ({accuracy[split]:.3f}) is no better than with "
+            f"accuracy on the {split} rounds ({accuracy[split]:.3f}) {verdict} than with "
             f"shuffled messages ({shuffled[split]:.3f})"
         )
         if low < high:
