@@ -30,20 +30,12 @@ def world(attributes, values, **rules):
     return GameConfig(attributes=attributes, values=values, **rules)
 
 
-WORLDS = [(3, 4), (3, 8), (3, 16), (4, 8)]
-NAMING, CONCEPT, REINFORCE = (
-    {"game": "reconstruction"},
-    {"game": "concept"},
-    {"algorithm": "reinforce"},
-)
+NAMING = {"game": "reconstruction"}
+CONCEPT = {"game": "concept"}
+REINFORCE = {"algorithm": "reinforce"}
 
 # For each table and row: the game, and the arguments of `train_seeds`.
 TABLES = {
-    "hierarchical": {
-        f"D({n},{k}), novel {holdout}": (world(n, k), {"holdout": holdout})
-        for n, k in WORLDS
-        for holdout in ("objects", "abstractions")
-    },
     "reconstruction": {
         "D(3,4)": (world(3, 4, **NAMING), {}),
         "D(3,8)": (world(3, 8, **NAMING), {}),
@@ -77,7 +69,7 @@ TABLES = {
         "A table of 100 objects": (GameConfig(objects=sparse_table()), {}),
         "Transformers": (world(3, 4), {"cell": "transformer", "seeds": range(3)}),
     },
-    "pixels": {"D(3,4) in pixels": (world(3, 4, pixels=True), {"seeds": range(3)})},
+    "pixels": {"D(3,4) in pixels": (world(3, 4, pixels=True), {})},
 }
 
 

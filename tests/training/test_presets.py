@@ -77,3 +77,9 @@ def test_a_run_repeats_from_its_settings(train, same_weights):
     for game in (run.game, run.data):
         settings = asdict(run.settings) | ({"holdout": "none"} if game is run.data else {})
         assert same_weights(run, train(game, **settings))
+
+
+def test_images_get_a_lower_rate_and_more_steps_than_vectors():
+    plain, drawn = (resolve(GameConfig(pixels=pixels), {}) for pixels in (False, True))
+    assert (plain.learning_rate, plain.steps) == (0.02, 625)
+    assert (drawn.learning_rate, drawn.steps) == (0.005, 2500)

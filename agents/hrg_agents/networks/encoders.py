@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import linear
 
 from hrg_env import GameConfig
 from hrg_env.game.config import features_of
@@ -38,7 +39,7 @@ class ImageEncoder(nn.Module):
     Colour would otherwise drown out form, and the agents would talk of nothing else.
     """
 
-    probes: Tensor  # [H x W x channels, 2] random directions, which tell images apart
+    probes: Tensor  # [2, H x W x channels] random directions, which tell images apart
 
     def __init__(self, look: tuple[int, ...], size: int) -> None:
         super().__init__()
@@ -52,7 +53,7 @@ class ImageEncoder(nn.Module):
             nn.Conv2d(24, 48, 3, 2, padding=1),
             nn.ReLU(inplace=True),
         )
-        probes = torch.rand(math.prod(look), 2, generator=torch.Generator().manual_seed(0)) - 0.5
+        probes = torch.rand(2, math.prod(look), generator=torch.Generator().manual_seed(0)) - 0.5
         self.register_buffer("probes", probes, persistent=False)
         self.norm = nn.BatchNorm1d(48 + _COLOUR_COPIES * channels + 2, affine=False)
         self.layer = nn.Linear(48 + _COLOUR_COPIES * channels + 2, size)
@@ -75,7 +76,7 @@ class ImageEncoder(nn.Module):
 
     def _different(self, images: Tensor) -> tuple[Tensor, Tensor]:
         """The different rows of `images` [N, D], and the place [N] of each image among them."""
-        fingerprints = (images @ self.probes).float().view(torch.int64)[:, 0]
+        fingerprints = linear(images, self.probes).float().view(torch.int64)[:, 0]
         distinct, places = torch.unique(fingerprints, return_inverse=True)
         rows = torch.arange(len(images), device=images.device)
         first = rows.new_zeros(len(distinct)).scatter_reduce(

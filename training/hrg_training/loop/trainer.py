@@ -72,7 +72,8 @@ class Trainer:
         self._budget = job.settings.steps or epoch_steps * (job.settings.epochs or 0)
         self._budget_epochs = math.ceil(self._budget / epoch_steps)
         self.total_steps = self._budget * job.settings.generations
-        self.validation = DeviceRounds(self.data.validation, self.device)
+        # One pose for each object makes an epoch's validation cheap. The results use all poses.
+        self.validation = DeviceRounds(self.data.validation, self.device, jitter=True)
         self._board: Any = None
         self._unsaved: list[dict[str, Any]] = []  # lines of metrics
         self._saved_at = time.monotonic()
