@@ -2,8 +2,9 @@
 
 After Kharitonov, Chaabouni, Bouchacourt and Baroni (2020). The sender sees 8 bits and says one of
 256 symbols, which has room for them all. The receiver already sees all but `hidden` of the bits,
-and must give all 8. The claim: the messages' entropy stays near the `hidden` bits that are needed,
-so it falls with what the receiver already knows.
+and must give all 8. The claims: the messages' entropy stays near the `hidden` bits that are needed,
+so it falls with what the receiver already knows. It is lower where the channel is more discrete
+in training, as it is at a lower Gumbel-softmax temperature.
 """
 
 from dataclasses import dataclass
@@ -58,25 +59,29 @@ def bits(run):
     return entropy(counts, base=2)
 
 
-def main(seeds=range(5), steps=800, hidden=(1, 2, 3, 4, 5)):
+def main(seeds=range(5), steps=800, hidden=(1, 2, 3, 4, 5), temperatures=(0.5, 1.5)):
     games = {count: GameConfig(game=GuessTheBits(count), **WORLD, **CHANNEL) for count in hidden}
     check_game(games[hidden[0]])
-    runs = sweep(None, {"game": games}, seeds=seeds, steps=steps, **TRAINING, **NO_PRESSURE)
+    grid = {"temperature": temperatures, "game": games}  # each temperature falls to 0.5
+    runs = sweep(None, grid, seeds=seeds, steps=steps, **TRAINING, **NO_PRESSURE)
 
-    shape = len(hidden), len(seeds)
-    entropies = np.reshape([bits(run) for run in runs], shape)
-    print(f"A row for each of {hidden} hidden bits, and a column for each seed")
-    print(f"entropy\n{entropies.round(2)}")
-    for score in ("validation_accuracy", "validation_shuffled_accuracy"):
-        print(f"{score}\n{np.reshape([row[score] for row in runs.table], shape).round(2)}")
+    scores = {"entropy": [bits(run) for run in runs]}
+    for name in ("validation_accuracy", "validation_shuffled_accuracy"):
+        scores[name] = [row[name] for row in runs.table]
+    shape = len(temperatures), len(hidden), len(seeds)
+    print(f"A block for each temperature of {temperatures}, a row for each of {hidden} hidden bits")
+    for name, values in scores.items():
+        print(f"{name}\n{np.reshape(values, shape).round(3)}")
 
-    _, axes = plt.subplots(figsize=(6, 3.6), layout="constrained")
-    axes.axhline(8, linestyle=":", color="grey", label="what the sender sees")
-    axes.plot(hidden, entropies.mean(1), label="messages (each seed, and their mean)")
-    axes.plot(hidden, entropies, ".", color="C0", alpha=0.4)
-    axes.plot(hidden, hidden, "--", color="grey", label="what the receiver lacks")
-    axes.set(xlabel="bits hidden from the receiver", ylabel="entropy in bits", xticks=hidden)
-    axes.legend(loc="upper left", bbox_to_anchor=(0, 0.93))
+    _, panels = plt.subplots(1, 2, figsize=(9, 3.6), layout="constrained")
+    panels[0].axhline(8, linestyle=":", color="grey", label="what the sender sees")
+    panels[0].plot(hidden, hidden, "--", color="grey", label="what the receiver lacks")
+    for axes, name in zip(panels, ("entropy", "validation_accuracy"), strict=True):
+        for temperature, table in zip(temperatures, np.reshape(scores[name], shape), strict=True):
+            (means,) = axes.plot(hidden, table.mean(1), label=f"first temperature {temperature}")
+            axes.plot(hidden, table, ".", color=means.get_color(), alpha=0.4)
+        axes.set(xlabel="hidden bits", ylabel=name.replace("_", " "), xticks=hidden)
+    panels[0].legend(loc="upper left", bbox_to_anchor=(0, 0.95))
     plt.savefig("entropy_minimisation.png")
     return runs
 

@@ -55,13 +55,13 @@ def stop_once_learned(epoch):
         epoch.stop()
 
 
-def main(seeds=range(5), epochs=100):
-    grid = {"language": LANGUAGES, "task": TASKS}
+def main(seeds=range(5), epochs=100, tasks=tuple(TASKS)):
+    grid = {"language": LANGUAGES, "task": {name: TASKS[name] for name in tasks}}
     settings = {"epochs": epochs, "callback": stop_once_learned, **RECEIVER, **TRAINING}
     runs = sweep(None, grid, seeds=seeds, setup=setup, **settings)
 
-    print(f"A block for each of {list(LANGUAGES)}, and a row for each task of {list(TASKS)}")
-    tables, shape = {}, (len(LANGUAGES), len(TASKS), len(seeds))
+    print(f"A block for each of {list(LANGUAGES)}, and a row for each task of {list(tasks)}")
+    tables, shape = {}, (len(LANGUAGES), len(tasks), len(seeds))
     for score in ("trained_epochs", "test_accuracy", "test_shuffled_accuracy"):
         tables[score] = np.reshape([row[score] for row in runs.table], shape)
         print(f"{score}\n{tables[score].round(2)}")
@@ -69,11 +69,11 @@ def main(seeds=range(5), epochs=100):
     _, panels = plt.subplots(1, 2, figsize=(9, 3.6), layout="constrained")
     for axes, score in zip(panels, ("trained_epochs", "test_accuracy"), strict=True):
         for language, table, shift in zip(LANGUAGES, tables[score], (-0.2, 0.2), strict=True):
-            places = np.arange(len(TASKS)) + shift
+            places = np.arange(len(tasks)) + shift
             axes.bar(places, table.mean(1), width=0.4, label=f"{language} language")
             axes.plot(places, table, "k.", alpha=0.3)
         axes.set(xlabel="task", ylabel=score.replace("_", " "))
-        axes.set_xticks(range(len(TASKS)), TASKS)
+        axes.set_xticks(range(len(tasks)), tasks)
     panels[1].legend(loc="upper left", bbox_to_anchor=(1, 1))
     plt.savefig("learnability.png")
     return runs

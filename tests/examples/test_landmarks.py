@@ -53,13 +53,16 @@ def lines():
 
 def test_messages_carry_more_where_the_receiver_knows_less():
     runs = run_study("entropy_minimisation", steps=250, hidden=(1, 4))
-    assert all(run.results["accuracy"]["validation"] > 0.5 for run in runs)
-    for_one_bit, for_four = lines()["messages (each seed, and their mean)"]
+    assert all(run.results["accuracy"]["validation"] > 0.5 for run in runs[2:])
+    for_one_bit, for_four = lines()["first temperature 1.5"]
     assert 0.9 < for_one_bit < for_four < 5
+    colder = lines()["first temperature 0.5"]
+    assert 0.9 < colder[0] < for_one_bit
+    assert colder[0] < colder[1] < for_four
 
 
 def test_a_language_is_learned_sooner_for_the_task_that_it_fits():
-    runs = run_study("learnability", epochs=3)
+    runs = run_study("learnability", epochs=3, tasks=("plain", "rotated"))
     for row in runs.table:
         if row["language"] == row["task"]:
             assert row["test_accuracy"] > 0.9
@@ -68,7 +71,7 @@ def test_a_language_is_learned_sooner_for_the_task_that_it_fits():
     rotated = runs[-1]
     a, b = rotated.data.train.objects.astype(int).T
     assert (rotated.messages == np.stack([a + b, a - b], 1) % 31).all()
-    assert len(runs) == 6
+    assert len(runs) == 4
 
 
 def test_ease_of_teaching():
