@@ -29,9 +29,9 @@ def encode(images):
     return np.concatenate([encoder(batch).pooler_output.flatten(1) for batch in pixels.split(128)])
 
 
-def main(count=None, steps=600, out="digits.html"):
+def main():
     digits = load_digits()
-    images, labels = digits.images[:count], digits.target[:count]
+    images, labels = digits.images, digits.target
     game = GameConfig(
         objects={"digit": [WORDS[label] for label in labels]},  # a row for each image
         features=encode(images),
@@ -41,11 +41,10 @@ def main(count=None, steps=600, out="digits.html"):
     )
     # The sender never trains on every fifth image.
     data = make_dataset(game, holdout=lambda rounds: rounds.objects_items % 5 == 0)
-    run = train(data, steps=steps)
+    run = train(data, steps=600)
     behind = Section("The images behind each message", [gallery(run, images)])
-    write_report(run, out, sections=[behind])
-    print(run, "with shuffled messages:", run.results["shuffled_accuracy"]["test"])
-    return run
+    write_report(run, "digits.html", sections=[behind])
+    print(run, f"with shuffled messages: {run.results['shuffled_accuracy']['test']:.3f}")
 
 
 if __name__ == "__main__":

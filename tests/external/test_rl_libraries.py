@@ -24,6 +24,7 @@ REQUIREMENTS = {
     "torchrl": ["torchrl>=0.15"],
     "rllib": ["ray[rllib]>=2.61,<2.62"],
     "supersuit": ["supersuit>=3.11"],
+    "transformers": ["transformers", "scikit-learn"],
 }
 # Ray gives up on a slow start, which idle workers make slower on a busy machine.
 LEAN_RAY = {"RAY_enable_worker_prestart": "0", "RAY_prestart_worker_first_driver": "0"}
@@ -80,6 +81,14 @@ def test_the_example_takes_the_concept_game(python, library, tmp_path):
     _, shuffled = run_example(python, library, tmp_path / "run", "--game=concept", TINY[library])
     assert load_run(tmp_path / "run").game.game == "concept"
     assert shuffled == pytest.approx(0.5, abs=0.05)
+
+
+def test_agents_talk_about_real_images_that_they_never_saw(python, tmp_path):
+    print(printed := python("transformers", ROOT / "examples" / "real_images.py"))
+    test, shuffled = re.search(r"test ([\d.]+)> with shuffled messages: (\S+)", printed).groups()
+    assert float(test) >= 0.85
+    assert float(shuffled) == pytest.approx(1 / 5, abs=0.03)
+    assert "The images behind each message" in (tmp_path / "digits.html").read_text("utf-8")
 
 
 CHECKS = {

@@ -79,7 +79,7 @@ def test_a_run_repeats_from_its_settings(train, same_weights):
         assert same_weights(run, train(game, **settings))
 
 
-def test_images_get_a_lower_rate_and_more_steps_than_vectors():
+def test_images_get_a_lower_rate_and_more_steps_than_one_hot_objects():
     plain, drawn = (resolve(GameConfig(pixels=pixels), {}) for pixels in (False, True))
     assert (plain.learning_rate, plain.steps) == (0.02, 625)
     assert (drawn.learning_rate, drawn.steps) == (0.005, 2500)

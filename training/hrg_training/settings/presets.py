@@ -12,7 +12,7 @@ from hrg_env.game.items import look_of
 from hrg_env.game.protocol import game_of
 from hrg_env.game.shapes import shapes_of
 from hrg_training.settings.config import TrainConfig
-from hrg_training.settings.fast import FOR_IMAGES, fast_values, is_quick
+from hrg_training.settings.fast import FOR_IMAGES, FOR_VECTORS, fast_values, is_quick
 
 _MOST_VALUES = 50  # features without a table have a value for each item, and share their words
 _MANY_CONCEPTS = 1_000
@@ -74,16 +74,12 @@ def _for_game(game: GameConfig, settings: TrainConfig) -> dict[str, Any]:
         if settings.reward_only:  # a game's larger bonus would keep this receiver guessing
             values.pop("entropy_bonus", None)
             values.pop("learning_rate", None)
-        if _sees_images(game) and is_quick(vars(settings)):
-            values |= FOR_IMAGES
+        if (look := look_of(game)) and is_quick(vars(settings)):
+            values |= FOR_VECTORS if len(look) == 1 else FOR_IMAGES
         values["steps"] = round(_budget(game, settings) * values.pop("budget_factor", 1))
         if not shapes_of(game).sender_sees_concept:  # there is no relevance to gate by
             values["attention"] = "none"
     return values
-
-
-def _sees_images(game: GameConfig) -> bool:
-    return len(look_of(game) or ()) > 1
 
 
 def _budget(game: GameConfig, settings: TrainConfig) -> int:
