@@ -110,10 +110,14 @@ def _tidied(cell: str) -> str:
 
 def _without_repeats(lines: list[Line]) -> list[Line]:
     first: dict[tuple[str, ...], int] = {}
-    repeats = [number for number, cells in lines if first.setdefault(tuple(cells), number) < number]
+    repeats = []
+    for number, cells in lines:
+        if (earlier := first.setdefault(tuple(cells), number)) < number:
+            repeats.append((number, earlier))
     if repeats:
+        number, earlier = repeats[0]
         warnings.warn(
-            f"Row {repeats[0]} repeats an earlier row's values, so the two count as one object "
+            f"Row {number} repeats the values of row {earlier}, so the two count as one object "
             f"(rows left out: {len(repeats):,}).",
             stacklevel=2,
         )

@@ -1,5 +1,6 @@
 """The render modes that all forms of the game share."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -28,6 +29,12 @@ class Renderer:
             return pixels(round_, message, answer)
         if self.mode == "human":
             self._show(round_, message, answer)
+        else:
+            warnings.warn(
+                "render() shows nothing without a render_mode: make the environment with "
+                'render_mode="ansi", "rgb_array" or "human".',
+                stacklevel=3,
+            )
         return None
 
     def close(self) -> None:

@@ -1,3 +1,4 @@
+import gymnasium
 import numpy as np
 import pytest
 
@@ -48,6 +49,20 @@ def test_text_is_returned_or_printed_where_there_is_no_screen(form, capsys):
     assert capsys.readouterr().out == ""
     played(form, "human").close()
     assert capsys.readouterr().out == TEXT + "\n\n"
+
+
+@pytest.mark.parametrize("form", ["aec", "parallel", "view", "batched"])
+def test_rendering_without_a_mode_warns(form):
+    env = played(form, None)
+    with pytest.warns(UserWarning, match="without a render_mode"):
+        assert env.render() is None
+
+
+def test_a_vector_environment_without_a_mode_warns():
+    env = gymnasium.make_vec("hrg/Sender-v0", 2)
+    env.reset(seed=0)
+    with pytest.warns(UserWarning, match="without a render_mode"):
+        assert env.render() == (None, None)
 
 
 def test_the_picture_shows_each_candidate_in_the_colour_of_its_first_value():

@@ -58,7 +58,7 @@ def test_names_and_repeated_rows_are_left_out_with_a_warning(read):
     )
     with pytest.warns(UserWarning, match="'Name' names the objects"):
         assert read(named) == read()
-    with pytest.warns(UserWarning, match="Row 10 repeats"):
+    with pytest.warns(UserWarning, match="Row 10 repeats the values of row 2,"):
         assert read(ANIMALS + lines[1]) == read()
     with pytest.warns(UserWarning, match="names the objects|Row 10 repeats") as caught:
         assert read(f"{named}\ntwin,{lines[1]}") == read()
