@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 import pytest
 import torch
+from own_games import Asked
 
 from hrg_env import GameConfig, InputError, Rounds, evaluate, make_dataset
 from hrg_env.policies import scripted_pair
@@ -78,6 +79,39 @@ def test_words_of_a_table_and_of_a_large_world():
     assert numbers.read(numbers.text([-1, 8])).tolist() == [-1, 8]
     with pytest.raises(InputError, match="attribute_1=8, attribute_2=8"):
         numbers.read("8")
+
+
+def test_every_concept_is_read_as_it_is_printed():
+    table = {
+        "home range": ["sea", "Fresh water", "dark", "dark red"],
+        "kind": ["lion", "sea lion", "red deer", "dark red"],
+    }
+    words = Wording(GameConfig(objects=table, distractors=1))
+    for concept in list(product(range(-1, 4), repeat=2))[1:]:
+        assert tuple(words.read(words.text(concept))) == concept
+    assert words.text(words.read("red deer fresh water")) == "Fresh water red deer"
+    assert words.text(words.read("_ sea lion")) == "sea lion"
+
+
+def test_talk_takes_a_value_of_two_words_without_quotes(monkeypatch, capsys):
+    run = scripted(GameConfig(objects=TABLE, distractors=1))
+    monkeypatch.setattr("hrg_training.cli.talk.load_run", lambda _: run)
+    said = " ".join(map(str, run.say({"kind": "sea lion", "legs": 4})))
+    assert main(["talk", "RUN", "--concept", "sea", "lion", "legs=4"]) == 0
+    assert capsys.readouterr().out == f"sea lion legs=4 → {said}\n"
+    assert main(f"talk RUN --message {said} --candidate cat 2 --candidate sea lion 4".split()) == 0
+    assert "→ sea lion legs=4 (picked" in capsys.readouterr().out
+
+
+def test_a_sender_of_whole_objects_is_not_asked_about_less():
+    run = train(GameConfig(game=Asked(), levels=[2], **SMALL), holdout="none", **TINY)
+    with pytest.raises(InputError, match=r"never which attributes are relevant.*shape has none"):
+        run.say("red")
+    with pytest.raises(InputError, match=r"candidate: play it with run.policies\(\)"):
+        run.pick(run.say("red circle"), ["red circle"])
+    run = train(GameConfig(game="reconstruction", **SMALL), holdout="none", **TINY)
+    with pytest.raises(InputError, match="hrg talk --message"):
+        run.pick([1], ["red circle"])
 
 
 @pytest.mark.parametrize("sender", [0, 1])

@@ -42,7 +42,7 @@ def run(args: Namespace) -> None:
     trained._check_members(args.sender, args.receiver)
     if args.candidate and (args.concept or not shapes_of(trained.game).answers_about_candidates):
         raise InputError("--candidate is for a message, in a game that has candidates.")
-    candidates = args.candidate and trained._wording.read_objects(args.candidate)
+    candidates = args.candidate and trained._wording.read_objects(map(_typed, args.candidate))
     talk = _Talk(trained, args.sender, args.receiver, candidates)
     if args.concept:
         print(printable(talk.say(args.concept)))
@@ -66,7 +66,7 @@ class _Talk:
         return self.run._wording
 
     def say(self, words: Sequence[str]) -> str:
-        concept = self.wording.read(words[0] if len(words) == 1 else words)
+        concept = self.wording.read(_typed(words))
         message = self.run.say(concept, sender=self.sender)
         return f"{self.wording.text(concept)} → {message_text(message)}"
 
@@ -82,9 +82,7 @@ class _Talk:
             else:
                 chosen = objects[talking.labels_of(receiver, game, message, objects)]
                 answer = self._accepted(chosen, among)
-        elif not shapes.receiver and shapes.answer.counts == tuple(
-            k + 1 for k in game.value_counts
-        ):
+        elif talking.answers_with_a_concept(game):
             named = talking.answer_to(receiver, game, message)
             answer = self.wording.text(np.where(named == game.value_counts, IRRELEVANT, named))
         else:
@@ -106,6 +104,13 @@ class _Talk:
             count += f", all {self.wording.text(shared)}"
         listed = ", ".join(map(self.wording.text, objects[:_MOST_SHOWN]))
         return f"{count}: {listed}{', ...' if len(objects) > _MOST_SHOWN else ''}"
+
+
+def _typed(words: Sequence[str]) -> str | Sequence[str]:
+    """The words as one text, in which a value may have spaces; unless quotes have grouped them."""
+    if len(words) > 1 and any(" " in word for word in words):
+        return words
+    return " ".join(words)
 
 
 def _converse(talk: _Talk) -> None:

@@ -27,6 +27,8 @@ from hrg_training.runs.folder import CONFIG, HEARD, RESULTS, RunFolder
 from hrg_training.runs.labels import UNNAMED, title_of
 from hrg_training.runs.languages import language_block
 from hrg_training.runs.talking import (
+    answers_with_a_concept,
+    check_can_be_told,
     commonest,
     is_about,
     messages_about,
@@ -157,6 +159,7 @@ class Run:
         """
         self._check_members(sender, 0)
         values = self._wording.read(concept)
+        check_can_be_told(self.game, values)
         if self._missing("sender") and sender == 0:
             said = {"train": self.messages, **self._spoken}
             splits = self.data.splits
@@ -174,10 +177,18 @@ class Run:
         There may be any number of candidates. Each is an object: a concept with all its values.
         """
         self._check_members(0, receiver)
-        if not shapes_of(self.game).picks_a_candidate:
+        shapes = shapes_of(self.game)
+        if not shapes.picks_a_candidate:
+            has_words = shapes.answers_about_candidates or answers_with_a_concept(self.game)
+            is_stored = not self.name and not {"receiver", "receiver_policy"} & {
+                *self.config["own"]
+            }
+            talk = (
+                "ask for its answer with hrg talk --message, or " if has_words and is_stored else ""
+            )
             raise InputError(
                 f"The receiver of the {game_of(self.game).name} game picks no single candidate: "
-                "ask for its answer with hrg talk --message, or play it with run.policies()."
+                f"{talk}play it with run.policies()."
             )
         heard, objects = padded_message(self.game, message), self._wording.read_objects(candidates)
         return pick_among(self._policy("receiver", receiver), self.game, heard, objects)

@@ -13,6 +13,7 @@ from hrg_env.game.items import items_of, look_of
 from hrg_env.game.messages import END, lengths
 from hrg_env.game.rounds import IRRELEVANT, Bools, Ints
 from hrg_env.game.shapes import shapes_of
+from hrg_env.game.words import words_of
 from hrg_env.game.world import all_objects
 from hrg_env.play import choose, speak
 
@@ -39,6 +40,20 @@ def instances_of(game: GameConfig, concept: Ints) -> Ints:
     objects = np.tile(concept, (len(values), 1))
     objects[:, free] = values
     return objects.astype(game.dtype)
+
+
+def check_can_be_told(game: GameConfig, concept: Ints) -> None:
+    """Refuse an abstract `concept` [n] if the sender could not tell it from one whole object."""
+    seen = set(shapes_of(game).sender.values())
+    if IRRELEVANT not in concept or "objects" not in seen or "relevance" in seen:
+        return
+    # In a game with abstract concepts, a further column may show what is relevant.
+    if seen == {"objects"} or game.levels == (game.attributes,):
+        missing = words_of(game).attributes[concept.argmin()]
+        raise InputError(
+            "This game's sender sees a whole object, and never which attributes are relevant. "
+            f"Give a value for every attribute: {missing} has none."
+        )
 
 
 def messages_about(sender: Policy, game: GameConfig, concept: Ints) -> Ints:
@@ -102,6 +117,12 @@ def labels_of(receiver: Policy, game: GameConfig, message: Ints, candidates: Int
     """[K] the receiver's yes or no to each of `candidates` [K, n], having heard `message` [L]."""
     shown = _as_shown(game, candidates)[_in_rounds(game, np.arange(len(candidates)))]
     return _answers(receiver, game, message, shown).ravel()[: len(candidates)].astype(bool)
+
+
+def answers_with_a_concept(game: GameConfig) -> bool:
+    """Whether the receiver sees only the message, and names each value or says "irrelevant"."""
+    shapes = shapes_of(game)
+    return not shapes.receiver and shapes.answer.counts == tuple(k + 1 for k in game.value_counts)
 
 
 def answer_to(receiver: Policy, game: GameConfig, message: Ints) -> Ints:

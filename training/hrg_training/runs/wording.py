@@ -34,14 +34,25 @@ class Wording:
                 meanings.setdefault(_folded(word), []).append((attribute, value))
         return meanings
 
+    @cached_property
+    def _most_pieces(self) -> int:
+        """The most pieces that spaces cut one entry into, as the three of `home town=New York`."""
+        return 1 + sum(
+            max(name.count(" ") for name in names) for names in (self.attributes, self._meanings)
+        )
+
     def text(self, concept: Iterable[int]) -> str:
         """`red circle`. A word that says too little by itself gets its attribute: `legs=4`."""
-        parts = []
+        parts, named = [], []
         for attribute, value in enumerate(concept):
             if value != IRRELEVANT:
                 word = self.values[attribute][value]
                 is_clear = not word.isdecimal() and len(self._meanings[_folded(word)]) == 1
-                parts.append(word if is_clear else f"{self.attributes[attribute]}={word}")
+                named.append(f"{self.attributes[attribute]}={word}")
+                parts.append(word if is_clear else named[-1])
+        # Two values may read as one: sea and lion, in a world that also has a sea lion.
+        if parts != named and self._entries(" ".join(parts)) != parts:
+            parts = named
         return " ".join(parts) or "anything"
 
     def read(self, concept: Concept) -> Ints:
@@ -49,8 +60,7 @@ class Wording:
         if isinstance(concept, Mapping):
             chosen = [self._named(str(name), word) for name, word in concept.items()]
         elif isinstance(concept, str):
-            is_one_word = _folded(concept) in self._meanings
-            chosen = self._listed([concept] if is_one_word else concept.split())
+            chosen = self._listed(self._entries(concept))
         elif isinstance(concept, Iterable):
             chosen = self._listed(list(concept))
         else:
@@ -86,6 +96,30 @@ class Wording:
             for name, words in zip(self.attributes, self.values, strict=True)
         ]
         return f"The words are {_some(lists, '; ')}."
+
+    def _entries(self, text: str) -> list[str]:
+        """Split the text at its spaces, except those within a value such as `fresh water`."""
+        pieces = text.split()
+        # For the pieces from each start on: how many stay unknown at best, and the entries then.
+        best: dict[int, tuple[int, list[str]]] = {len(pieces): (0, [])}
+        for start in reversed(range(len(pieces))):
+            options = []
+            for end in range(min(start + self._most_pieces, len(pieces)), start, -1):
+                entry, (unknown, rest) = " ".join(pieces[start:end]), best[end]
+                if self._is_known(entry):
+                    options.append((unknown, [entry, *rest]))
+                elif end == start + 1:
+                    options.append((unknown + 1, [entry, *rest]))
+            best[start] = min(options, key=lambda option: option[0])  # in a tie, the longest entry
+        return best[0][1]
+
+    def _is_known(self, entry: str) -> bool:
+        """Whether the entry is a word, or `attribute=value`."""
+        name, _, value = entry.partition("=")
+        return _folded(entry) in self._meanings or any(
+            _folded(name) == _folded(known) and self._find(attribute, value) is not None
+            for attribute, known in enumerate(self.attributes)
+        )
 
     def _listed(self, entries: Sequence[Any]) -> list[tuple[int, int]]:
         """Entries stand in the attributes' order; words alone may come in any order."""
