@@ -16,7 +16,7 @@ def sample(logits, rng):
     return actions, np.eye(logits.shape[1])[actions] - odds / odds.sum(1, keepdims=True)
 
 
-@algorithm(given="reward", space={"rate": [0.1, 0.3, 1.0], "batch_size": [32, 128]})
+@algorithm(given="reward", masked=True, space={"rate": [0.1, 0.3, 1.0], "batch_size": [32, 128]})
 def my_algorithm(task, seed, rate=0.3, batch_size=128):
     game, rng = task.config, np.random.default_rng(seed)
     shape = (game.num_positions, game.num_features, game.num_symbols)
@@ -25,7 +25,7 @@ def my_algorithm(task, seed, rate=0.3, batch_size=128):
 
     def symbols(observations):
         parts = split_observation(game, observations)
-        values = parts["object"] * parts["relevance"].repeat(game.value_counts, axis=1)
+        values = parts["object"] * parts["relevance"].repeat(game.value_counts, axis=1)  # the mask
         position = min(int(parts["message"][0].sum()), game.num_positions - 1)
         return values @ speaking[position], values, position
 

@@ -33,6 +33,7 @@ PACKAGES = [
     "hrg_agents",
     "hrg_agents.baselines",
     "hrg_training",
+    "hrg_training.algorithms.entrants",
     "hrg_training.baselines",
     "hrg_training.benchmark",
     "hrg_training.report",

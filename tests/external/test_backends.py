@@ -1,7 +1,10 @@
 """The same benchmark in local processes, on Ray and through submitit, all on this machine."""
 
+import json
 import os
 import shutil
+import subprocess
+import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -166,6 +169,37 @@ def test_a_ray_cluster_of_our_own_stays_on_loopback(ray_folders):
     assert not any("dashboard.py" in command for command in siblings)
     assert statistics == "0"
     assert not ray.is_initialized()
+
+
+def test_the_frontier_gives_the_same_on_ray_and_after_a_kill(ray_folders, tmp_path):
+    def command(out, *flags):
+        names = ["gumbel-softmax", "ppo", "--suite", "frontier-smoke", "--workers", "1"]
+        program = "import sys; from hrg_training.cli import main; sys.exit(main(sys.argv[1:]))"
+        return [sys.executable, "-c", program, "benchmark", *names, "--out", tmp_path / out, *flags]
+
+    def fits(out):
+        """All that is stored of the entrants' fits, but their times."""
+        file = tmp_path / out / "results.jsonl"
+        lines = map(json.loads, file.read_text().split("\n")[:-1] if file.exists() else [])
+        return [
+            (
+                line["fit"],
+                line["task"],
+                {k: v for k, v in line["scores"].items() if "seconds" not in k},
+            )
+            for line in lines
+            if line.get("fit") in ("gumbel-softmax", "ppo")
+        ]
+
+    with subprocess.Popen(command("local")) as first:
+        while len(fits("local")) < 4 and first.poll() is None:
+            time.sleep(0.1)
+        first.kill()
+    assert 4 <= len(fits("local")) < 17
+    subprocess.run(command("local"), check=True)
+    subprocess.run(command("ray", "--backend", "ray"), check=True)
+    assert len(fits("local")) == 17  # none was made twice
+    assert sorted(fits("ray"), key=str) == sorted(fits("local"), key=str)
 
 
 def test_faults_on_ray(ray_folders):

@@ -17,6 +17,8 @@ from hrg_training.settings.naming import class_and_value
 Given = Literal["reward", "labels", "gradients", "overheard"]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+SWITCHES = ("populations", "masked")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Algorithm:
@@ -29,6 +31,8 @@ class Algorithm:
             gradients through the channel; or `"overheard"`, the rounds of a fixed sender.
         space: the values that tuning may try for each of `train`'s keyword arguments.
         version: change it, and stored results are made anew.
+        populations: it can train several senders and receivers, and so enters such tasks.
+        masked: its sender is handed the mask, which hides irrelevant values. The tables say so.
     """
 
     train: Callable[..., Any]
@@ -36,10 +40,14 @@ class Algorithm:
     given: Given = "reward"
     space: Space = field(default_factory=dict)
     version: str = ""
+    populations: bool = False
+    masked: bool = False
 
     def __post_init__(self) -> None:
         check_name("An algorithm's name", self.name)
         check_choice("given", self.given, get_args(Given))
+        for switch in SWITCHES:
+            check_choice(switch, getattr(self, switch), (False, True))
         if not callable(self.train):
             raise InputError(f"{self.name} must be a function of a task and a seed.")
         object.__setattr__(self, "space", check_space(self.space))
@@ -59,11 +67,16 @@ def algorithm(
     space: Space | None = None,
     name: str | None = None,
     version: str = "",
+    populations: bool = False,
+    masked: bool = False,
 ) -> Callable[[Function], Function]:
     """Declare the fields of `Algorithm` on a function, which stays a plain function."""
 
     def declare(train: Function) -> Function:
         vars(train).update(given=given, space=space or {}, name=name, version=version)
+        # Only those that are on: a function's attributes go into the fingerprint of its fits.
+        switches = {"populations": populations, "masked": masked}
+        vars(train).update({switch: on for switch, on in switches.items() if on is not False})
         return train
 
     return declare
@@ -85,7 +98,7 @@ def _declared(source: Any) -> dict[str, Any]:
     if "space" in declared:
         space = check_space(declared["space"])
         declared["space"] = {k: values for k, values in space.items() if k not in source.keywords}
-    keys = ("given", "space", "version")
+    keys = ("given", "space", "version", *SWITCHES)
     return declared | {key: getattr(source, key) for key in keys if hasattr(source, key)}
 
 

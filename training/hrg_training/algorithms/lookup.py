@@ -11,7 +11,11 @@ from hrg_training.algorithms.declaring import Algorithm, as_algorithm
 from hrg_training.backends.worker import Failure
 
 # Each has a dict ALGORITHMS, and is imported only when needed.
-_BUILT_IN = ("hrg_training.algorithms.pairs", "hrg_training.algorithms.receivers")
+_BUILT_IN = (
+    "hrg_training.algorithms.pairs",
+    "hrg_training.algorithms.receivers",
+    "hrg_training.algorithms.entrants",
+)
 
 
 def find_algorithms(sources: Iterable[Any]) -> list[Algorithm]:

@@ -57,6 +57,7 @@ def from_parts(name: str, *, space: Space | None = None, **arguments: Any) -> Al
         given=_given(parts, resolve(GameConfig(), settings)),
         space=space,
         version=f"{version('hrg-env')} {_digest(parts)}",
+        masked=settings.get("attention") == "mask" or "mask" in space.get("attention", ()),
     )
 
 

@@ -1,6 +1,6 @@
 """What an algorithm is handed: training rounds under a budget."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, NoReturn, Self
 
@@ -10,7 +10,11 @@ import hrg_env
 from hrg_env import InputError, Policy, Rounds
 from hrg_env.envs.dealer import Dealer
 from hrg_env.errors import check_integer
+from hrg_env.game.players import Pair, checked_pairs
 from hrg_env.play import check_policy
+
+Policies = Policy | Sequence[Policy]
+"""A role's policy, or in a population one for each member."""
 
 _NO_LABELS = "The targets are only for algorithms that declare given='labels' or 'gradients'."
 
@@ -28,14 +32,31 @@ class Task:
     Attributes:
         config: the game.
         budget: the rounds that may be played in all.
+        senders, receivers: how many of each there are to train.
+        pairs: who may play whom, as the index of a sender and that of a receiver.
+        pair: who plays the batch that was dealt last. The task draws it from `pairs`.
     """
 
-    def __init__(self, rounds: Rounds, budget: int, seed: int = 0, *, labels: bool = False) -> None:
+    def __init__(
+        self,
+        rounds: Rounds,
+        budget: int,
+        seed: int = 0,
+        *,
+        labels: bool = False,
+        pairs: Sequence[Pair] = ((0, 0),),
+    ) -> None:
         self.config = rounds.config
         self.budget = check_integer("budget", budget, 1)
         self._rounds, self._labels, self._played = rounds, labels, 0
         self._self_reported = False
         self._rng = np.random.default_rng([*b"task", check_integer("seed", seed, 0)])
+        self.senders, self.receivers = count_players(pairs)
+        self.pairs = checked_pairs(self.senders, self.receivers, pairs)
+        self.pair = self.pairs[0]
+        self._pair_rng = np.random.default_rng([*b"pairs", seed])
+        self._watched: tuple[Policies, Policies] | None = None
+        self._before_dealing: Callable[[], None] = lambda: None
 
     @property
     def rounds_played(self) -> int:
@@ -45,13 +66,20 @@ class Task:
     def rounds_left(self) -> int:
         return self.budget - self._played
 
+    def watch(self, sender: Policies, receiver: Policies) -> None:
+        """Have these policies scored now and then, for a curve of accuracy against rounds played.
+
+        They are called just before rounds are dealt, so give ones that follow your weights.
+        """
+        self._watched = sender, receiver
+
     def batches(self, size: int) -> Iterator[Rounds]:
         """Batches with their targets, to the end of the budget. The last may be short."""
         self._require_labels()
         size, dealer = check_integer("size", size, 1), Dealer(None, self._rounds, {})
         dealer.seed(self._seed())
         while count := min(size, self.rounds_left):
-            self._count(count)
+            self._count_batch(count)
             yield dealer.deal(count)
 
     def reserve(self, count: int) -> Rounds:
@@ -66,25 +94,25 @@ class Task:
 
     def batched_env(self, size: int) -> Any:
         """`hrg_env.batched_env` on the training rounds: each `reset` counts `size`."""
-        return self._make(hrg_env.batched_env, size)
+        return self._make(hrg_env.batched_env, size, on_rounds=self._count_batch)
 
     def env(self) -> Any:
         """`hrg_env.env` on the training rounds: each `reset` counts one."""
-        return self._make(hrg_env.env)
+        return self._make(hrg_env.env, **self._players())
 
     def parallel_env(self) -> Any:
         """`hrg_env.parallel_env` on the training rounds."""
-        return self._make(hrg_env.parallel_env)
+        return self._make(hrg_env.parallel_env, **self._players())
 
     def sender_env(self, partner: Policy) -> Any:
         """`hrg_env.sender_env` on the training rounds, with your own receiver as the partner."""
         check_policy("receiver", partner, self.config)
-        return self._make(hrg_env.sender_env, partner=partner)
+        return self._make(hrg_env.sender_env, partner=partner, **self._players())
 
     def receiver_env(self, partner: Policy) -> Any:
         """`hrg_env.receiver_env` on the training rounds, with your own sender as the partner."""
         check_policy("sender", partner, self.config)
-        return self._make(hrg_env.receiver_env, partner=partner)
+        return self._make(hrg_env.receiver_env, partner=partner, **self._players())
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self  # copies of an environment draw on the one budget
@@ -98,12 +126,18 @@ class Task:
 
     def _make(self, form: type, *arguments: Any, **options: Any) -> Any:
         form = form if self._labels else _without_targets(form)
-        env = form(*arguments, rounds=self._rounds, on_rounds=self._count, **options)
+        env = form(*arguments, rounds=self._rounds, **{"on_rounds": self._count, **options})
         # Seeded without reset(), which would deal rounds.
         getattr(env, "_game", env)._dealer.seed(self._seed())
         if "partner" in options:
             env._seed_partner(np.random.default_rng(self._seed()))
         return env
+
+    def _players(self) -> dict[str, Any]:
+        """A population as an environment's arguments. The forms with one pair refuse them."""
+        if len(self.pairs) == 1:
+            return {}
+        return {"senders": self.senders, "receivers": self.receivers, "pairs": self.pairs}
 
     def _seed(self) -> int:
         return int(self._rng.integers(2**62))
@@ -114,11 +148,27 @@ class Task:
                 f"The budget of {self.budget:,} rounds has {self.rounds_left:,} left, not "
                 f"{count:,}: watch task.rounds_left, or catch BudgetSpent and return the policies."
             )
+        self._before_dealing()
         self._played += count
+
+    def _count_batch(self, count: int) -> None:
+        self._count(count)
+        self.pair = self.pairs[self._pair_rng.integers(len(self.pairs))]
 
     def _require_labels(self) -> None:
         if not self._labels:
             raise InputError(f"{_NO_LABELS} For batches without them, use task.batched_env(size).")
+
+
+def count_players(pairs: Sequence[Pair]) -> tuple[int, int]:
+    """How many senders and how many receivers the `pairs` name."""
+    try:
+        senders, receivers = zip(*pairs, strict=True)
+        return len(set(senders)), len(set(receivers))
+    except (TypeError, ValueError):
+        raise InputError(
+            f"pairs must list (sender, receiver) numbers, such as [[0, 0], [1, 0]], not {pairs!r}."
+        ) from None
 
 
 class _Withheld(InputError, AttributeError):

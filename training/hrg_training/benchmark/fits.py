@@ -9,16 +9,17 @@ import numpy as np
 
 from hrg_env import GameConfig, InputError, Played, Policy, Rounds, evaluate
 from hrg_env.evaluation.catalogue import BENCHMARKED
-from hrg_env.play import speak
 from hrg_env.policies import DeafReceiver, RandomReceiver, RandomSender, scripted_pair
 from hrg_env.policies.scripted import Language
 from hrg_training.algorithms.declaring import Algorithm
 from hrg_training.algorithms.tasks import Task
 from hrg_training.algorithms.tuning import TUNING_SEED, Settings, two_folds
+from hrg_training.benchmark.kept import RUNS, pack_runs
 from hrg_training.benchmark.suite import TaskSpec, rounds_of
+from hrg_training.benchmark.teams import Curve, Team, as_team, language_of, score_team
 
 Pair = tuple[Policy, Policy]
-Scores = dict[str, float | None]
+Scores = dict[str, Any]
 
 ACCURACIES = (
     "test_accuracy",
@@ -45,6 +46,8 @@ class PlannedFit:
     Attributes:
         fold: 0 or 1 while tuning, which is scored without the validation and test rounds.
         checksum: of the task's rounds, which a worker draws for itself.
+        scaled: whether the task's suite is.
+        keep: return the files of the trained pairs' runs with the scores.
     """
 
     algorithm: Algorithm
@@ -53,6 +56,8 @@ class PlannedFit:
     fold: int | None
     checksum: str
     settings: Settings = field(default_factory=dict)
+    scaled: bool = False
+    keep: bool = False
 
 
 def fit(job: PlannedFit) -> Scores:
@@ -66,10 +71,16 @@ def fit(job: PlannedFit) -> Scores:
     train = training_rounds(task, job.seed)
     if job.fold is not None:
         learned, scored = two_folds(train, task.holdout)[job.fold]
-        pair, cost = _train(job, train[learned])
-        return {"fold_accuracy": evaluate(*pair, train[scored], TUNING_SEED).accuracy, **cost}
-    pair, cost = _train(job, train)
-    return _score(task, lambda _: pair, job.seed) | cost
+        team, cost = _train(job, train[learned])
+        return {"fold_accuracy": team.accuracy(task, train[scored], TUNING_SEED), **cost}
+    team, cost = _train(job, train)
+    if job.scaled:
+        scores = score_team(team, task, job.seed)
+    else:
+        scores = _score(task, lambda _: (team.senders[0], team.receivers[0]), job.seed)
+    if job.keep:
+        scores[RUNS] = pack_runs(job.algorithm.name, team, task, job.seed, cost.get("curve", []))
+    return scores | cost
 
 
 def score_reference(name: str, task: TaskSpec, seed: int) -> Scores:
@@ -86,27 +97,37 @@ def training_rounds(task: TaskSpec, seed: int) -> Rounds:
     return train[np.random.default_rng([*b"heard", seed]).permutation(len(train))[: task.budget]]
 
 
-def _train(job: PlannedFit, rounds: Rounds) -> tuple[Pair, Scores]:
-    algorithm, task = job.algorithm, job.task
-    given: Any
-    if task.sender:
-        from hrg_agents.baselines import overhear  # which loads torch
+def _train(job: PlannedFit, rounds: Rounds) -> tuple[Team, Scores]:
+    """The trained agents, and what they cost."""
+    if job.task.sender:
+        return _train_receiver(job, rounds)
+    algorithm, spec = job.algorithm, job.task
+    task = Task(rounds, spec.budget, job.seed, labels=algorithm.given != "reward", pairs=spec.pairs)
+    curve, has_curve = Curve(algorithm.name, spec, task, job.seed), job.scaled and job.fold is None
+    if has_curve:
+        task._before_dealing = curve.add_if_due
+    start, cpu_start = time.perf_counter(), time.process_time()
+    team = as_team(algorithm.name, algorithm.train(task, job.seed, **job.settings), spec)
+    cost: Scores = {
+        "rounds_played": task.rounds_played,
+        "seconds": time.perf_counter() - start - curve.seconds,
+        "cpu_seconds": time.process_time() - cpu_start - curve.cpu_seconds,
+        "self_reported": task._self_reported,
+    }
+    if has_curve:
+        curve.add(team)
+        cost["curve"] = curve.points
+    return team, cost
 
-        given = overhear(task.fixed_sender(), rounds)
-    else:
-        given = Task(rounds, task.budget, job.seed, labels=algorithm.given != "reward")
-    start = time.perf_counter()
-    trained = algorithm.train(given, job.seed, **job.settings)
-    cost: Scores = {"seconds": time.perf_counter() - start}
-    if task.sender:
-        return (task.fixed_sender(), trained), {"rounds_played": len(given), **cost}
-    if not (isinstance(trained, tuple | list) and len(trained) == 2):
-        raise InputError(
-            f"{algorithm.name} must return a sender and a receiver policy, "
-            f"not {type(trained).__name__}."
-        )
-    cost["self_reported"] = given._self_reported
-    return (trained[0], trained[1]), {"rounds_played": given.rounds_played, **cost}
+
+def _train_receiver(job: PlannedFit, rounds: Rounds) -> tuple[Team, Scores]:
+    from hrg_agents.baselines import overhear  # which loads torch
+
+    sender = job.task.fixed_sender()
+    overheard, start = overhear(sender, rounds), time.perf_counter()
+    receiver = job.algorithm.train(overheard, job.seed, **job.settings)
+    cost: Scores = {"rounds_played": len(overheard), "seconds": time.perf_counter() - start}
+    return Team([sender], [receiver]), cost
 
 
 def _score(task: TaskSpec, pair_for: Callable[[GameConfig], Pair], seed: int) -> Scores:
@@ -126,15 +147,6 @@ def _score(task: TaskSpec, pair_for: Callable[[GameConfig], Pair], seed: int) ->
         paper.accuracy if paper else None,
         *(played.accuracy_by_level.get(top) if played else None for played in concrete),
     )
-    language = {} if task.sender else _language(pair_for(task.game)[0], rounds.train, seed)
+    language = {} if task.sender else language_of(pair_for(task.game)[0], rounds.train, seed)
     scores: Scores = dict(zip(ACCURACIES, accuracies, strict=True))
     return scores | {name: language.get(name) for name in BENCHMARKED}
-
-
-def _language(sender: Policy, rounds: Rounds, seed: int) -> dict[str, Any]:
-    from hrg_env.evaluation import analyze
-
-    game, messages = rounds.config, speak(sender, rounds, np.random.default_rng(seed))
-    return analyze(
-        rounds.concepts, messages, vocab_size=game.num_symbols, fixed_length=game.fixed_length
-    ).to_dict()

@@ -8,13 +8,15 @@ from typing import Any
 from hrg_env import InputError
 from hrg_env.files import write_atomically
 from hrg_training.benchmark.fits import ACCURACIES, SCORES
+from hrg_training.benchmark.profiles import files as profile_files
 from hrg_training.benchmark.ranking import Ranking, Standings
 from hrg_training.benchmark.results import REFERENCE, RESULTS
-from hrg_training.benchmark.tables import by_task, overview, variant
+from hrg_training.benchmark.summary import Summary, by_task, overview
+from hrg_training.benchmark.tables import variant
 from hrg_training.display.page import Chart, Section, write_page
 from hrg_training.display.text import csv_text, latex, markdown
 
-_FILES = ("tables.md", "tables.tex", "scores.csv", "report.html")
+_FILES = ("tables.md", "tables.tex", "scores.csv", "report.html", "profile.png")
 _MARL_EVAL = {False: "marl-eval.json", True: "marl-eval-fixed-sender.json"}  # by fixed_sender
 
 
@@ -28,7 +30,7 @@ def check_free(folder: Path) -> None:
             )
 
 
-def write_files(summary: Standings, folder: Path) -> None:
+def write_files(summary: Summary, folder: Path) -> None:
     """Write every format, and remove a marl-eval file that has nothing left to hold."""
     sections, details = overview(summary), by_task(summary)
     texts = {
@@ -37,6 +39,12 @@ def write_files(summary: Standings, folder: Path) -> None:
         "scores.csv": scores_csv(summary),
     }
     names = dict(_MARL_EVAL)
+    if profile := summary._profile:
+        texts["scores.csv"] = profile_files.scores_csv(profile)
+        if scores := profile_files.marl_eval(profile):
+            texts[names.pop(False)] = json.dumps(scores)
+        write_atomically(folder / "profile.png", profile_files.picture(profile))
+        sections = profile_files.with_charts(profile, sections)
     for index, ranking in enumerate(summary.rankings):
         if ranking.contenders:
             texts[names.pop(ranking.fixed_sender)] = json.dumps(marl_eval(summary, ranking))

@@ -197,18 +197,20 @@ def rank(results: Results) -> list[Ranking]:
     return rankings
 
 
-def _rows(entry: Entry, suite: Suite, fixed_sender: bool) -> list[Row]:
-    def fits_on(task: TaskSpec, trial: int | None) -> TaskFits:
-        if trial is None:
-            fit = Fit(error="Every trial failed.") if entry.search(task).finished else None
-            return TaskFits(task, None, [fit] * len(suite.seeds))
-        fits = [entry.fits.get(Key(task.name, seed, trial)) for seed in suite.seeds]
-        return TaskFits(task, entry.trials[trial], fits)
+def fits_on(entry: Entry, suite: Suite, task: TaskSpec, trial: int | None) -> TaskFits:
+    """The final fits with one trial's settings. `None` is a trial that tuning has not chosen."""
+    if trial is None:
+        fit = Fit(error="Every trial failed.") if entry.search(task).finished else None
+        return TaskFits(task, None, [fit] * len(suite.seeds))
+    fits = [entry.fits.get(Key(task.name, seed, trial)) for seed in suite.seeds]
+    return TaskFits(task, entry.trials[trial], fits)
 
-    tasks = suite.tasks_of(fixed_sender)
-    return [
-        Row(
-            entry, tuned, [fits_on(task, entry.search(task).best if tuned else 0) for task in tasks]
-        )
-        for tuned in ((True, False) if len(entry.trials) > 1 else (False,))
-    ]
+
+def _rows(entry: Entry, suite: Suite, fixed_sender: bool) -> list[Row]:
+    rows = []
+    for tuned in (True, False) if len(entry.trials) > 1 else (False,):
+        trials = {
+            task: entry.search(task).best if tuned else 0 for task in suite.tasks_of(fixed_sender)
+        }
+        rows.append(Row(entry, tuned, [fits_on(entry, suite, *each) for each in trials.items()]))
+    return rows

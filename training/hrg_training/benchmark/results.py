@@ -9,7 +9,7 @@ import json
 import math
 import os
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
@@ -18,10 +18,11 @@ from hrg_env import InputError
 from hrg_env.errors import check_choice
 from hrg_env.evaluation.catalogue import BENCHMARKED
 from hrg_env.files import check_format, sync
-from hrg_training.algorithms.declaring import Given
+from hrg_training.algorithms.declaring import SWITCHES, Given
 from hrg_training.algorithms.tuning import TUNING_SEED, Search, Settings
 from hrg_training.benchmark.fits import SCORES, Scores
 from hrg_training.benchmark.suite import Suite, TaskSpec, load_suite
+from hrg_training.benchmark.teams import TEAM_SCORES
 from hrg_training.runs.labels import check_name
 
 FORMAT_VERSION = 2  # 1 had only the hierarchical game
@@ -61,6 +62,19 @@ class Entry:
     fingerprint: str = ""
     trials: list[Settings] = field(default_factory=lambda: [{}])
     fits: dict[Key, Fit] = field(default_factory=dict, compare=False)
+    populations: bool = False
+    masked: bool = False
+
+    def barred_from(self, task: TaskSpec) -> str:
+        """Why the algorithm may not enter a task of a scaled suite; empty if it may."""
+        if task.reward_only and self.given != "reward":
+            return "sees labels"
+        return "trains one pair" if task.has_population and not self.populations else ""
+
+    def tasks_in(self, suite: Suite) -> list[TaskSpec]:
+        """Those that the algorithm enters."""
+        tasks = suite.tasks_of(self.given == "overheard")
+        return [task for task in tasks if not self.barred_from(task)]
 
     def search(self, task: TaskSpec) -> Search:
         """How far tuning has come on this task."""
@@ -86,9 +100,9 @@ class Results:
 
     def declare(self, entry: Entry) -> Entry:
         """Start an algorithm afresh."""
-        declared = Entry(entry.name, entry.given, entry.fingerprint, entry.trials)
-        self.entries[entry.name] = declared
-        self._append({"algorithm": {k: v for k, v in asdict(declared).items() if k != "fits"}})
+        declared = self.entries[entry.name] = replace(entry, fits={})
+        stored = {k: v for k, v in asdict(declared).items() if k != "fits" and v is not False}
+        self._append({"algorithm": stored})
         return declared
 
     def drop(self, name: str) -> None:
@@ -166,6 +180,8 @@ def _replay(results: Results, line: Any) -> None:
         entry = Entry(**line["algorithm"])
         check_name("An algorithm's name", entry.name)
         check_choice("given", entry.given, (*get_args(Given), REFERENCE))
+        for switch in SWITCHES:
+            check_choice(switch, getattr(entry, switch), (False, True))
         entry.trials = [dict(settings) for settings in entry.trials]
         results.declare(entry)
     elif "drop" in line:
@@ -176,12 +192,28 @@ def _replay(results: Results, line: Any) -> None:
         fit = Fit(
             dict(line.get("scores", {})), *(str(line.get(k, "")) for k in ("error", "traceback"))
         )
-        for name in () if fit.error else SCORES if key.fold is None else ("fold_accuracy",):
-            # A language score may be newer than the file.
-            score = fit.scores.get(name) if name in BENCHMARKED else fit.scores[name]
-            if not (math.isfinite(score) if score is not None else name != "test_accuracy"):
-                raise InputError(f"{name} must be a finite number, not {score}.")
-        results.record(results.entries[line["fit"]], key, fit)
+        entry = results.entries[line["fit"]]
+        if not fit.error:
+            _check_scores(fit.scores, key, entry, results.suite)
+        results.record(entry, key, fit)
+
+
+def _check_scores(scores: Scores, key: Key, entry: Entry, suite: Suite) -> None:
+    names: tuple[str, ...] = SCORES
+    if key.fold is not None:
+        names = ("fold_accuracy",)
+    elif suite.scaled and entry.given == REFERENCE:
+        names = ("test_accuracy", "shuffled_accuracy")
+    elif suite.scaled:
+        names = (*TEAM_SCORES, *BENCHMARKED, "rounds_played", "seconds", "cpu_seconds")
+        if not all(math.isfinite(rounds + accuracy) for rounds, accuracy in scores["curve"]):
+            raise InputError("A curve must hold finite numbers.")
+    for name in names:
+        # A language score may be newer than the file.
+        score = scores.get(name) if name in BENCHMARKED else scores[name]
+        optional = name in BENCHMARKED if suite.scaled else name != "test_accuracy"
+        if not (optional if score is None else math.isfinite(score)):
+            raise InputError(f"{name} must be a finite number, not {score}.")
 
 
 def _lines(path: Path) -> Iterator[tuple[int, bytes]]:

@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from os import PathLike
@@ -12,7 +12,7 @@ from typing import Any
 from rich.progress import MofNCompleteColumn, Progress
 
 from hrg_env import InputError
-from hrg_training.algorithms.declaring import Algorithm, fingerprint, trials_of
+from hrg_training.algorithms.declaring import SWITCHES, Algorithm, fingerprint, trials_of
 from hrg_training.algorithms.lookup import find_algorithms
 from hrg_training.algorithms.tuning import TUNING_SEED, two_folds
 from hrg_training.backends.mapping import map_tasks
@@ -26,6 +26,8 @@ from hrg_training.benchmark.fits import (
     score_reference,
     training_rounds,
 )
+from hrg_training.benchmark.kept import RUNS, run_folders, unpack_runs
+from hrg_training.benchmark.missing import after_tuning, before_tuning
 from hrg_training.benchmark.results import (
     REFERENCE,
     RESULTS,
@@ -35,8 +37,10 @@ from hrg_training.benchmark.results import (
     Results,
     load_results,
 )
-from hrg_training.benchmark.suite import Suite, checksum, load_suite, rounds_of
+from hrg_training.benchmark.shipped import shipped_results
+from hrg_training.benchmark.suite import Suite, checksum, load_suite
 from hrg_training.benchmark.summary import Summary, summarize
+from hrg_training.benchmark.teams import BOUNDS, score_bound
 from hrg_training.display.progress import progress_console
 from hrg_training.runs.locks import locked
 
@@ -51,6 +55,7 @@ def run_benchmark(
     merge: Iterable[Source] = (),
     drop: Iterable[str] = (),
     overwrite: bool = False,
+    keep_runs: bool = False,
     backend: Backend | None = None,
     progress: bool = True,
 ) -> Summary:
@@ -58,12 +63,13 @@ def run_benchmark(
 
     Args:
         algorithms: functions, objects, built-in names, `module:name` or `file.py:name`.
-        suite: `"quick"`, `"paper"`, a JSON file, or such a file's content. Unless given, that of
-            `out` or `merge`, or else `"quick"`.
+        suite: `"quick"`, `"paper"`, `"frontier"`, `"frontier-smoke"`, a JSON file, or such a
+            file's content. Unless given, that of `out` or `merge`, or else `"quick"`.
         out: the folder for the results and the tables. Without it no file is written.
         merge: folders whose results to take over first.
         drop: the names of algorithms to take out of the results.
         overwrite: make the fits of these algorithms anew, even if they are there.
+        keep_runs: store their trained pairs as runs, in `out/runs/ALGORITHM/TASK`.
     """
     for name, given in {"algorithms": algorithms, "merge": merge, "drop": drop}.items():
         if isinstance(given, str) or not isinstance(given, Iterable):
@@ -71,6 +77,8 @@ def run_benchmark(
     found, drop = find_algorithms(algorithms), list(dict.fromkeys(drop))
     merged = {str(folder): load_results(folder) for folder in merge}
     folder = None if out is None else Path(out)
+    if keep_runs and not folder:
+        raise InputError("keep_runs needs a folder for the runs: give out.")
     if folder and not overwrite:
         formats.check_free(folder)
     if folder and not (folder / RESULTS).exists():  # bad input must not even leave a lock behind
@@ -80,7 +88,9 @@ def run_benchmark(
         _check(results, merged, found, drop)
         _warn_of_other_rounds(results)
         _drop_and_merge(results, merged, drop)
-        _complete(results, found, backend or Backend(), overwrite=overwrite, progress=progress)
+        kept_in = folder if keep_runs else None
+        backend = backend or Backend()
+        _complete(results, found, backend, kept_in, overwrite=overwrite, progress=progress)
         summary = summarize(results)
         if folder:
             formats.write_files(summary, folder)
@@ -100,6 +110,7 @@ def _complete(
     results: Results,
     found: Sequence[Algorithm],
     backend: Backend,
+    kept_in: Path | None,
     *,
     overwrite: bool,
     progress: bool,
@@ -113,10 +124,14 @@ def _complete(
         if overwrite or known != entry:
             results.declare(entry)
     backend = replace(backend, time_limit=backend.time_limit or results.suite.time_limit)
-    _score_references(results, {algorithm.given == "overheard" for algorithm in found})
-    for tuned in (False, True):
-        title = "Tuned settings" if tuned else "Default settings, and tuning"
-        _run(results, list(_missing(results, found, tuned)), backend, title if progress else None)
+    tables = {algorithm.given == "overheard" for algorithm in found}
+    # Shipped results are scaled by the references too, also where no algorithm is named.
+    _score_references(results, {False} if results.suite.scaled else tables)
+    title = "Tuning" if results.suite.scaled else "Default settings, and tuning"
+    missing = [each for algorithm in found for each in before_tuning(results, algorithm)]
+    _run(results, missing, backend, kept_in, title if progress else None)
+    missing = [each for algorithm in found for each in after_tuning(results, algorithm, kept_in)]
+    _run(results, missing, backend, kept_in, "Final fits" if progress else None)
 
 
 def _open(source: Any, out: Path | None, merged: Mapping[str, Results], draws: bool) -> Results:
@@ -125,9 +140,9 @@ def _open(source: Any, out: Path | None, merged: Mapping[str, Results], draws: b
     own = load_results(path) if path and path.exists() and path.stat().st_size else None
     stored = {**({str(out): own} if own else {}), **merged}
     name, first = next(iter(stored.items()), ("", None))
-    if not (first or draws):
-        raise InputError("Name at least one algorithm, such as gumbel, or results to merge.")
     suite = first.suite if first and source is None else load_suite(source or "quick")
+    if not (first or draws or shipped_results(suite)):
+        raise InputError("Name at least one algorithm, such as gumbel, or results to merge.")
     rounds = first.checksum if first and not draws else checksum(suite)
     if first:
         for other, results in stored.items():
@@ -154,64 +169,60 @@ def _check(
         for name, entry in holder.entries.items():
             if stored.setdefault(name, entry) != entry and name not in drop:
                 raise InputError(f"{folder} has another algorithm called {name!r}: drop one first.")
+    references = _references(results.suite)
     for name in drop:
-        if name not in stored or name in REFERENCES:
+        if name not in stored or name in references:
             raise InputError(f"The results have no algorithm called {name!r} to drop.")
     named = [algorithm.name for algorithm in found]
     seen: dict[str, str] = {}
-    for name in [*REFERENCES, *named, *sorted(set(stored) - {*REFERENCES, *named, *drop})]:
+    for name in [*references, *named, *sorted(set(stored) - {*references, *named, *drop})]:
         if (key := name.lower().replace(",", ";")) in seen:  # as marl-eval reads them
             raise InputError(f"Two rows would be called {seen[key]!r} and {name!r}: rename one.")
         seen[key] = name
     for algorithm in found:
         fixed = algorithm.given == "overheard"
-        if not (tasks := results.suite.tasks_of(fixed)):
+        if not results.suite.tasks_of(fixed):
             kind = "with a fixed sender" if fixed else "in which both agents learn"
             raise InputError(f"{algorithm.name} needs tasks {kind}, and the suite has none.")
+        if not (tasks := _entry(algorithm, results.suite).tasks_in(results.suite)):
+            raise InputError(f"{algorithm.name} may enter none of the suite's tasks.")
         for task in tasks if len(trials_of(algorithm, results.suite.trials)) > 1 else ():
             two_folds(training_rounds(task, TUNING_SEED), task.holdout)
 
 
 def _entry(algorithm: Algorithm, suite: Suite) -> Entry:
     trials = trials_of(algorithm, suite.trials)
-    return Entry(algorithm.name, algorithm.given, fingerprint(algorithm), trials)
+    switches = {switch: getattr(algorithm, switch) for switch in SWITCHES}
+    return Entry(algorithm.name, algorithm.given, fingerprint(algorithm), trials, **switches)
+
+
+def _references(suite: Suite) -> list[str]:
+    """The names of the pairs that do not learn."""
+    return list(BOUNDS if suite.scaled else REFERENCES)
 
 
 def _score_references(results: Results, tables: set[bool]) -> None:
     """In this process, since they train nothing."""
     suite = results.suite
     keys = {Key(t.name, s): t for t in suite.tasks if bool(t.sender) in tables for s in suite.seeds}
-    for name in REFERENCES if keys else ():
+    score = score_bound if suite.scaled else score_reference
+    for name in _references(suite) if keys else ():
         entry = results.entries.get(name) or results.declare(Entry(name, REFERENCE))
         for key, task in keys.items():
             if not entry.has(key):
                 try:
-                    outcome = Fit(score_reference(name, task, key.seed))
+                    outcome = Fit(score(name, task, key.seed))
                 except InputError as error:  # the game has no room for a scripted language, say
                     outcome = Fit(error=str(error))
                 results.record(entry, key, outcome)
 
 
-def _missing(
-    results: Results, algorithms: Sequence[Algorithm], tuned: bool
-) -> Iterator[tuple[Key, PlannedFit]]:
-    for algorithm in algorithms:
-        entry = results.entries[algorithm.name]
-        for task in results.suite.tasks_of(algorithm.given == "overheard"):
-            trial = entry.search(task).best if tuned else 0
-            if tuned and not trial:  # tuning failed, or the defaults won and have been run
-                continue
-            keys = [Key(task.name, seed, trial or 0) for seed in results.suite.seeds]
-            if not tuned:
-                keys += [Key(task.name, TUNING_SEED, *each) for each in entry.search(task).attempts]
-            for key in keys:
-                if not entry.has(key):
-                    rounds, settings = rounds_of(task).checksum, entry.trials[key.trial]
-                    yield key, PlannedFit(algorithm, task, key.seed, key.fold, rounds, settings)
-
-
 def _run(
-    results: Results, missing: Sequence[tuple[Key, PlannedFit]], backend: Backend, title: str | None
+    results: Results,
+    missing: Sequence[tuple[Key, PlannedFit]],
+    backend: Backend,
+    kept_in: Path | None,
+    title: str | None,
 ) -> None:
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     hidden = not (title and missing)
@@ -229,5 +240,9 @@ def _run(
                     warned.add(entry.name)
                     print(f"{entry.name} failed on {key.task}: {outcome.error!r}", file=sys.stderr)
             else:
+                if kept_in and job.keep:
+                    folders = run_folders(entry.name, job.task, key.seed)
+                    unpack_runs(outcome.pop(RUNS), folders, kept_in)
+                    outcome["kept"] = True
                 results.record(entry, key, Fit(outcome))
             bar.advance(done)

@@ -28,6 +28,25 @@ def interquartile_mean(scores: Array) -> Array:
     return mean
 
 
+def mean_over_tasks(scores: ArrayLike) -> Estimate:
+    """The mean, with Student's interval for the seeds (Satterthwaite 1946), within 0 and 1.
+
+    Unlike a bootstrap's, it is not too narrow with three seeds. It takes the tasks as fixed.
+    """
+    from scipy.stats import t
+
+    table = np.asarray(scores, np.float64)
+    (tasks, seeds), value = table.shape, float(table.mean())
+    if seeds < 2:
+        return Estimate(value, None, None)
+    parts = table.var(axis=1, ddof=1) / (seeds * tasks**2)  # each task's part of the variance
+    if not parts.any():
+        return Estimate(value, value, value)
+    freedom = (seeds - 1) * parts.sum() ** 2 / np.square(parts).sum()
+    margin = float(t.ppf(0.975, freedom) * np.sqrt(parts.sum()))
+    return Estimate(value, max(0.0, value - margin), min(1.0, value + margin))
+
+
 def probability_of_improvement(first: Array, second: Array) -> Array:
     """[...] how often a run of the first beats one of the second on a task. A tie counts half."""
     signs = np.sign(first[..., :, None] - second[..., None, :])

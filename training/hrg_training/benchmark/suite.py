@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import lru_cache
 from importlib.resources import files
+from itertools import product
 from os import PathLike
 from pathlib import Path
 from typing import Any, get_args
@@ -14,18 +15,26 @@ import numpy as np
 
 from hrg_env import GameConfig, InputError, Rounds, make_dataset
 from hrg_env.errors import check_choice, check_integer, check_number
+from hrg_env.game.config import checked_levels
 from hrg_env.game.dataset import GAMES_OWN, Holdout, checked_holdout
 from hrg_env.game.dealing import draw_again
+from hrg_env.game.players import Pair, checked_pairs
 from hrg_env.game.protocol import game_of
 from hrg_env.game.shapes import shapes_of
 from hrg_env.policies import ScriptedSender
 from hrg_env.policies.scripted import Language
+from hrg_training.algorithms.tasks import count_players
 from hrg_training.algorithms.tuning import MOST_TRIALS
 from hrg_training.runs.labels import check_name, title_of
 from hrg_training.settings.games import game_from_json, game_to_json
 
-BUILT_IN = ("quick", "paper")
+BUILT_IN = ("quick", "paper", "frontier")
+SMOKE = "frontier-smoke"
 
+_SMOKE_SHARE = 20  # the smoke size has this many times fewer rounds to play
+_ONE_PAIR = ((0, 0),)
+# What only a scaled suite reads, with the defaults, which are not stored.
+_OF_SCALED_TASKS = {"train_levels": None, "pairs": _ONE_PAIR, "reward_only": False}
 _LEAST_SCORED = 2_000  # rounds; a smaller split is repeated with new candidates
 
 
@@ -36,6 +45,10 @@ class TaskSpec:
     Attributes:
         budget: the training rounds that may be played, or those that are overheard.
         sender: the language of a fixed sender. Without it both agents learn.
+        train_levels: train on these levels, and test on the others. The holdout then decides only
+            the folds of tuning.
+        pairs: who plays whom in a population. The pairs that are not listed are scored.
+        reward_only: only algorithms that are given the reward alone may enter.
     """
 
     game: GameConfig
@@ -44,6 +57,9 @@ class TaskSpec:
     sender: Language | None = None
     data_seed: int = 0
     name: str = ""
+    train_levels: tuple[int, ...] | None = None
+    pairs: tuple[Pair, ...] = _ONE_PAIR
+    reward_only: bool = False
 
     def __post_init__(self) -> None:
         check_choice("holdout", self.holdout, [h for h in get_args(Holdout) if h != "none"])
@@ -55,10 +71,34 @@ class TaskSpec:
             )
         check_integer("budget", self.budget, 1)
         check_integer("data_seed", self.data_seed, 0)
+        check_choice("reward_only", self.reward_only, (False, True))
+        if self.train_levels is not None:
+            levels = checked_levels(self.train_levels, self.game.attributes)
+            object.__setattr__(self, "train_levels", levels)
+        object.__setattr__(self, "pairs", checked_pairs(*count_players(self.pairs), self.pairs))
+        if not self.scored_pairs:
+            raise InputError("pairs must leave a sender and a receiver who never meet.")
         if self.name == "":
             name = f"{title_of(self.game)} {self.holdout} {self.sender or ''}"
             object.__setattr__(self, "name", name.strip())
         check_name("A task's name", self.name)
+
+    @property
+    def has_population(self) -> bool:
+        return len(self.pairs) > 1
+
+    @property
+    def scored_pairs(self) -> list[Pair]:
+        """The one pair, or in a population the strangers: those who never meet in training."""
+        everyone = product(*map(range, count_players(self.pairs)))
+        return [(s, r) for s, r in everyone if not (self.has_population and (s, r) in self.pairs)]
+
+    def to_dict(self) -> dict[str, Any]:
+        stored = {**vars(self), "game": game_to_json(self.game)}
+        for name, default in _OF_SCALED_TASKS.items():
+            if stored[name] == default:
+                del stored[name]
+        return stored
 
     def fixed_sender(self) -> ScriptedSender:
         assert self.sender
@@ -74,6 +114,8 @@ class Suite:
         trials: the settings that tuning tries for each algorithm and task, the defaults among them.
         time_limit: seconds for one fit, unless the backend has its own.
         checksum: of the rounds, as they were when the suite was published.
+        scaled: each task stands for one ability, and is scored from 0, which needs no message, to
+            1. The results are a profile for each algorithm, with its tuned settings only.
     """
 
     name: str
@@ -83,6 +125,7 @@ class Suite:
     tasks: tuple[TaskSpec, ...]
     time_limit: float = field(default=3_600, compare=False)
     checksum: str = field(default="", compare=False)
+    scaled: bool = False
 
     def __post_init__(self) -> None:
         check_name("A suite's name", self.name)
@@ -96,13 +139,21 @@ class Suite:
                 raise InputError(
                     f"{what} must differ from each other, and be at least one: {items}."
                 )
+        check_choice("scaled", self.scaled, (False, True))
+        for task in self.tasks:
+            if self.scaled and task.sender:
+                raise InputError(f"{task.name} has a fixed sender, which a scaled suite cannot.")
+            if not self.scaled and (names := [n for n in _OF_SCALED_TASKS if n in task.to_dict()]):
+                raise InputError(f'{task.name} has {names[0]}, which needs "scaled": true.')
 
     def __str__(self) -> str:
         return f"{self.name}, version {self.version}"
 
     def to_dict(self) -> dict[str, Any]:
-        tasks = [{**vars(task), "game": game_to_json(task.game)} for task in self.tasks]
-        return dict(json.loads(json.dumps({**vars(self), "tasks": tasks})))
+        stored = {**vars(self), "tasks": [task.to_dict() for task in self.tasks]}
+        if not self.scaled:
+            del stored["scaled"]
+        return dict(json.loads(json.dumps(stored)))
 
     def measures_the_same_as(self, other: "Suite") -> bool:
         """Whether the two are equal, also where one has only the stored form of a user's game."""
@@ -117,15 +168,20 @@ class Suite:
 
 
 def load_suite(source: str | PathLike[str] | Mapping[str, Any] | Suite) -> Suite:
-    """`"quick"`, `"paper"`, a JSON file, or such a file's content."""
+    """A built-in suite's name, a JSON file, or such a file's content."""
     if isinstance(source, Suite):
         return source
     if isinstance(source, Mapping):
         return _parse(source)
+    if source == SMOKE:
+        whole = load_suite("frontier")
+        tasks = tuple(replace(task, budget=task.budget // _SMOKE_SHARE) for task in whole.tasks)
+        return replace(whole, name=SMOKE, seeds=(0,), trials=1, tasks=tasks)
     built_in = files(__package__) / "suites" / f"{source}.json"
     path = built_in if source in BUILT_IN else Path(source)
     if not path.is_file():
-        raise InputError(f"The suite must be 'quick', 'paper' or a JSON file, not {str(source)!r}.")
+        names = ", ".join(map(repr, (*BUILT_IN, SMOKE)))
+        raise InputError(f"The suite must be {names} or a JSON file, not {str(source)!r}.")
     try:
         return _parse(json.loads(path.read_bytes()))
     except ValueError as error:
@@ -179,7 +235,12 @@ class TaskRounds:
 @lru_cache(maxsize=32)
 def rounds_of(task: TaskSpec) -> TaskRounds:
     """Draw the task's rounds. They are cached, so hand out only copies."""
-    data = make_dataset(task.game, task.holdout, task.data_seed)
+
+    def other_levels(rounds: Rounds) -> Any:
+        return ~np.isin(rounds.levels, task.train_levels or ())
+
+    holdout = other_levels if task.train_levels else task.holdout
+    data = make_dataset(task.game, holdout, task.data_seed)
     if task.sender and task.budget > len(data.train):
         raise InputError(
             f"{task.name} has {len(data.train):,} training rounds, so {task.budget:,} cannot be "

@@ -21,7 +21,7 @@ _BESIDE = {
     "concrete_accuracy": "Concrete",
     "paper_concrete_accuracy": "Paper concrete",
 }
-_LANGUAGE = {name: SCORES[name] for name in BENCHMARKED} | {"message_length": "Length"}
+LANGUAGE = {name: SCORES[name] for name in BENCHMARKED} | {"message_length": "Length"}
 _COSTS = {"rounds_played": "Rounds", "seconds": "Seconds"}
 _FORMATS = {"rounds_played": ",.0f", "seconds": ",.1f", "message_length": ".2f"}
 _BUDGETS = {False: "", True: "self-reported", None: "perhaps self-reported"}
@@ -142,7 +142,7 @@ def _accuracies(summary: Standings, ranking: Ranking) -> Table:
 
 
 def _language_and_cost(ranking: Ranking) -> Table:
-    columns = _COSTS if ranking.fixed_sender else _LANGUAGE | _COSTS
+    columns = _COSTS if ranking.fixed_sender else LANGUAGE | _COSTS
     shown = [r for r in ranking.rows if not (ranking.fixed_sender and r.entry.given == REFERENCE)]
     rows = [[row.entry.name, variant(row), *_figures(row, columns, row.problem)] for row in shown]
     place = 2 + list(columns).index("rounds_played")

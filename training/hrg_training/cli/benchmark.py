@@ -19,13 +19,19 @@ def add_arguments(parser: ArgumentParser) -> None:
         nargs="*",
         metavar="ALGORITHM",
         help="module:name or file.py:name; gumbel, reinforce, reinforce-reward; or, with a fixed "
-        "sender, lookup, compression, ppmi, svd, sgns, glove, neural",
+        "sender, lookup, compression, ppmi, svd, sgns, glove, neural; or an entrant of frontier: "
+        "gumbel-softmax, straight-through, vector-quantised, paper-agents, reinforce-sender, "
+        "reinforce-both, ppo",
     )
-    add("--suite", help="quick, paper or a JSON file (that of DIR, or else quick)")
+    add(
+        "--suite",
+        help="quick, paper, frontier, frontier-smoke or a JSON file (that of DIR, or else quick)",
+    )
     add("--out", type=Path, metavar="DIR", help="for results and tables (runs/benchmark-SUITE)")
     add("--merge", type=Path, nargs="+", default=[], metavar="DIR", help="take over these results")
     add("--drop", nargs="+", default=[], metavar="NAME", help="take these out of the results")
     add("--overwrite", action="store_true", help="make the named algorithms' fits anew")
+    add("--keep-runs", action="store_true", help="store their trained pairs as runs, in DIR/runs")
     add("--json", action="store_true", help="print the figures as JSON")
     add_backend_arguments(parser)
 
@@ -35,7 +41,7 @@ def run(args: Namespace) -> int:
     from hrg_training.benchmark import run_benchmark
     from hrg_training.benchmark.results import load_results
     from hrg_training.benchmark.suite import load_suite
-    from hrg_training.benchmark.tables import overview
+    from hrg_training.benchmark.summary import overview
     from hrg_training.display.terminal import show
     from hrg_training.display.text import tables_in
 
@@ -53,6 +59,7 @@ def run(args: Namespace) -> int:
         merge=args.merge,
         drop=args.drop,
         overwrite=args.overwrite,
+        keep_runs=args.keep_runs,
         backend=backend,
     )
     if args.json:

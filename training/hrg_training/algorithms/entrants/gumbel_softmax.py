@@ -1,0 +1,36 @@
+"""Gumbel-softmax (Jang et al. 2017): the receiver's gradient passes through relaxed symbols."""
+
+from typing import Any
+
+from hrg_agents import Batch, GumbelSoftmax
+from hrg_training.algorithms.declaring import algorithm
+from hrg_training.algorithms.entrants.learners import Learners, feedforward
+from hrg_training.algorithms.tasks import Task
+
+
+@algorithm(
+    name="gumbel-softmax",
+    given="gradients",
+    version="1",
+    populations=True,
+    space={"learning_rate": [0.01, 0.02, 0.04]},
+)
+def train(task: Task, seed: int, learning_rate: float = 0.02) -> Any:
+    networks = feedforward(hidden_size=128, layer_norm=True, attention="gate")
+    learners = Learners(
+        task, seed, networks, learning_rate=learning_rate, weight_decay=0.3, anneal=True
+    )
+    objective = GumbelSoftmax(
+        temperature=1.5,
+        temperature_decay=None,
+        min_temperature=0.5,
+        straight_through=False,
+        entropy_bonus=0.1,
+        anneal=True,
+        entropy_penalty=0.2,
+        length_cost=0,
+    )
+    for rounds in task.batches(128):
+        loss, _ = objective(*learners.playing, Batch.of(rounds), learners.step)
+        learners.learn(loss)
+    return learners.policies()

@@ -1,0 +1,1 @@
+"""The results of a scaled suite: a profile of abilities for each algorithm."""

@@ -1,0 +1,116 @@
+"""What an algorithm returns, be it a pair or a population, and its scores in a scaled suite."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hrg_env import GameConfig, InputError, Played, Policy, Rounds, evaluate
+from hrg_env.evaluation.catalogue import BENCHMARKED
+from hrg_env.play import speak
+from hrg_env.policies import DeafReceiver, RandomSender
+from hrg_training.algorithms.tasks import Task, count_players
+from hrg_training.benchmark.codebook import codebook_pair
+from hrg_training.benchmark.suite import TaskSpec, rounds_of
+
+TEAM_SCORES = ("test_accuracy", "shuffled_accuracy", "least_gap", "validation_accuracy")
+
+SCRIPTED, DEAF = "scripted pair", "deaf receiver"
+BOUNDS: dict[str, Callable[[GameConfig], tuple[Policy, Policy]]] = {
+    SCRIPTED: codebook_pair,
+    DEAF: lambda game: (RandomSender(game), DeafReceiver(game)),
+}
+
+_LANGUAGE_ROUNDS = 1_000
+_CURVE_ROUNDS = 500
+_CURVE_MARKS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4)  # shares of the budget
+
+
+class Team(NamedTuple):
+    """A task's senders and its receivers: one of each, or a population."""
+
+    senders: Sequence[Policy]
+    receivers: Sequence[Policy]
+
+    def play(self, task: TaskSpec, rounds: Rounds, seed: int) -> list[Played]:
+        """Each of the task's scored pairs plays all of the rounds."""
+        pairs = task.scored_pairs
+        return [evaluate(self.senders[s], self.receivers[r], rounds, seed) for s, r in pairs]
+
+    def accuracy(self, task: TaskSpec, rounds: Rounds, seed: int) -> float:
+        return float(np.mean([played.accuracy for played in self.play(task, rounds, seed)]))
+
+
+def as_team(name: str, returned: object, task: TaskSpec) -> Team:
+    """Check what the algorithm called `name` returned, or gave to `Task.watch`."""
+    if not (isinstance(returned, tuple | list) and len(returned) == 2):
+        raise InputError(
+            f"{name} must return a sender and a receiver policy, not {type(returned).__name__}."
+        )
+    team = Team(*(given if isinstance(given, tuple | list) else [given] for given in returned))
+    for role, members, count in zip(Team._fields, team, count_players(task.pairs), strict=True):
+        if len(members) != count:
+            raise InputError(f"{name} must return {count} {role} here, not {len(members)}.")
+        if len({id(getattr(member, "network", member)) for member in members}) < count:
+            raise InputError(
+                f"Two of the {role} of {name} are one agent, so they are no strangers."
+            )
+    return team
+
+
+def score_team(team: Team, task: TaskSpec, seed: int) -> dict[str, Any]:
+    """`least_gap` is the lower end of the 95% interval of test minus shuffled accuracy."""
+    rounds = rounds_of(task)
+    test = team.play(task, rounds.test, seed)
+    means = np.mean([(p.accuracy, p.shuffled_accuracy, p.gap_interval[0]) for p in test], axis=0)
+    figures = [*means.tolist(), team.accuracy(task, rounds.validation, seed)]
+    language = language_of(team.senders[0], rounds.train[:_LANGUAGE_ROUNDS], seed)
+    return dict(zip(TEAM_SCORES, figures, strict=True)) | language
+
+
+def score_bound(name: str, task: TaskSpec, seed: int) -> dict[str, Any]:
+    """The test accuracies of one of the `BOUNDS`, which needs no training and no population."""
+    played = evaluate(*BOUNDS[name](task.game), rounds_of(task).test, seed)
+    return {"test_accuracy": played.accuracy, "shuffled_accuracy": played.shuffled_accuracy}
+
+
+def language_of(sender: Policy, rounds: Rounds, seed: int) -> dict[str, Any]:
+    """The language scores that a benchmark stores."""
+    from hrg_env.evaluation import analyze
+
+    game, messages = rounds.config, speak(sender, rounds, np.random.default_rng(seed))
+    scores = analyze(
+        rounds.concepts, messages, vocab_size=game.num_symbols, fixed_length=game.fixed_length
+    ).to_dict()
+    return {name: scores.get(name) for name in BENCHMARKED}
+
+
+class Curve:
+    """Validation accuracy against rounds played, of the policies that the task was told to watch.
+
+    Attributes:
+        points: the rounds played, and the accuracy then.
+        seconds, cpu_seconds: what the scoring took, which is not the algorithm's cost.
+    """
+
+    def __init__(self, name: str, spec: TaskSpec, task: Task, seed: int) -> None:
+        self._name, self._spec, self._task, self._seed = name, spec, task, seed
+        self._marks = [share * task.budget for share in _CURVE_MARKS]
+        self.points: list[tuple[int, float]] = []
+        self.seconds = self.cpu_seconds = 0.0
+
+    def add_if_due(self) -> None:
+        played, watched = self._task.rounds_played, self._task._watched
+        if watched and self._marks and played >= self._marks[0]:
+            self._marks = [mark for mark in self._marks if mark > played]
+            self.add(as_team(self._name, watched, self._spec))
+
+    def add(self, team: Team) -> None:
+        start, cpu_start = time.perf_counter(), time.process_time()
+        rounds = rounds_of(self._spec).validation[:_CURVE_ROUNDS]
+        self.points.append(
+            (self._task.rounds_played, team.accuracy(self._spec, rounds, self._seed))
+        )
+        self.seconds += time.perf_counter() - start
+        self.cpu_seconds += time.process_time() - cpu_start
