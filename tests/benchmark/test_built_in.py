@@ -1,7 +1,7 @@
 import pytest
 
 from hrg_env import GameConfig, InputError, evaluate, make_dataset
-from hrg_training.algorithms import pairs
+from hrg_training.algorithms import parts
 from hrg_training.algorithms.lookup import find_algorithms
 from hrg_training.benchmark import Task
 from hrg_training.loop.trainer import Trainer
@@ -19,14 +19,14 @@ DATA = make_dataset(GameConfig(attributes=2))
     ],
 )
 def test_the_trainer_plays_what_the_task_counts(name, given, method, monkeypatch):
-    played, runs, loss, train = [], [], Trainer._loss, pairs.train
+    played, runs, loss, train = [], [], Trainer._loss, parts.train
 
     def counting_loss(self, pair, batch, step):
         played.append(len(batch))
         return loss(self, pair, batch, step)
 
     monkeypatch.setattr(Trainer, "_loss", counting_loss)
-    monkeypatch.setattr(pairs, "train", lambda *a, **k: runs.append(train(*a, **k)) or runs[0])
+    monkeypatch.setattr(parts, "train", lambda *a, **k: runs.append(train(*a, **k)) or runs[0])
     [algorithm] = find_algorithms([name])
     preset = resolve(DATA.config, method)
     task = Task(DATA.train, 10 * preset.batch_size + 1, labels=given != "reward")
@@ -35,7 +35,7 @@ def test_the_trainer_plays_what_the_task_counts(name, given, method, monkeypatch
     settings = runs[0].settings
     assert (algorithm.given, settings.algorithm) == (given, method["algorithm"])
     assert settings.reward_only == (given == "reward")
-    assert settings.learning_rate == 2 * preset.learning_rate
+    assert (settings.learning_rate, settings.entropy_penalty) == (2 * 0.01, 0)  # as released
     assert settings.entropy_bonus == 4 * preset.entropy_bonus > 0
     assert len(evaluate(*pair, DATA.test).hits) == len(DATA.test)
 
