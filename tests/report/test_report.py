@@ -220,3 +220,28 @@ def test_a_seed_that_was_trained_twice_counts_once(made_up_run):
 def test_a_short_paper_run_is_not_passed_off_as_a_replication(made_up_run, epochs):
     found = summary(conditions_of(made_up_run(preset="paper", epochs=epochs))).blocks
     assert any("the earliest after 12" in str(block) for block in found) == (epochs == 12)
+
+
+def test_a_page_leaves_out_what_its_runs_lack(made_up_run, tmp_path):
+    write_report(made_up_run(GameConfig(levels=[3]), preset="fast"), tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert "Compositionality" in page
+    lacking = "bstract", "by level", "each level", "published agents", "Vocabulary and distractors"
+    assert [text for text in lacking if text in page] == []
+    assert "published agents" in summary(conditions_of(made_up_run(preset="fast"))).blocks[0]
+
+
+def test_the_summary_says_how_the_agents_learned_and_counts_the_rounds(made_up_run):
+    runs = [
+        made_up_run(),
+        made_up_run(algorithm="reinforce"),
+        made_up_run(algorithm="reinforce", reward_only=True),
+    ]
+    text = summary(conditions_of(runs)).blocks[0]
+    assert "“D(3,4)” learned by Gumbel-softmax" in text
+    assert "False” learned by REINFORCE, but not" in text
+    assert "True” learned by REINFORCE from the game's reward alone" in text
+    assert "150 for training, 20 for validation, 20 for test" in text
+    runs = [runs[0], made_up_run(seed=1, rounds=90), made_up_run(GameConfig(values=3), rounds=40)]
+    rows = summary(conditions_of(runs)).blocks[-1].rows
+    assert rows == [["D(3,3)", "40", "20", "20"], ["D(3,4)", "90 to 150", "20", "20"]]

@@ -9,11 +9,12 @@ from scipy import stats
 
 from hrg_env import GameConfig, make_dataset
 from hrg_env.policies import scripted_pair
-from hrg_training import assess, load_runs
+from hrg_training import assess, load_runs, sweep
 from hrg_training.cli import main
 from hrg_training.cli.sweep import _values
+from hrg_training.report import figures
 from hrg_training.report.saving import write_figures
-from hrg_training.report.variables import variable_sections
+from hrg_training.report.variables import sweep_table, variable_sections
 from hrg_training.runs.conditions import conditions_of
 
 TINY = "--attributes 2 --values 3 --distractors 3 --samples-per-level 4 --epochs 1 --hidden-size 8"
@@ -98,3 +99,34 @@ def test_two_studies_get_a_line_each_and_hidden_changes_are_named():
     ]
     [section] = variable_sections(conditions_of(runs[:2]))
     assert "These settings change along with x: noise." in section.blocks
+
+
+def test_a_population_is_scored_by_the_mean_over_its_senders():
+    def setup(size):
+        return {"senders": size, "receivers": size}
+
+    game = GameConfig(attributes=2, values=3, distractors=3, samples_per_level=4)
+    options = {"steps": 5, "hidden_size": 8, "workers": 1, "progress": False}
+    runs = sweep(game, {"size": [1, 2]}, setup=setup, seeds=[0], **options)
+    each = [language["nmi"] for language in runs[1].results["population"]["languages"]]
+    assert each[0] != each[1]
+    assert runs.table[1]["nmi"] == pytest.approx(np.mean(each))
+    assert runs.table[1]["language_of"].startswith("mean of 2 senders")
+    [axes] = charts(runs)["NMI by size"].axes
+    assert axes.containers[0][0].get_ydata()[1] == pytest.approx(np.mean(each))
+    assert axes.get_ylabel() == "NMI, mean over senders"
+    assert "mean over its senders" in sweep_table(runs, ["size"]).caption
+    conditions = conditions_of(runs)
+    assert [c.label for c in conditions] == ["D(2,3), size 1", "D(2,3), size 2"]
+    assert "Symbol occurrences: D(2,3), size 2, sender 0" in figures(runs)
+
+
+def test_a_wide_interval_does_not_stretch_the_axis_past_what_is_possible():
+    runs = [point(seed, noise=noise) for noise in (0.0, 0.5) for seed in range(2)]
+    for run, score in zip(runs, [0.2, 0.9] * 2, strict=True):
+        run.results["language"]["topsim_distinct"] = run.results["accuracy"]["validation"] = score
+    drawn = charts(runs)
+    assert drawn["Topsim by noise"].axes[0].get_ylim() == pytest.approx((-1, 1), abs=0.05)
+    limits = drawn["Validation accuracy by noise"].axes[0].get_ylim()
+    assert limits == pytest.approx((0, 1), abs=0.05)
+    assert drawn["Last cost by noise"].axes[0].get_ylim()[1] > 7

@@ -29,9 +29,13 @@ def section(comparison: Findings) -> Section:
     blocks += [Chart(learning_curves(comparison, split)) for split in splits]
     for split, title in splits.items():
         levels = tables.levels(comparison, split)
-        details: list[Block] = [Chart(learning_curves(comparison, split, i)) for i in levels]
+        details: list[Block] = []
+        if len(levels) > 1:  # one level's curves are those above
+            details += [Chart(learning_curves(comparison, split, i)) for i in levels]
         details += [tables.by_size(comparison, split, tuned=tuned) for tuned in (True, False)]
-        blocks.append(Section(f"{title}, by level", details, folded=True))
+        blocks.append(
+            Section(f"{title}, by {'level' if levels[1:] else 'size'}", details, folded=True)
+        )
     blocks.append(Section("Chosen settings", [tables.chosen_settings(comparison)], folded=True))
     if comparison.symbol_maps:
         maps = [Chart(symbol_map(found)) for found in comparison.symbol_maps]

@@ -75,6 +75,7 @@ def _of_run(args: Namespace) -> _Output:
     game, language = trained.game, language_of(trained)
     about = f"{game.world}, seed {trained.seed}: greedy messages on the training rounds"
     about += f", from {trained.name}" if trained.name else ""
+    about += ", from sender 0" if trained.settings.senders > 1 else ""
     about += ", from a masked sender" * (trained.settings.attention == "mask")
 
     analysis = _analysis(language, args, game.fixed_length, vocab_size=game.num_symbols)

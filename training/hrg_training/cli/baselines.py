@@ -70,4 +70,6 @@ def _compare(args: Namespace) -> None:
         show(tables.by_size(comparison, split, tuned=True) for split in tables.splits(comparison))
         show([tables.agreement(comparison)] if comparison.symbol_maps else [])
         show([tables.overview(comparison)])
+        if trained.settings.senders > 1:
+            print("Of this population, the receivers overheard only sender 0.")
     print(note, file=sys.stderr)

@@ -75,7 +75,7 @@ def _baselines(conditions: list[Condition]) -> list[Section]:
     from hrg_training.baselines.page import stored_section  # `hrg analyze` starts sooner without
 
     found = [
-        Section(f"Baselines: {condition.label}, seed {run.seed}", section.blocks)
+        Section(f"Baselines: {condition.speaker_label}, seed {run.seed}", section.blocks)
         for condition in conditions
         for run in condition.runs
         if (section := stored_section(run))

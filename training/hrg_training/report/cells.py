@@ -76,7 +76,8 @@ def language_tables(condition: Condition, names: Iterable[str]) -> list[Table]:
             for name in PUBLISHED
             if (published := paper.published(name))
         ]
-        tables.append(table(["Score", "Ours, sampled", "Published"], rows, AS_PAPER))
+        caption = AS_PAPER + whose_language([condition])
+        tables.append(table(["Score", "Ours, sampled", "Published"], rows, caption))
     return tables
 
 
@@ -89,7 +90,7 @@ def language_caption(conditions: list[Condition]) -> str:
 
 def whose_language(conditions: list[Condition]) -> str:
     """A sentence to add to a caption, if any of the conditions has several senders."""
-    if any(condition.runs[0].settings.senders > 1 for condition in conditions):
+    if any(condition.has_senders for condition in conditions):
         return " In a population, the language is that of sender 0."
     return ""
 

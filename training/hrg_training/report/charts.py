@@ -9,6 +9,7 @@ from hrg_env.evaluation.catalogue import SCORES
 from hrg_training.display.drawing import COLOURS
 from hrg_training.display.grouping import grouped
 from hrg_training.display.page import Block, Chart, Section
+from hrg_training.display.ranges import range_of
 from hrg_training.report import plots
 from hrg_training.report.cells import AS_PAPER
 from hrg_training.report.plots import Line, Row
@@ -22,7 +23,7 @@ _AS_PAPER = ", in the paper's convention"
 
 
 def chart_sections(conditions: list[Condition]) -> list[Section]:
-    """All sections that have charts."""
+    """The sections of charts, without those for which the runs have nothing to show."""
     tested = leading(conditions)
     main = without_twins(tested)
     about_accuracy = (
@@ -33,7 +34,7 @@ def chart_sections(conditions: list[Condition]) -> list[Section]:
             " Ours are all greedy; the published training accuracy is that of the last epoch's "
             "soft messages."
         )
-    return [
+    sections = [
         _learning(main, [condition for condition in conditions if condition not in main]),
         Section("Accuracy", [about_accuracy, *_charts(_accuracies(tested))]),
         Section(
@@ -43,20 +44,26 @@ def chart_sections(conditions: list[Condition]) -> list[Section]:
                 "no concept has two messages, and NMI lies between them. Here and below, the "
                 "language is the one that is played: greedy messages on the training rounds.",
                 *_charts(_scores("Entropy scores", _ENTROPY, main)),
-                "Figure 5. The same scores within each level.",
-                *_charts(figure for name in _ENTROPY for figure in _by_level(name, main)),
+                *_captioned(
+                    "Figure 5. The same scores within each level.",
+                    (figure for name in _ENTROPY for figure in _by_level(name, main)),
+                ),
             ],
         ),
         Section(
             "Abstraction",
             [
-                "Figure 6. Implicit abstraction: abstract concepts get shorter messages, or repeat "
-                "the symbols of their values.",
-                *_charts(_by_level("message_length", main) + _by_level("symbol_redundancy", main)),
-                "Figure 7. Explicit abstraction: an operator is frequent on the left and fades to "
-                "the right. The cells are mean occurrences per message, and each run ranks its "
-                "symbols by the leftmost column.",
-                *_charts(map(plots.occurrences, main)),
+                *_captioned(
+                    "Figure 6. Implicit abstraction: abstract concepts get shorter messages, or "
+                    "repeat the symbols of their values.",
+                    _by_level("message_length", main) + _by_level("symbol_redundancy", main),
+                ),
+                *_captioned(
+                    "Figure 7. Explicit abstraction: an operator is frequent on the left and fades "
+                    "to the right. The cells are mean occurrences per message, and each run ranks "
+                    "its symbols by the leftmost column.",
+                    (plots.occurrences(c) for c in main if c.has_levels),
+                ),
             ],
         ),
         Section(
@@ -70,6 +77,7 @@ def chart_sections(conditions: list[Condition]) -> list[Section]:
         _controls(conditions),
         *_beside_the_paper(main, conditions),
     ]
+    return [section for section in sections if section.blocks]
 
 
 def _beside_the_paper(main: list[Condition], conditions: list[Condition]) -> list[Section]:
@@ -97,7 +105,7 @@ def _learning(main: list[Condition], others: list[Condition]) -> Section:
         kinds = plots.learning_curve, plots.language_curves, plots.logged_curves
         return _charts(figure for c in conditions for kind in kinds for figure in kind(c))
 
-    blocks: list[Block] = ["These runs have no curves: give assess a history."]
+    blocks: list[Block] = []
     if charts := curves(main):
         blocks = [_about_curves([*main, *others]), *charts]
     if charts := curves(others):
@@ -135,13 +143,12 @@ def _controls(conditions: list[Condition]) -> Section:
         blocks.append(f"Figure 9. Accuracy by distractor sampling and vocabulary, in {name}.")
         blocks += _charts(_accuracies(sweep, suffix))
         if len({condition.game.distractor_sampling for condition in trained}) > 1:
-            blocks.append(
+            blocks += _captioned(
                 f"Figure 10. Entropy scores by level and distractor sampling in {name}, with a "
-                f"line for each vocabulary."
+                f"line for each vocabulary.",
+                (f for s in _ENTROPY[:2] for f in _by_level(s, samplings, suffix)),
             )
-            blocks += _charts(f for s in _ENTROPY[:2] for f in _by_level(s, samplings, suffix))
-    missing = "Figures 8 to 10 need runs that differ in --vocab-factor or --distractor-sampling."
-    return Section("Vocabulary and distractors", blocks or [missing])
+    return Section("Vocabulary and distractors", blocks)
 
 
 def _samplings(group: list[Condition]) -> list[Condition]:
@@ -176,7 +183,7 @@ def _scores(
 ) -> list[Figure]:
     def row(c: Condition, name: str) -> Row:
         chance = () if c.as_paper else c.language("chance", name)
-        return Row(c.label, c.language(name), c.published(name), chance=chance)
+        return Row(c.speaker_label, c.language(name), c.published(name), chance=chance)
 
     rows = {SCORES[name]: [row(c, name) for c in conditions] for name in names}
     return _dots(title, rows, convention)
@@ -192,18 +199,22 @@ def _dots(title: str, rows: Mapping[str, list[Row]], suffix: str = "") -> list[F
 
 
 def _by_level(name: str, conditions: list[Condition], suffix: str = "") -> list[Figure]:
+    """No chart if no condition has several levels."""
     drawn = []
-    for condition in conditions:
+    for condition in [c for c in conditions if c.has_levels]:
         values = dict(enumerate(zip(*condition.language("by_level", name), strict=True), 1))
         levels = condition.language("chance_by_level", name)
         chance = None
         if None not in levels and not condition.as_paper:
             chance = dict(enumerate(zip(*levels, strict=True), 1))
-        drawn.append(Line(condition.label, values, condition.published_series(name), chance))
+        drawn.append(
+            Line(condition.speaker_label, values, condition.published_series(name), chance)
+        )
     labels, size = list(dict.fromkeys(line.label for line in drawn)), len(COLOURS)
     parts = grouped(drawn, lambda line: labels.index(line.label) // size)
+    title = f"{SCORES[name]} by level{suffix}"
     return [
-        plots.lines(f"{SCORES[name]} by level{suffix}" + f" ({i})" * (i > 1), plots.LEVEL, part)
+        plots.lines(title + (f" ({i})" if i > 1 else ""), plots.LEVEL, part, range_of(name))
         for i, part in enumerate(parts, 1)
     ]
 
@@ -211,14 +222,21 @@ def _by_level(name: str, conditions: list[Condition], suffix: str = "") -> list[
 def _by_vocabulary(name: str, sweep: str, samplings: list[Condition]) -> Figure:
     drawn = [
         Line(
-            group[0].label,
+            group[0].speaker_label,
             {c.game.num_symbols: c.language(name) for c in group},
             {c.game.num_symbols: theirs for c in group if (theirs := c.published(name))},
             {c.game.num_symbols: c.language("chance", name) for c in group if not c.as_paper},
         )
         for group in grouped(samplings, lambda condition: condition.label)
     ]
-    return plots.lines(f"{SCORES[name]} by vocabulary: {sweep}", "Symbols, with the end", drawn)
+    title = f"{SCORES[name]} by vocabulary: {sweep}"
+    return plots.lines(title, "Symbols, with the end", drawn, range_of(name))
+
+
+def _captioned(caption: str, figures: Iterable[Figure]) -> list[Block]:
+    """The caption and its charts, or nothing if there are no charts."""
+    charts = _charts(figures)
+    return [caption, *charts] if charts else []
 
 
 def _charts(figures: Iterable[Figure]) -> list[Chart]:

@@ -31,11 +31,7 @@ def language_sections(conditions: list[Condition]) -> list[Section]:
         "These are correlations: hrg analyze RUN --causal asks the receiver."
         + whose_language(conditions)
     ]
-    examples: list[Block] = [
-        "Greedy messages for training rounds, drawn at random; _ marks an irrelevant attribute. A "
-        "symbol has the colour of the attribute whose value it names, if the dictionary says so. "
-        "Candidates for abstraction operators are black." + whose_language(conditions)
-    ]
+    examples: list[Block] = [_about_examples(conditions)]
     for condition in conditions:
         runs, folded = condition.runs, len(conditions) > 1
         found = [_NO_MEANINGS]
@@ -52,6 +48,18 @@ def language_sections(conditions: list[Condition]) -> list[Section]:
         title = f"{condition.label}, seed {runs[0].seed}"
         examples.append(Section(title, _examples(runs[0], found[0]), folded))
     return [Section("Dictionary", dictionaries), Section("Example messages", examples)]
+
+
+def _about_examples(conditions: list[Condition]) -> str:
+    text = "Greedy messages for training rounds, drawn at random."
+    if not all(has_only_items(c.game) for c in conditions):
+        text += (
+            " A symbol has the colour of the attribute whose value it names, if the dictionary "
+            "says so."
+        )
+    if not all(c.runs[0].data.train.relevance.all() for c in conditions):
+        text += " _ marks an irrelevant attribute. Candidates for abstraction operators are black."
+    return text + whose_language(conditions)
 
 
 def _dictionary(run: Run) -> Dictionary:
@@ -89,6 +97,8 @@ def _examples(run: Run, found: Dictionary) -> list[Table]:
     abstract = np.flatnonzero(levels == levels.min())
     if has_only_items(run.game):
         return [table("Item", concepts, some(abstract, concepts), "Items, by their rows from 0.")]
+    if rounds.relevance.all():
+        return [table("Object", concepts, some(abstract, concepts), "Objects and their messages.")]
     instances = np.flatnonzero((concepts == concepts[rng.choice(abstract)]).all(axis=1))
     one = objects[rng.integers(len(rounds))]
     about, drawn = run._wording.text(concepts[instances[0]]), some(instances, run.messages)
@@ -99,12 +109,11 @@ def _examples(run: Run, found: Dictionary) -> list[Table]:
         first = table("Concept", concepts, drawn, "Figure 12. Rounds about one abstract concept.")
         views = np.flatnonzero(((concepts == one) | ~rounds.relevance).all(axis=1))
         caption = "The concepts that one object falls under."
+    last = table("Concept", concepts, some(abstract, concepts), "Figure 15. Abstract concepts.")
+    if levels.min() == levels.max():
+        return [first, last]
     views = views[np.lexsort((*concepts[views].T, -levels[views]))]
-    return [
-        first,
-        table("Concept", concepts, views, f"Figures 13 and 14. {caption}"),
-        table("Concept", concepts, some(abstract, concepts), "Figure 15. Abstract concepts."),
-    ]
+    return [first, table("Concept", concepts, views, f"Figures 13 and 14. {caption}"), last]
 
 
 def _values(values: Sequence[int], words: Sequence[Sequence[str]]) -> list[Mark]:

@@ -15,6 +15,7 @@ from hrg_env.evaluation.cells import number
 from hrg_env.game.messages import END
 from hrg_training.display.drawing import COLOURS, legend, panel, wrapped
 from hrg_training.display.page import Block, Chart, Section, Table
+from hrg_training.display.ranges import axis_within, range_of
 from hrg_training.report.analysis import group_blocks, score_blocks, score_of
 from hrg_training.report.glossary import LEGEND, dictionary_tables
 
@@ -117,7 +118,7 @@ def _by_level(analysis: Analysis) -> list[Figure]:
     for name in _BY_LEVEL:
         figure, axes = panel(f"{SCORES[name]} by level", "Relevant attributes", height=2.6)
         chances = analysis.chance_by_level.get(name, [None] * len(levels))
-        _draw(axes, levels, analysis.by_level[name], chances, joined=True)
+        _draw(axes, levels, name, analysis.by_level[name], chances, joined=True)
         axes.set_xticks(levels[:: len(levels) // 12 + 1])
         figures.append(legend(figure))
     return figures
@@ -130,11 +131,11 @@ def _over_groups(column: str, analyses: Mapping[str, Analysis], name: str) -> Fi
     chances = [analysis.chance.get(name) for analysis in analyses.values()]
     numbers = [float(value) for value in map(number, analyses) if value is not None]
     if len(numbers) == len(analyses):
-        _draw(axes, numbers, scores, chances, joined=True)
+        _draw(axes, numbers, name, scores, chances, joined=True)
         axes.locator_params("x", integer=all(value.is_integer() for value in numbers), nbins=6)
     else:
         places, step = range(len(analyses)), len(analyses) // _MOST_LABELS + 1
-        _draw(axes, places, scores, chances, joined=False)
+        _draw(axes, places, name, scores, chances, joined=False)
         labels = [wrapped(label[:16], 16) for label in analyses][::step]
         crowded = sum(len(label) + 2 for label in labels) > 50
         axes.set_xticks(places[::step], labels, size=9, rotation=90 if crowded else 0)
@@ -144,6 +145,7 @@ def _over_groups(column: str, analyses: Mapping[str, Analysis], name: str) -> Fi
 def _draw(
     axes: Axes,
     places: Sequence[float],
+    name: str,
     scores: Sequence[float],
     chances: Sequence[float | None],
     joined: bool,
@@ -152,5 +154,4 @@ def _draw(
     if any(chance is not None for chance in chances):
         style, levels = "x:" if joined else "x", np.array(chances, float)
         axes.plot(places, levels, style, ms=4, lw=1, color=COLOURS[5], label="Chance")
-    low, high = axes.get_ylim()
-    axes.set_ylim(min(low, high - 0.2), high)  # so that a third decimal is no trend
+    axes.set_ylim(axis_within(axes.get_ylim(), range_of(name)))

@@ -54,9 +54,9 @@ def gallery(run: Run, images: Sequence[Any] | NDArray[Any]) -> Chart:
     ids = row_ids(run.messages)
     commonest = np.argsort(-np.bincount(ids), kind="stable")[: min(_MESSAGES, len(np.unique(ids)))]
 
-    figure, axes = panel(
-        f"The commonest messages, seed {run.seed}", height=0.5 + 0.43 * len(commonest)
-    )
+    whose = " of sender 0" if run.settings.senders > 1 else ""
+    title = f"The commonest messages{whose}, seed {run.seed}"
+    figure, axes = panel(title, height=0.5 + 0.43 * len(commonest))
     labels = []
     for row, message in enumerate(commonest):
         rounds = np.flatnonzero(ids == message)

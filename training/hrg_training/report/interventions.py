@@ -22,25 +22,28 @@ def checks_of(run: Run, seed: int) -> dict[str, Any]:
 
 def causal_tables(checks: dict[str, Any]) -> list[str | Table]:
     """The result of `causal_checks` as text."""
-    rows = []
+    rows, levels = [], list(checks["effects"][0]["change_by_level"])
+    if len(levels) == 1:  # its column would repeat that of all rounds
+        levels = []
     for effect in checks["effects"]:
         changes = (
             effect["change_where_touched"],
             effect["change"],
-            *effect["change_by_level"].values(),
+            *(effect["change_by_level"][level] for level in levels),
         )
         name = "permute" if effect["symbol"] is None else "{action} {symbol}".format_map(effect)
         rows.append(
             [name, f"{effect['touched']:,}", *("" if x is None else f"{x:+.3f}" for x in changes)]
         )
-    levels = [f"Level {level}" for level in checks["effects"][0]["change_by_level"]]
+    header = ["Change", "Touched", "On those", "On all", *(f"Level {level}" for level in levels)]
     caption = (
         "Causal checks on {rounds:,} validation rounds, on a clean channel: the change from an "
         "accuracy of {accuracy:.3f} ({shuffled_accuracy:.3f} with shuffled messages), on the "
-        "messages that were touched, on all, and at each level."
+        "messages that were touched"
     ).format_map(checks)
+    caption += ", on all, and at each level." if levels else ", and on all."
     influence = (
         "Causal influence: {nats:.3f} nats ({chance:.3f} by chance). It is the mutual information "
         "of the receiver's answer and a message that it is made to hear."
     ).format_map(checks["influence"])
-    return [Table(["Change", "Touched", "On those", "On all", *levels], rows, caption), influence]
+    return [Table(header, rows, caption), influence]

@@ -9,6 +9,7 @@ from hrg_env.evaluation.catalogue import HEADLINE, SCORES
 from hrg_env.game.players import checked_pairs
 from hrg_training.display.numbers import show, spread
 from hrg_training.display.page import Block, Chart, Section, Table
+from hrg_training.display.ranges import CORRELATION, SHARE
 from hrg_training.report.cells import beside_chance, result_cell, whose_language
 from hrg_training.runs.conditions import Condition
 
@@ -83,7 +84,7 @@ def _matrices(condition: Condition) -> list[Chart]:
             _matrix(f"Cross-play: {condition.label}", "Receiver", condition.results("cross_play"))
         )
     ]
-    if condition.runs[0].settings.senders > 1:
+    if condition.has_senders:
         agreement = condition.results("population", "agreement")
         charts.append(Chart(_matrix(f"Agreement: {condition.label}", "Sender", agreement)))
     return charts
@@ -136,7 +137,8 @@ def _by_generation(condition: Condition) -> list[Chart]:
         line(SCORES[name], name, f"chance_{name}")
         for name in ("topsim_distinct", "posdis", "bosdis")
     ]
+    structure = f"Structure by generation: {condition.speaker_label}"
     return [
-        Chart(lines(f"Accuracy by generation: {condition.label}", "Generation", accuracies)),
-        Chart(lines(f"Structure by generation: {condition.label}", "Generation", scores)),
+        Chart(lines(f"Accuracy by generation: {condition.label}", "Generation", accuracies, SHARE)),
+        Chart(lines(structure, "Generation", scores, CORRELATION)),
     ]

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from hrg_env.evaluation.catalogue import HEADLINE, SCORES
 from hrg_training.display.drawing import COLOURS, GREY, legend, panel, wrapped
 from hrg_training.display.numbers import Spread, spread
+from hrg_training.display.ranges import Range, axis_within
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.rows import last_logged
 
@@ -20,7 +21,6 @@ Values = Sequence[float | None]  # one for each run
 
 LEVEL = "Relevant attributes (abstract to concrete)"
 _RANKS = 10
-_LEAST_RANGE = 0.2  # of an axis, so that a third decimal does not look like a trend
 _EPOCHS = (0, 1, 3, 10, 30, 100, 300)
 
 
@@ -74,8 +74,8 @@ def dots(title: str, rows: Sequence[Row]) -> Figure:
     return legend(figure)
 
 
-def lines(title: str, x: str, drawn: Sequence[Line]) -> Figure:
-    """A line of means for each condition, with bars of one deviation."""
+def lines(title: str, x: str, drawn: Sequence[Line], possible: Range) -> Figure:
+    """A line of means for each condition, with bars of one deviation within the `possible`."""
     figure, axes = panel(title, x, height=2.8)
     colours = dict(zip(dict.fromkeys(line.label for line in drawn), cycle(COLOURS)))
     for line in drawn:
@@ -96,8 +96,7 @@ def lines(title: str, x: str, drawn: Sequence[Line]) -> Figure:
         axes.errorbar([], [], fmt="D--", ms=3, lw=1, color=GREY, mfc="white", label="Published")
     ticks = sorted({at for line in drawn for at in line.values})
     axes.set_xticks(ticks[:: len(ticks) // 12 + 1])
-    low, high = axes.get_ylim()
-    axes.set_ylim(min(low, high - _LEAST_RANGE), high)
+    axes.set_ylim(axis_within(axes.get_ylim(), possible))
     return legend(figure)
 
 
@@ -139,14 +138,15 @@ def language_curves(condition: Condition) -> list[Figure]:
     # In a user's history, a number called `nmi` is one like any other, with a chart of its own.
     if condition.runs[0].name or "nmi" not in _logged(condition):
         return []
-    scores, axes = _over_time("Language", condition)
+    whose = " of sender 0" if condition.has_senders else ""
+    scores, axes = _over_time(f"Language{whose}", condition)
     logged = _logged(condition)
     # Older runs logged only the topsim of all rows.
     names = [name if name in logged else "topsim" for name in HEADLINE]
     for name, colour in zip(names, COLOURS, strict=False):
         _curves(axes, condition, name, SCORES[name], colour, each_run=False)
     axes.set_ylim(min(-0.02, axes.get_ylim()[0]), 1.02)
-    length, axes = _over_time("Message length", condition, "Symbols")
+    length, axes = _over_time(f"Message length{whose}", condition, "Symbols")
     _curves(axes, condition, "message_length", "Message length", COLOURS[0], each_run=True)
     axes.set_ylim(0, condition.game.num_positions * 1.05)
     return [legend(scores), legend(length)]
@@ -157,7 +157,7 @@ def occurrences(condition: Condition) -> Figure:
     tables = _numbers(condition.language("symbol_occurrences"))
     orders = [np.argsort(-t[:, np.isnan(t[0]).argmin()], kind="stable")[:_RANKS] for t in tables]
     table = np.mean([t[order] for t, order in zip(tables, orders, strict=True)], axis=0)
-    figure, axes = panel(f"Symbol occurrences: {condition.label}", LEVEL, "Symbol's rank")
+    figure, axes = panel(f"Symbol occurrences: {condition.speaker_label}", LEVEL, "Symbol's rank")
     ranks, levels = (np.arange(1, size + 1) for size in table.shape)
     top = max(np.nanmax(table), 1e-9)
     mesh = axes.pcolormesh(levels, ranks, table, cmap="Blues", vmin=0, vmax=top)

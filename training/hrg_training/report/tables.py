@@ -23,10 +23,12 @@ from hrg_training.report.cells import (
     result_cell,
     score_cell,
     table,
+    whose_language,
 )
+from hrg_training.report.methods import how_trained, rounds_sentence, rounds_tables
 from hrg_training.report.players import population_tables
 from hrg_training.runs.conditions import Condition, leading
-from hrg_training.runs.labels import measure_name
+from hrg_training.runs.labels import measure_name, split_name
 from hrg_training.runs.rows import rows_as_csv, score_columns
 from hrg_training.runs.run import Run
 from hrg_training.settings.config import TrainConfig
@@ -35,7 +37,7 @@ from hrg_training.settings.config import TrainConfig
 def summary(conditions: list[Condition]) -> Section:
     """The main figures of each condition, beside the published ones."""
     runs = [run for condition in conditions for run in condition.runs]
-    text = _how_trained(runs)
+    text = how_trained(conditions) + rounds_sentence(conditions)
     if len(runs) > len(conditions):
         text += (
             "Runs are averaged only where all settings but the seeds agree; ± and the error bars "
@@ -70,20 +72,7 @@ def summary(conditions: list[Condition]) -> Section:
     blocks += _scores(conditions[0]) if len(conditions) == 1 else _overview(main)
     if others := [condition for condition in conditions if condition not in main]:
         blocks.append(Section("Other vocabularies and distractors", _overview(others), folded=True))
-    return Section("Summary", blocks)
-
-
-def _how_trained(runs: list[Run]) -> str:
-    text = ""
-    if presets := sorted({run.settings.preset for run in runs if not run.name}):
-        text = f"Trained with the {' and '.join(presets)} {'presets' if presets[1:] else 'preset'}"
-        text += ". " if presets == ["paper"] else "; the published agents are the paper preset's. "
-    if names := sorted({run.name for run in runs if run.name}):
-        text += (
-            f"Trained by your own code, and scored as given: {', '.join(names)}. Where this page "
-            "says greedy, that holds for these only if their policies are. "
-        )
-    return text
+    return Section("Summary", [*blocks, *rounds_tables(conditions)])
 
 
 def warning_sections(conditions: list[Condition]) -> list[Section]:
@@ -146,14 +135,9 @@ def _overview(conditions: list[Condition]) -> list[Table]:
             as_paper.append([c.label, *(score_cell(paper, name) for name in PUBLISHED)])
             as_paper.append(["↳ published", *(show(paper.published(name)) for name in PUBLISHED)])
     beside = ["Shuffled", "Published"]
-    test = (
-        " The test is on novel objects (in the concept game, on novel concepts), unless the "
-        "condition names a holdout or own data."
-    )
+    caption = ACCURACY + _about_the_test(conditions)
     tables = [
-        table(
-            ["Condition", "Runs", "Validation", *beside, "Test", *beside], accuracy, ACCURACY + test
-        ),
+        table(["Condition", "Runs", "Validation", *beside, "Test", *beside], accuracy, caption),
         *_measures(conditions),
         *_floors(conditions),
         table(
@@ -161,8 +145,26 @@ def _overview(conditions: list[Condition]) -> list[Table]:
         ),
     ]
     if as_paper:
-        tables.append(table(["Condition", *(SCORES[n] for n in PUBLISHED)], as_paper, AS_PAPER))
+        caption = AS_PAPER + whose_language(conditions)
+        tables.append(table(["Condition", *(SCORES[n] for n in PUBLISHED)], as_paper, caption))
     return tables
+
+
+def _about_the_test(conditions: list[Condition]) -> str:
+    """A sentence on the holdouts that the labels leave out, being their games' usual ones."""
+    usual = {
+        game_of(c.game).name: split_name("test", c.holdout).lower()
+        for c in conditions
+        if c.holdout == game_of(c.game).holdouts[0] != "none"
+    }
+    kinds = list(dict.fromkeys(usual.values()))
+    if len(kinds) > 1:
+        kinds = [f"{kind} in the {game} game" for game, kind in usual.items()]
+    if not kinds:
+        return ""
+    return (
+        f" The test is on {' and '.join(kinds)}, unless the condition names a holdout or own data."
+    )
 
 
 def _measures(conditions: list[Condition]) -> Iterator[Table]:
@@ -203,4 +205,4 @@ def _runs(condition: Condition) -> Table:
             ]
         )
     header = ["Seed", "Data seed", "Epochs", "Steps", "Validation", "Shuffled", "Test", "Shuffled"]
-    return table([*header, "NMI", "Topsim"], rows, "Each run.")
+    return table([*header, "NMI", "Topsim"], rows, "Each run." + whose_language([condition]))

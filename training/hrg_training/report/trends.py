@@ -9,11 +9,11 @@ from matplotlib.figure import Figure
 from scipy.special import stdtrit
 
 from hrg_training.display.drawing import COLOURS, GREY, legend, panel, wrapped
+from hrg_training.display.ranges import ANY_NUMBER, Range, axis_within
 from hrg_training.runs.labels import value_text
 
 MOST_TRENDS = len(COLOURS)  # in one chart
 
-_LEAST_RANGE = 0.2  # of the score's axis, so that a third decimal does not look like a trend
 _MOST_TICKS = 9
 _BESIDE = 0.02  # of the variable's range: the seeds stand to the right of their bar
 
@@ -47,12 +47,21 @@ def mean_and_margin(values: Sequence[float | None]) -> tuple[float, float]:
 
 
 def trend_chart(
-    title: str, x: str, y: str, values: Sequence[Any], trends: Sequence[Trend], floor_name: str
+    title: str,
+    x: str,
+    y: str,
+    values: Sequence[Any],
+    trends: Sequence[Trend],
+    floor_name: str,
+    possible: Range = ANY_NUMBER,
 ) -> Figure:
-    """`values` are all that the variable `x` takes, in the order of the axis."""
+    """`values` are all that the variable `x` takes, in the order of the axis.
+
+    A bar that passes the score's `possible` values is cut off there.
+    """
     positions, scale = _positions(values)
     label = f"{x} (logarithmic)" if scale == "log" else x
-    figure, axes = panel(title, wrapped(label, 50), wrapped(y, 30), height=2.9)
+    figure, axes = panel(title, wrapped(label, 50), wrapped(y, 26), height=2.9)
     texts = list(map(value_text, values))
     place = dict(zip(texts, positions, strict=True))
     span = max(positions) - min(positions)
@@ -84,9 +93,8 @@ def trend_chart(
     axes.set_xticks(positions[::step], [wrapped(text, width) for text in texts[::step]])
     margin = 0.4 if scale == "names" else 0.08 * span
     low, high = axes.get_ylim()
-    if has_floor and high - low < _LEAST_RANGE:  # ours; a logged number may have any scale
-        low = max(min(low, 0), high - _LEAST_RANGE)
-        high = low + _LEAST_RANGE
+    if possible != ANY_NUMBER:  # a logged number may have any scale
+        low, high = axis_within((low, high), possible)
     axes.set(xlim=(min(positions) - margin, max(positions) + margin), ylim=(low, high))
     return legend(figure)
 

@@ -5,11 +5,13 @@ from typing import Any
 
 from hrg_env.evaluation.catalogue import SCORES
 from hrg_training.display.grouping import grouped
+from hrg_training.display.numbers import show, spread
 from hrg_training.display.page import Block, Chart, Section, Table
-from hrg_training.report.cells import accuracy_cells, chance_cell, score_cell
+from hrg_training.display.ranges import ANY_NUMBER, SHARE, Range, range_of
+from hrg_training.report.cells import accuracy_cells
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.labels import measure_name, split_name, value_text, variables_text
-from hrg_training.runs.rows import last_logged, score_columns
+from hrg_training.runs.rows import last_logged, mean_language, score_columns
 from hrg_training.runs.run import Run
 
 _STRUCTURE = ("topsim_distinct", "posdis", "bosdis")
@@ -28,7 +30,11 @@ def variable_sections(conditions: list[Condition]) -> list[Section]:
         varied = [c for c in conditions if name in c.runs[0].variables]
         if len({value_text(_value(c, name)) for c in varied}) > 1:
             series = _series(_in_order(varied, name), name)
-            blocks: list[Block] = [_ABOUT, *_confounds(series, name), *_charts(series, name)]
+            blocks: list[Block] = [
+                _ABOUT + _whose(varied),
+                *_confounds(series, name),
+                *_charts(series, name),
+            ]
             sections.append(Section(f"By {name}", blocks))
     return sections
 
@@ -40,14 +46,25 @@ def sweep_table(runs: Sequence[Run], names: Sequence[str]) -> Table:
         condition = Condition(group)
         split = "test" if "test" in group[0].results["accuracy"] else "validation"
         values = [value_text(_value(condition, name)) for name in names]
-        scores = [score_cell(condition, name) for name in _STRUCTURE]
+        means, floors = zip(*map(mean_language, group), strict=True)
+        scores = [show(spread(each[name] for each in means)) for name in _STRUCTURE]
+        chances = [_chance([each.get(name) for each in floors]) for name in _STRUCTURE]
         rows.append([*values, str(len(group)), *accuracy_cells(condition, split)[:2], *scores])
-        rows.append(
-            ["↳ chance", *[""] * (len(names) + 2), *(chance_cell(condition, n) for n in _STRUCTURE)]
-        )
+        rows.append(["↳ chance", *[""] * (len(names) + 2), *chances])
     header = [*names, "Runs", "Accuracy", "Shuffled", *(SCORES[name] for name in _STRUCTURE)]
     caption = "Mean ± deviation over the seeds. Accuracy is on the test rounds, or else validation."
+    caption += _whose([Condition([run]) for run in runs])
     return Table(header, rows, caption, labels=len(names))
+
+
+def _chance(levels: Sequence[float | None]) -> str:
+    return "" if None in levels else f"{spread(levels).mean:z.3f}"
+
+
+def _whose(conditions: list[Condition]) -> str:
+    if any(condition.has_senders for condition in conditions):
+        return " In a population, a run's language score is the mean over its senders."
+    return ""
 
 
 def _value(condition: Condition, name: str) -> Any:
@@ -113,12 +130,24 @@ def _charts(series: dict[str, list[Condition]], name: str) -> Iterator[Chart]:
         trends = [
             Trend(label, [mark(c, column, floor) for c in group]) for label, group in series.items()
         ]
+        possible = _possible(column, floor, [row for rows in columns.values() for row in rows])
+        y = title
+        if column in SCORES and any(c.has_senders for c in conditions):
+            y += ", mean over senders"
         floor_name = "Chance" if floor.startswith("chance") else "Shuffled"
         for number, start in enumerate(range(0, len(trends), MOST_TRENDS), 1):
             heading = f"{title} by {name}" + (f" ({number})" if number > 1 else "")
             part = trends[start : start + MOST_TRENDS]
             if any(trend.is_defined for trend in part):
-                yield Chart(trend_chart(heading, name, title, axis, part, floor_name))
+                yield Chart(trend_chart(heading, name, y, axis, part, floor_name, possible))
+
+
+def _possible(column: str, floor: str, rows: Sequence[dict[str, Any]]) -> Range:
+    """The values that a column can take. A game's own measure need not be a share."""
+    if column in SCORES:
+        return range_of(column)
+    values = [row.get(key) or 0 for row in rows for key in (column, floor)]
+    return SHARE if floor and all(0 <= value <= 1 for value in values) else ANY_NUMBER
 
 
 def _plotted(conditions: list[Condition]) -> Iterator[tuple[str, str, str]]:

@@ -64,6 +64,22 @@ class Condition:
     def label(self) -> str:
         return self.label_without()
 
+    @property
+    def speaker_label(self) -> str:
+        """The label for a chart of `language`, which in a population is one sender's."""
+        return self.label + (", sender 0" if self.has_senders else "")
+
+    @property
+    def has_senders(self) -> bool:
+        """Whether there is more than one sender."""
+        return self.runs[0].settings.senders > 1
+
+    @property
+    def has_levels(self) -> bool:
+        """Whether the training rounds, on which a language is scored, have more than one level."""
+        levels = self.runs[0].data.train.levels
+        return bool(levels.min() < levels.max())
+
     def label_without(self, *settings: str) -> str:
         return ", ".join(part for name, part in self.parts.items() if part and name not in settings)
 
@@ -129,6 +145,7 @@ def conditions_of(runs: Run | Iterable[Run]) -> list[Condition]:
     ]
     mixed = len({None if run.name else run.settings.preset for run in runs}) > 1
     conditions = [Condition(group, _notable(group[0], name_preset=mixed)) for group in groups]
+    _drop_echoes(conditions)
     conditions.sort(key=lambda condition: (*_order(condition), len(condition.parts)))
     # Presets vary other settings with the world, so those are named only where nothing else helps.
     for name in dict.fromkeys(name for run in runs for name in run.condition):
@@ -138,6 +155,19 @@ def conditions_of(runs: Run | Iterable[Run]) -> list[Condition]:
                 for condition, value in zip(alike, values, strict=True):
                     condition.parts[name] = f"{name} {value}"
     return conditions
+
+
+def _drop_echoes(conditions: list[Condition]) -> None:
+    """Leave out the settings that only repeat a variable, as in `2 senders, size 2`."""
+    for variable in {name for c in conditions for name in c.runs[0].variables}:
+        varied = [c for c in conditions if variable in c.runs[0].variables]
+        settings = [c.runs[0].condition for c in varied]
+        if len({repr(each[variable]) for each in settings}) == 1:
+            continue  # with one value, a setting may equal it by accident
+        for c in varied:
+            for name in set(c.parts) - set(c.runs[0].variables):
+                if all(each.get(name) == each[variable] for each in settings):
+                    del c.parts[name]
 
 
 def sweeps(conditions: list[Condition]) -> list[list[Condition]]:

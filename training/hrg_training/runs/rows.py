@@ -1,6 +1,7 @@
 """A run as one row of a tidy table."""
 
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import Any
 
 from hrg_env.evaluation.catalogue import LOGGED, SCORES
@@ -32,16 +33,35 @@ def score_columns(run: Run) -> dict[str, Any]:
             row[f"{split}_deaf_accuracy"] = max(each["accuracy"][split] for each in deaf.values())
         low, high = results.get("gap_interval", {}).get(split, (None, None))
         row |= {f"{split}_gap_low": low, f"{split}_gap_high": high}
-    row |= {name: run._language[name] for name in SCORES}
+    scores, chances = mean_language(run)
+    row |= scores
     row |= {f"lexicon_{name}": value for name, value in results.get("lexicon", {}).items()}
     for pairs, value in results.get("population", {}).get("accuracy", {}).items():
         row[f"{pairs}_accuracy"] = value
-    row |= {f"chance_{name}": level for name, level in run._language["chance"].items()}
+    row |= {f"chance_{name}": level for name, level in chances.items()}
     row |= {f"paper_{name}": results["language_paper"].get(name) for name in SCORES}
     row |= {f"trained_{name}": results[name] for name in ("epochs", "steps")}
     row |= {f"last_{name}": value for name, value in last_logged(run).items()}
+    row["language_of"] = "the sender"
+    if (senders := run.settings.senders) > 1:
+        row["language_of"] = f"mean of {senders} senders (lexicon_ and paper_: sender 0)"
     row["warnings"] = " ".join(run._warnings)
     return row
+
+
+def mean_language(run: Run) -> tuple[dict[str, float | None], dict[str, float | None]]:
+    """The language scores and their chance levels, each as the mean over the run's senders."""
+    languages = run.results.get("population", {}).get("languages", [run._language])
+
+    def mean(blocks: Sequence[Mapping[str, Any]], name: str) -> float | None:
+        values: list[Any] = [block.get(name) for block in blocks]
+        return None if None in values else fmean(values)
+
+    chances = [language["chance"] for language in languages]
+    return (
+        {name: mean(languages, name) for name in SCORES},
+        {name: mean(chances, name) for name in chances[0]},
+    )
 
 
 def last_logged(run: Run) -> dict[str, float | None]:
