@@ -78,7 +78,7 @@ def draw_columns(
 def with_twins(columns: Columns) -> Columns:
     """After each rival round, the same one with the concept and its rival changing places.
 
-    The two have the same candidates and opposite labels, so any deaf receiver scores one half.
+    The two have the same candidates and opposite labels, so a deaf receiver averages one half.
     """
     twins = {
         **columns,
