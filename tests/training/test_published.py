@@ -16,7 +16,7 @@ CONDITION = ("attributes", "values", "distractor_sampling", "vocab_factor")
 
 def table(*runs):
     """The closing accuracies without their gaps, and the scores beside the published ones."""
-    _, _, accuracy, _, *as_paper = closing_blocks(runs)
+    accuracy, _, *as_paper = (block for block in closing_blocks(runs) if not isinstance(block, str))
     rows = {name: [ours, shuffled, *theirs] for name, ours, shuffled, _, *theirs in accuracy.rows}
     return rows | {name: cells for each in as_paper for name, *cells in each.rows}
 
