@@ -119,6 +119,7 @@ def test_who_enters_what_and_what_is_compared(jobs):
     assert [each["tasks"] for each in leagues["labels"]["comparisons"]] == [["Plain"]]
     assert "lone (handed the mask)" in str(summary)
     assert "fluent (handed" not in str(summary)
+    assert "an algorithm that trains one pair may not enter Strangers" in str(summary)
     # Tuning chose, and the defaults were never tested.
     assert [job.settings for job in jobs if job.algorithm.name == "lone" and job.fold is None] == [
         {"unsaid": None}

@@ -87,6 +87,8 @@ def _cost(member: Contender, name: str) -> float:
 
 def _abilities(profile: Profile, league: League) -> Table:
     def cell(member: Contender, task: TaskSpec) -> str:
+        if member.entry.barred_from(task):
+            return "n/a"
         scores = member.scores(task.name)
         if scores is None:
             return str(member.task_to_dict(task)["problem"])
@@ -95,6 +97,9 @@ def _abilities(profile: Profile, league: League) -> Table:
 
     rows = [[task.name, *(cell(m, task) for m in league.ranked)] for task in profile.suite.tasks]
     caption = "The score on each task: the mean, and in brackets the lowest and the highest seed."
+    for task in profile.suite.tasks:  # in the cells, the reasons would widen every column
+        for reason in sorted({member.entry.barred_from(task) for member in league.ranked} - {""}):
+            caption += f" n/a: an algorithm that {reason} may not enter {task.name}."
     return Table(["Task", *map(label, league.ranked)], rows, caption)
 
 
