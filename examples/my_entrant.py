@@ -10,10 +10,12 @@ from hrg_training.algorithms.entrants import Learners, feedforward
 from hrg_training.benchmark import algorithm
 
 
-@algorithm(given="gradients", populations=True, space={"dropout": [0.0, 0.1, 0.2]})
-def my_entrant(task, seed, dropout=0.1):
+@algorithm(given="gradients", populations=True, space={"learning_rate": [0.01, 0.02, 0.04]})
+def my_entrant(task, seed, learning_rate=0.02, dropout=0.1):
     networks = feedforward(hidden_size=128, layer_norm=True, attention="gate")
-    learners = Learners(task, seed, networks, learning_rate=0.02, weight_decay=0.3, anneal=True)
+    learners = Learners(
+        task, seed, networks, learning_rate=learning_rate, weight_decay=0.3, anneal=True
+    )
 
     def lose_symbols(sent):
         """The idea to test. `sent` is [rounds, positions, symbols]."""

@@ -107,7 +107,9 @@ def test_who_enters_what_and_what_is_compared(jobs):
         *[("fluent", "Plain"), ("fluent", "Strangers"), ("lone", "Plain")],
         *[(rewarded.name, "Plain"), (rewarded.name, "Reward")],
     }
-    assert rows["lone"]["tasks"]["Reward"] == {"problem": "may not enter: sees labels"}
+    assert rows["lone"]["tasks"]["Reward"] == {
+        "problem": "may not enter: sees more than the reward"
+    }
     assert rows["lone"]["tasks"]["Strangers"] == {"problem": "may not enter: trains one pair"}
     assert [mean["tasks"] for mean in rows["lone"]["means"]] == [["Plain"]]
     assert [mean["tasks"] for mean in rows["fluent"]["means"]] == [

@@ -68,7 +68,7 @@ class Entry:
     def barred_from(self, task: TaskSpec) -> str:
         """Why the algorithm may not enter a task of a scaled suite; empty if it may."""
         if task.reward_only and self.given != "reward":
-            return "sees labels"
+            return "sees more than the reward"
         return "trains one pair" if task.has_population and not self.populations else ""
 
     def tasks_in(self, suite: Suite) -> list[TaskSpec]:

@@ -236,8 +236,8 @@ def _run(
             entry = results.entries[job.algorithm.name]
             if isinstance(outcome, Failure):
                 results.record(entry, key, Fit({}, outcome.error, outcome.traceback))
-                if title and entry.name not in warned:
-                    warned.add(entry.name)
+                if title and (entry.name, key.task) not in warned:
+                    warned.add((entry.name, key.task))
                     print(f"{entry.name} failed on {key.task}: {outcome.error!r}", file=sys.stderr)
             else:
                 if kept_in and job.keep:

@@ -38,12 +38,17 @@ def overview(summary: Standings) -> list[Section]:
         sections.append(Section(_title(ranking), tables))
     if failures := summary.to_dict()["failures"]:
         counts = Counter(
-            (f["algorithm"], "final" if f["fold"] is None else "tuning", _short(f["error"]))
+            (
+                f["algorithm"],
+                f["task"],
+                "final" if f["fold"] is None else "tuning",
+                _short(f["error"]),
+            )
             for f in failures
         )
         rows = [[*failure, str(count)] for failure, count in counts.items()]
         caption = "A trial that failed in tuning cannot be chosen. Tracebacks are in results.jsonl."
-        table = Table(["Algorithm", "Stage", "Error", "Fits"], rows, caption, labels=3)
+        table = Table(["Algorithm", "Task", "Stage", "Error", "Fits"], rows, caption, labels=4)
         sections.append(Section("Failures", [table]))
     return sections
 

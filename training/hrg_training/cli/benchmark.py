@@ -67,6 +67,8 @@ def run(args: Namespace) -> int:
     else:
         for section in overview(summary):
             show([f"== {section.title} ==", *tables_in(section)])
-    print(f"Saved in {args.out}: see report.html, tables.md and tables.tex.", file=sys.stderr)
+    picture = "profile.png, " if (args.out / "profile.png").exists() else ""
+    files = f"{picture}report.html, tables.md and tables.tex"
+    print(f"Saved in {args.out}: see {files}.", file=sys.stderr)
     named = {algorithm.name for algorithm in algorithms}
     return int(any(name in named or not named for name in summary.failed))

@@ -23,7 +23,11 @@ Networks = Callable[[GameConfig], tuple[nn.Module, nn.Module]]
 
 
 def feedforward(*, hidden_size: int, layer_norm: bool, attention: str) -> Networks:
-    """The feed-forward networks. A sender that sees no relevance goes without the `attention`."""
+    """The feed-forward networks.
+
+    The `attention` is `"none"`, `"gate"`, `"softmax"` or `"mask"`. A sender that sees no relevance
+    goes without it.
+    """
 
     def make(game: GameConfig) -> tuple[nn.Module, nn.Module]:
         sender = FeedforwardSender(
