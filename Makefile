@@ -16,9 +16,10 @@ test: .venv/tools
 	$(BIN)/pytest -n 2
 
 # The oldest versions go into a folder of their own, which comes first on the path.
+# The oldest matplotlib calls names that pyparsing 3.3 warns of, and many tests allow no warning.
 test-floors: .venv/tools  ## With each dependency but torch at its floor; TESTS=tests runs them all
 	rm -rf .venv/floors
-	$(BIN)/python -m pip install --quiet --target .venv/floors $$($(BIN)/python tests/floors.py)
+	$(BIN)/python -m pip install --quiet --target .venv/floors 'pyparsing<3.3' $$($(BIN)/python tests/floors.py)
 	PYTHONPATH=$(CURDIR)/.venv/floors $(BIN)/python tests/floors.py --check
 	PYTHONPATH=$(CURDIR)/.venv/floors $(BIN)/pytest -n 2 $(TESTS)
 
