@@ -22,7 +22,7 @@ from hrg_training.algorithms.declaring import SWITCHES, Given
 from hrg_training.algorithms.tuning import TUNING_SEED, Search, Settings
 from hrg_training.benchmark.fits import SCORES, Scores
 from hrg_training.benchmark.suite import Suite, TaskSpec, load_suite
-from hrg_training.benchmark.teams import TEAM_SCORES
+from hrg_training.benchmark.teams import FIGURES
 from hrg_training.runs.labels import check_name
 
 FORMAT_VERSION = 2  # 1 had only the hierarchical game
@@ -205,7 +205,7 @@ def _check_scores(scores: Scores, key: Key, entry: Entry, suite: Suite) -> None:
     elif suite.scaled and entry.given == REFERENCE:
         names = ("test_accuracy", "shuffled_accuracy")
     elif suite.scaled:
-        names = (*TEAM_SCORES, *BENCHMARKED, "rounds_played", "seconds", "cpu_seconds")
+        names = FIGURES
         if not all(math.isfinite(rounds + accuracy) for rounds, accuracy in scores["curve"]):
             raise InputError("A curve must hold finite numbers.")
     for name in names:

@@ -7,6 +7,7 @@ import numpy as np
 
 from hrg_env.evaluation.catalogue import BENCHMARKED, SCORES
 from hrg_env.game.protocol import game_of
+from hrg_training.algorithms.tuning import Settings
 from hrg_training.benchmark.ranking import Ranking, Row, Standings
 from hrg_training.benchmark.results import REFERENCE
 from hrg_training.benchmark.statistics import Estimate, probability_of_improvement
@@ -63,13 +64,18 @@ def by_task(summary: Standings) -> list[Section]:
             header, rows = ["Algorithm", "Settings", title, *_BESIDE.values()], []
             for whole in ranking.rows:
                 row, chosen = whole.on([whole.tasks[index]]), whole.tasks[index].settings
-                listed = ", ".join(f"{k}={json.dumps(v)}" for k, v in (chosen or {}).items())
+                listed = settings_text(chosen or {})
                 shown = f"tuned: {listed or 'default'}" if row.tuned and chosen is not None else ""
                 cells = [row.problem or interval(row.test), *_figures(row, _BESIDE)]
                 rows.append([row.entry.name, shown or variant(row), *cells])
             tables.append(Table(header, rows, f"{task.name}: {task.budget:,} rounds.", labels=2))
         sections.append(Section(f"{_title(ranking)}, by task", tables, folded=True))
     return sections
+
+
+def settings_text(settings: Settings) -> str:
+    """Such as `rate=0.3, batch_size=32`."""
+    return ", ".join(f"{name}={json.dumps(value)}" for name, value in settings.items())
 
 
 def variant(row: Row) -> str:

@@ -15,6 +15,8 @@ from hrg_training.benchmark.codebook import codebook_pair
 from hrg_training.benchmark.suite import TaskSpec, rounds_of
 
 TEAM_SCORES = ("test_accuracy", "shuffled_accuracy", "least_gap", "validation_accuracy")
+# The numbers that a scaled suite stores for each final fit.
+FIGURES = (*TEAM_SCORES, *BENCHMARKED, "rounds_played", "seconds", "cpu_seconds")
 
 SCRIPTED, DEAF = "scripted pair", "deaf receiver"
 BOUNDS: dict[str, Callable[[GameConfig], tuple[Policy, Policy]]] = {

@@ -5,7 +5,8 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from hrg_training.benchmark.profiles.scaling import FIGURES, Profile
+from hrg_training.benchmark.profiles.scaling import Profile
+from hrg_training.benchmark.teams import FIGURES
 from hrg_training.display.page import Section
 from hrg_training.display.text import csv_text
 

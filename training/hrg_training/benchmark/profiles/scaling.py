@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hrg_env.evaluation.catalogue import BENCHMARKED
 from hrg_training.benchmark.fits import Scores
 from hrg_training.benchmark.ranking import Row, fits_on
 from hrg_training.benchmark.results import REFERENCE, Entry, Key, Results
@@ -19,9 +18,7 @@ from hrg_training.benchmark.statistics import (
     probability_of_improvement,
 )
 from hrg_training.benchmark.suite import Suite, TaskSpec
-from hrg_training.benchmark.teams import DEAF, SCRIPTED, TEAM_SCORES
-
-FIGURES = (*TEAM_SCORES, *BENCHMARKED, "rounds_played", "seconds", "cpu_seconds")
+from hrg_training.benchmark.teams import DEAF, SCRIPTED
 
 
 class Bounds(NamedTuple):

@@ -1,13 +1,12 @@
 """A profile as tables of plain text."""
 
-import json
 from typing import Any
 
 import numpy as np
 
 from hrg_training.benchmark.profiles.scaling import Contender, League, Profile
 from hrg_training.benchmark.suite import TaskSpec
-from hrg_training.benchmark.tables import LANGUAGE, interval
+from hrg_training.benchmark.tables import LANGUAGE, interval, settings_text
 from hrg_training.display.page import Section, Table
 from hrg_training.runs.labels import title_of
 
@@ -139,7 +138,7 @@ def _fits(profile: Profile, task: TaskSpec) -> Table:
         if found["problem"]:
             rows.append([label(member), found["problem"], *[""] * (1 + len(_OF_A_FIT))])
             continue
-        settings = ", ".join(f"{k}={json.dumps(v)}" for k, v in found["settings"].items())
+        settings = settings_text(found["settings"])
         for seed, fit in zip(profile.suite.seeds, found["fits"], strict=True):
             figures = [_number(fit.get(name), form) for name, (_, form) in _OF_A_FIT.items()]
             rows.append([label(member), settings or "default", str(seed), *figures])
