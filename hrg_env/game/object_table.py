@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import math
 import re
 import unicodedata
 import warnings
@@ -148,8 +147,6 @@ def _checked(names: list[str], lines: list[Line]) -> ObjectTable:
     numbers = [number for number, _ in lines]
     columns = list(zip(*(cells for _, cells in lines), strict=True))
     values = tuple(_words(name, cells, numbers) for name, cells in zip(names, columns, strict=True))
-    if math.prod(len(words) + 1 for words in values) >= 2**62:
-        raise InputError("its values make too many combinations to number: remove some columns.")
     indices = [{word: index for index, word in enumerate(words)} for words in values]
     coded = [[index[cell] for cell in cells] for index, cells in zip(indices, columns, strict=True)]
     table = ObjectTable(tuple(names), values, np.array(coded, np.int16).T.copy())
