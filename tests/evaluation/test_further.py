@@ -126,8 +126,8 @@ def naive_atoms(concepts, messages):
 
 def naive_tre(concepts, padded):
     """The primal programme, over every round."""
-    atoms = sorted(set().union(*map(atoms_of, concepts)))
-    design = np.array([[atom in atoms_of(c) for atom in atoms] for c in concepts], float)
+    atoms = sorted({atom for concept in concepts for atom in enumerate(concept)})
+    design = np.array([[c[i] == value for i, value in atoms] for c in concepts], float)
     eye, total = np.eye(len(concepts)), 0
     for column in padded.T:
         for symbol in set(column):
@@ -222,6 +222,17 @@ def test_random_languages_agree_with_naive_versions(seed):
     for threshold in (0, 0.25):
         found = harris_segmentation(concepts, messages, threshold=threshold)
         assert found == pytest.approx(naive_harris(concepts, messages, threshold), nan_ok=True)
+
+
+def test_tre_is_0_for_a_constant_and_for_the_explicit_language_on_mixed_levels():
+    game = hrg_env.GameConfig()
+    rounds = hrg_env.make_dataset(game).train
+    constant = analyze(rounds.concepts, np.full((len(rounds), 3), 2), scores="all")
+    assert (constant.further["tre"], constant.chance["tre"]) == (0, 0)
+    explicit = hrg_env.evaluate(*scripted_pair(game, "explicit"), rounds).messages
+    found = analyze(rounds.concepts, explicit, scores="all")
+    assert found.further["tre"] == 0
+    assert found.chance["tre"] > 2
 
 
 @pytest.mark.parametrize("noise", [0, 0.1, 0.5, 1])

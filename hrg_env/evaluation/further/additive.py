@@ -39,13 +39,16 @@ def tre(rows: Rows) -> Score:
 
 
 def _atoms(rows: Rows) -> Any:
-    """A sparse matrix [atoms, concepts] that is 1 where the concept has the atom."""
+    """A sparse matrix [atoms, concepts] that is 1 where the concept has the atom.
+
+    "Irrelevant" is an atom too, since a language may have a word for it. Every concept then has one
+    atom for each attribute, so the atoms can also explain what all messages have in common.
+    """
     from scipy import sparse  # slow to import, so not before it is needed
 
     firsts = representatives(rows.concept_ids)
     blocks = [
-        sparse.eye_array(len(a.values), format="csr")[a.values > 0][:, a.codes[firsts]]
-        for a in rows.attributes
+        sparse.eye_array(len(a.values), format="csr")[:, a.codes[firsts]] for a in rows.attributes
     ]
     return sparse.vstack(blocks, format="csr")
 
