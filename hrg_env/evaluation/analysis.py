@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike
 from hrg_env.errors import check_choice, check_integer
 from hrg_env.evaluation import chance, information, usage
 from hrg_env.evaluation.arrays import Messages
-from hrg_env.evaluation.catalogue import FURTHER, SCORES
+from hrg_env.evaluation.catalogue import FURTHER, NEED_ATTRIBUTES, SCORES
 from hrg_env.evaluation.counting import Counts
 from hrg_env.evaluation.distances import ConceptDistance, Function, MessageDistance
+from hrg_env.evaluation.items import NO_ATTRIBUTES, ItemDistance
 from hrg_env.evaluation.rows import Convention, Rows
 from hrg_env.evaluation.score import Score, to_json, undefined
 from hrg_env.evaluation.topography import MAX_MANTEL_ROWS, Correlation, Mantel, Topography
@@ -120,7 +121,7 @@ def analyze(
     fixed_length: bool = False,
     seed: int = 0,
     shuffles: int = 0,
-    concept_distance: ConceptDistance | Function = "hamming",
+    concept_distance: ConceptDistance | Function | ItemDistance = "hamming",
     message_distance: MessageDistance | Function = "levenshtein",
     correlation: Correlation = "spearman",
     max_rows: int | None = None,
@@ -145,7 +146,7 @@ def analyze(
     rows = Rows.of(concepts, messages, convention, fixed_length, vocab_size, seed)
     analysis = _analyze(rows, topography)
     if scores == "all":
-        analysis = _with_further(analysis, rows)
+        analysis = _with_further(analysis, rows, _left_out(topography))
     if not shuffles:
         return analysis
     shuffled = _shuffled(rows, topography.capped(rows, MAX_SHUFFLED_ROWS), shuffles)
@@ -182,10 +183,15 @@ def _analyze(rows: Rows, topography: Topography) -> Analysis:
     )
 
 
-def _with_further(analysis: Analysis, rows: Rows) -> Analysis:
+def _left_out(topography: Topography) -> dict[str, Score]:
+    """The scores that do not apply to these concepts, each as undefined."""
+    return dict.fromkeys(NEED_ATTRIBUTES, undefined(NO_ATTRIBUTES)) if topography.of_items else {}
+
+
+def _with_further(analysis: Analysis, rows: Rows, left_out: dict[str, Score]) -> Analysis:
     scores, by_chance = {}, dict(analysis.chance)
     for name, metric in FURTHER.items():
-        scores[name] = metric.compute(rows)
+        scores[name] = left_out[name] if name in left_out else metric.compute(rows)
         if scores[name].reason:
             by_chance[name] = None
         elif callable(metric.chance):
@@ -212,7 +218,7 @@ def _parts(rows: Rows, topography: Topography) -> list[_Part]:
         *(whole if part is rows else _score(part, topography) for part in _levels(rows)),
     ]
     return [
-        part._replace(scores=part.scores | {"symbol_redundancy": score})
+        part._replace(scores=part.scores | {"symbol_redundancy": score} | _left_out(topography))
         for part, score in zip(parts, [redundancy, *redundancy_by_level], strict=True)
     ]
 

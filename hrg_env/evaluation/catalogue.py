@@ -99,6 +99,13 @@ FURTHER = {
 }
 TITLES = {name: metric.title for table in (METRICS, FURTHER) for name, metric in table.items()}
 
+# Items that have only features get none of these scores.
+NEED_ATTRIBUTES = (
+    *("posdis", "bosdis", "symbol_redundancy", "best_match", "best_match_by_position"),
+    *("context_independence", "tre", "conflict_count", "synonymy", "homonymy", "freedom"),
+    *("entanglement", "harris_topsim"),
+)
+
 # These list only what a plain `analyze` gives, which is what runs and benchmarks store.
 SCORES = {name: metric.title for name, metric in METRICS.items()}
 HEADLINE = tuple(name for name, metric in METRICS.items() if metric.headline)

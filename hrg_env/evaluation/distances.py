@@ -16,6 +16,7 @@ from rapidfuzz.process import cdist
 
 from hrg_env.errors import InputError
 from hrg_env.evaluation.counting import Counts, renumber, representatives
+from hrg_env.evaluation.items import ItemDistance
 from hrg_env.evaluation.rows import Rows
 from hrg_env.game.rounds import Ints
 
@@ -37,8 +38,11 @@ class Distance(NamedTuple):
     own_codes: int = 1
 
 
-def between_concepts(rows: Rows, distance: ConceptDistance | Function) -> Distance:
+def between_concepts(rows: Rows, distance: ConceptDistance | Function | ItemDistance) -> Distance:
     """The distance between the rows' concepts."""
+    if isinstance(distance, ItemDistance):
+        items = rows.concepts[representatives(rows.concept_ids), 0] - 1
+        return _coded(distance.between(items)[np.triu_indices(len(items))], rows.concept_ids)
     if callable(distance):
         concepts = rows.concepts[representatives(rows.concept_ids)].astype(np.int64) - 1
         return _call("concept_distance", distance, list(concepts), rows.concept_ids)
@@ -89,17 +93,23 @@ def between_messages(rows: Rows, distance: MessageDistance | Function) -> Distan
 
 def _call(name: str, function: Function, items: list[Ints], ids: Ints) -> Distance:
     """A user's distance, asked once for each pair of distinct items."""
-    upper = np.triu_indices(len(items))
-    answers = np.empty(len(upper[0]))
+    answers = np.empty(math.comb(len(items) + 1, 2))
     for pair, (a, b) in enumerate(combinations_with_replacement(items, 2)):
         answer = function(a, b)
         if not isinstance(answer, float | int | Real | np.bool_) or not math.isfinite(answer):
             raise InputError(f"{name} must give a finite number, not {answer!r} for {a} and {b}.")
         answers[pair] = answer
+    return _coded(answers, ids)
+
+
+def _coded(answers: Counts, ids: Ints) -> Distance:
+    """The distance between rows with these `ids` [D], from the upper triangle of the ids' own."""
+    size = int(ids.max()) + 1
+    upper = np.triu_indices(size)
     # Rounding in the function must not split ties: keep twelve digits.
     fractions, exponents = np.frexp(answers)
     values, codes = np.unique(np.ldexp(fractions.round(12), exponents), return_inverse=True)
-    matrix = np.zeros((len(items), len(items)), np.int32)
+    matrix = np.zeros((size, size), np.int32)
     # The function may put different items at distance 0, so those get codes of their own.
     matrix[upper] = matrix.T[upper] = codes + len(values) * (upper[0] != upper[1])
     twice = np.tile(values, 2)

@@ -17,6 +17,7 @@ from hrg_env.evaluation.distances import (
     between_messages,
 )
 from hrg_env.evaluation.information import ONE_CONCEPT, ONE_MESSAGE
+from hrg_env.evaluation.items import ItemDistance
 from hrg_env.evaluation.pairs import Pairs, count_pairs
 from hrg_env.evaluation.rows import Rows
 from hrg_env.evaluation.score import Score
@@ -26,6 +27,7 @@ Correlation = Literal["spearman", "pearson"]
 
 MAX_ROWS = 30_000
 MAX_CALLED_ROWS = 2_000  # with a distance that is a Python function
+MAX_ITEM_ROWS = 1_000  # nearly every pair of items has a distance of its own
 MAX_MANTEL_ROWS = 1_000
 _LONG = 32  # beyond this length, an edit distance costs about its square
 _LEAST_DISTINCT_SAMPLE = 1_000
@@ -61,14 +63,14 @@ class Mantel:
 class Topography:
     """One way to measure topsim."""
 
-    concept_distance: ConceptDistance | Function
+    concept_distance: ConceptDistance | Function | ItemDistance
     message_distance: MessageDistance | Function
     correlation: Correlation
     max_rows: int | None
     seed: int
 
     def __post_init__(self) -> None:
-        if not callable(self.concept_distance):
+        if not (callable(self.concept_distance) or self.of_items):
             check_choice("concept_distance", self.concept_distance, get_args(ConceptDistance))
         if not callable(self.message_distance):
             check_choice("message_distance", self.message_distance, get_args(MessageDistance))
@@ -76,6 +78,11 @@ class Topography:
         if self.max_rows is not None:
             check_integer("max_rows", self.max_rows, 3)
         check_integer("seed", self.seed, 0)
+
+    @property
+    def of_items(self) -> bool:
+        """Whether the concepts are the numbers of items, which have no attributes."""
+        return isinstance(self.concept_distance, ItemDistance)
 
     def capped(self, rows: Rows, most: int) -> "Topography":
         """The same, but sampling above `most` distinct rows at the latest."""
@@ -134,6 +141,8 @@ class Topography:
     def _limit(self, rows: Rows) -> int:
         if self.max_rows is not None:
             return self.max_rows
+        if self.of_items:
+            return MAX_ITEM_ROWS
         if callable(self.concept_distance) or callable(self.message_distance):
             return MAX_CALLED_ROWS
         length = rows.messages.shape[1] if rows.convention == "paper" else rows.lengths.mean()

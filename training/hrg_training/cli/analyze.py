@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from hrg_env import InputError
-from hrg_env.evaluation import Analysis, Language, analyze, dictionary, write_xferbench
+from hrg_env.evaluation import Analysis, Dictionary, Language, dictionary, write_xferbench
 from hrg_env.evaluation.analysis import Scores
-from hrg_env.evaluation.distances import ConceptDistance, MessageDistance
+from hrg_env.evaluation.distances import MessageDistance
 from hrg_env.evaluation.ending import DroppedSymbolsWarning
+from hrg_env.evaluation.items import FeatureDistance
 from hrg_env.evaluation.rows import Convention
 from hrg_env.evaluation.topography import Correlation
 from hrg_training.cli import reading
@@ -43,7 +44,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--xferbench", type=Path, metavar="FILE", help="write the messages as a corpus.jsonl")
     add("--seed", type=int, default=0, metavar="N", help="for samples, chance and shuffles (0)")
     add = parser.add_argument_group("topsim").add_argument
-    add("--concept-distance", choices=get_args(ConceptDistance), help="(hamming)")
+    usual = "(hamming; cosine between features that have no table)"
+    add("--concept-distance", choices=get_args(FeatureDistance), help=usual)
     add("--message-distance", choices=get_args(MessageDistance), help="(levenshtein)")
     add("--correlation", choices=get_args(Correlation), help="(spearman)")
     add("--max-rows", type=int, metavar="N", help="sample above so many distinct rows (30,000)")
@@ -120,24 +122,35 @@ def _of_file(args: Namespace) -> _Output:
 
 
 def _analysis(language: Language, args: Namespace, fixed: bool, **known: Any) -> Analysis:
+    from hrg_training.report.glossary import analysis_of
+
     options = reading.given(args, *_SCORING, *_DISTANCES) | known
-    said = language.concepts, language.messages
-    return analyze(*said, args.convention, fixed_length=fixed, **options)
+    return analysis_of(language, convention=args.convention, fixed_length=fixed, **options)
 
 
 def _extras(
     language: Language, args: Namespace, fixed: bool, trained: Run | None = None
 ) -> _Output:
-    """The dictionary and the ease of teaching, where they are asked for."""
-    from hrg_training.report.glossary import LEGEND, dictionary_tables
+    """The distance between items; the dictionary and the ease of teaching, if asked for."""
+    from hrg_training.report import glossary
 
     result: dict[str, Any] = {}
     blocks: list[str | Table] = []
-    if args.dictionary:
+    if isinstance(language, glossary.ItemLanguage):
+        result["concept_distance"] = distance = args.concept_distance or "cosine"
+        blocks.append(f"Topsim takes the {distance} distance between the items' features.")
+        if args.dictionary:
+            empty = Dictionary((), (), ()).to_dict()
+            result["dictionary"] = {**empty, "undefined": glossary.NO_DICTIONARY}
+            blocks.append(f"The language has no dictionary. {glossary.NO_DICTIONARY}")
+    elif args.dictionary:
         found = dictionary(language.concepts, language.messages, fixed_length=fixed)
         names = {name: getattr(language, name) for name in ("attributes", "values", "symbols")}
         result["dictionary"] = {**found.to_dict(), "names": names}
-        blocks += [f"The dictionary. {LEGEND}", *dictionary_tables(found, language)]
+        blocks += [
+            f"The dictionary. {glossary.LEGEND}",
+            *glossary.dictionary_tables(found, language),
+        ]
     if args.teaching:
         from hrg_training.report.teaching import teaching_of, teaching_text
 

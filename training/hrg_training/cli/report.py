@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import get_args
 
 from hrg_env import InputError
-from hrg_env.evaluation import analyze
 from hrg_env.evaluation.analysis import Scores
 from hrg_env.evaluation.ending import DroppedSymbolsWarning
 from hrg_env.files import write_atomically
@@ -70,6 +69,7 @@ def _of_file(path: Path, args: Namespace) -> None:
     from hrg_training.display.text import csv_text
     from hrg_training.report.analysis import score_rows
     from hrg_training.report.files import groups_page, language_page
+    from hrg_training.report.glossary import analysis_of
 
     for output in filter(None, (args.out, args.csv)):
         if output.exists() and output.samefile(path):
@@ -79,7 +79,7 @@ def _of_file(path: Path, args: Namespace) -> None:
     reading.say(about)
     options = reading.given(args, "scores", "vocab_size")
     analyses = {
-        name: analyze(part.concepts, part.messages, fixed_length=fixed, **options)
+        name: analysis_of(part, fixed_length=fixed, **options)
         for name, part in (language.groups or {path.name: language}).items()
     }
     if args.by:

@@ -13,7 +13,7 @@ from hrg_env.game.rounds import IRRELEVANT, Ints
 from hrg_env.game.shapes import shapes_of
 from hrg_training.display.page import Block, Cell, Mark, Section, Table
 from hrg_training.report.cells import whose_language
-from hrg_training.report.glossary import LEGEND, dictionary_tables, language_of
+from hrg_training.report.glossary import LEGEND, NO_DICTIONARY, dictionary_tables, language_of
 from hrg_training.report.interventions import causal_tables
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.run import Run
@@ -64,7 +64,7 @@ def _about_examples(conditions: list[Condition]) -> str:
 
 def _dictionary(run: Run) -> Dictionary:
     if has_only_items(run.game):
-        raise InputError("Its items have no attributes for a symbol to name.")
+        raise InputError(NO_DICTIONARY)
     return dictionary(run.data.train.concepts, run.messages, fixed_length=run.game.fixed_length)
 
 

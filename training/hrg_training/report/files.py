@@ -17,7 +17,7 @@ from hrg_training.display.drawing import COLOURS, legend, panel, wrapped
 from hrg_training.display.page import Block, Chart, Section, Table
 from hrg_training.display.ranges import axis_within, range_of
 from hrg_training.report.analysis import group_blocks, score_blocks, score_of
-from hrg_training.report.glossary import LEGEND, dictionary_tables
+from hrg_training.report.glossary import LEGEND, NO_DICTIONARY, ItemLanguage, dictionary_tables
 
 _EXAMPLES = 40
 _MOST_DETAILED = 50  # languages that get a dictionary and examples
@@ -61,9 +61,12 @@ def groups_page(
     ]
 
 
-def _dictionary_and_examples(language: Language, fixed_length: bool) -> tuple[list[Table], Table]:
-    found = dictionary(language.concepts, language.messages, fixed_length=fixed_length)
-    return dictionary_tables(found, language), _examples(language, fixed_length)
+def _dictionary_and_examples(language: Language, fixed: bool) -> tuple[Sequence[Block], Table]:
+    examples = _examples(language, fixed)
+    if isinstance(language, ItemLanguage):
+        return [f"The language has no dictionary. {NO_DICTIONARY}"], examples
+    found = dictionary(language.concepts, language.messages, fixed_length=fixed)
+    return dictionary_tables(found, language), examples
 
 
 def _examples(language: Language, fixed_length: bool) -> Table:

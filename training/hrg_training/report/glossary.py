@@ -1,15 +1,22 @@
-"""A dictionary as tables of text, for the page and for the terminal."""
+"""A run's language in its own words, and a dictionary as tables for the page and the terminal."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from hrg_env.evaluation import Dictionary, Language
+import numpy as np
+
+from hrg_env import InputError
+from hrg_env.evaluation import Analysis, Dictionary, Language, analyze
+from hrg_env.evaluation.items import ItemDistance
 from hrg_env.evaluation.meanings import Meaning
+from hrg_env.game.features import Features
 from hrg_env.game.rounds import IRRELEVANT
 from hrg_env.game.words import words_of
 from hrg_training.display.page import Table
 from hrg_training.runs.folder import CONFIG, HEARD, LANGUAGE, ROUNDS, RunFolder
+from hrg_training.runs.languages import bare_features
 from hrg_training.runs.run import Run
 from hrg_training.settings.games import game_from_json
 
@@ -18,18 +25,38 @@ LEGEND = (
     "of the rounds with the value that have the symbol, and strength their normalised mutual "
     "information. A meaning that chance could explain is not listed."
 )
+NO_DICTIONARY = "Its items have no attributes for a symbol to name."
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ItemLanguage(Language):
+    """A language about items without attributes. Its concepts [N, 1] are rows of `features`."""
+
+    features: Features
+
+
+def analysis_of(language: Language, **options: Any) -> Analysis:
+    """`analyze` the language with these options. Between items, distances are of their features."""
+    distance = options.get("concept_distance")
+    if isinstance(language, ItemLanguage):
+        options["concept_distance"] = ItemDistance(language.features, distance or "cosine")
+    elif distance == "cosine":
+        raise InputError("The cosine distance is for a run with features and without a table.")
+    return analyze(language.concepts, language.messages, **options)
 
 
 def language_of(run: Run) -> Language:
     """A run's greedy language, in the words of its world."""
     game, words = run.game, words_of(run.game)
-    return Language(
+    language = Language(
         concepts=run.data.train.concepts,
         messages=run.messages,
         attributes=words.attributes,
         values=tuple(dict(enumerate(values)) for values in words.values),
         symbols={i: str(i) for i in range(0 if game.fixed_length else 1, game.num_symbols)},
     )
+    features = bare_features(game)
+    return ItemLanguage(**vars(language), features=features) if features else language
 
 
 def in_words_of_run(language: Language, path: Path) -> Language:
@@ -37,7 +64,8 @@ def in_words_of_run(language: Language, path: Path) -> Language:
     folder = RunFolder(path.parent)
     if path.name not in (LANGUAGE, HEARD) or not folder.has(ROUNDS) or not folder.has(CONFIG):
         return language
-    words = words_of(game_from_json(folder.read_config()["game"]))
+    game = game_from_json(folder.read_config()["game"])
+    words = words_of(game)
     columns = {f"attribute_{i + 1}": i for i in range(len(words.attributes))}
     attributes, values = list(language.attributes), list(language.values)
     for place, column in enumerate(language.attributes):
@@ -46,7 +74,22 @@ def in_words_of_run(language: Language, path: Path) -> Language:
             attributes[place] = words.attributes[columns[column]]
             values[place] = {code: known.get(text, text) for code, text in values[place].items()}
     groups = {name: in_words_of_run(part, path) for name, part in language.groups.items()}
-    return replace(language, attributes=tuple(attributes), values=tuple(values), groups=groups)
+    named = replace(language, attributes=tuple(attributes), values=tuple(values), groups=groups)
+    features = bare_features(game)
+    if features and language.attributes == ("attribute_1",):
+        return _about_items(named, features)
+    return named
+
+
+def _about_items(language: Language, features: Features) -> ItemLanguage:
+    """The language of a file, with the items' own numbers in place of the reader's codes."""
+    texts = [language.values[0].get(code, "_") for code in language.concepts[:, 0].tolist()]
+    for text in set(texts):
+        if not (text.isdecimal() and int(text) < features.shape[0]):
+            raise InputError(f"{text!r} is the number of none of the run's items.")
+    items = np.array(texts, np.int64)[:, None]
+    numbered = replace(language, concepts=items, values=({int(text): text for text in texts},))
+    return ItemLanguage(**vars(numbered), features=features)
 
 
 def dictionary_tables(found: Dictionary, language: Language) -> list[Table]:

@@ -1,35 +1,42 @@
 """The blocks of `results.json` that describe a sender's language."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from hrg_env import Rounds
+from hrg_env import InputError, Rounds
 from hrg_env.evaluation import analyze
-from hrg_env.evaluation.cosine import MOST_ROWS, cosine_topsim
 from hrg_env.evaluation.counting import row_ids
-from hrg_env.game.config import has_only_items
-from hrg_env.game.items import items_of
-from hrg_env.game.messages import lengths
+from hrg_env.evaluation.items import NO_ATTRIBUTES, ItemDistance
+from hrg_env.game.config import GameConfig, features_of, has_only_items
+from hrg_env.game.features import Features
 from hrg_env.game.rounds import Ints
 
 
 def language_block(rounds: Rounds, messages: Ints, *, as_paper: bool = False) -> dict[str, Any]:
     """A language block of `results.json`, for the training `rounds` and their messages [N, L]."""
     convention: Any = "paper" if as_paper else "default"
+    features = bare_features(rounds.config)
     analysis = analyze(
         rounds.concepts,
         messages,
         convention,
         vocab_size=rounds.config.num_symbols,
         fixed_length=rounds.config.fixed_length,
+        concept_distance=ItemDistance(features) if features else "hamming",
     )
     decoding = "sampled" if as_paper else "greedy"
     block = {"split": "train", "decoding": decoding, "convention": convention, **analysis.to_dict()}
-    if has_only_items(rounds.config):
-        _use_cosine_topsim(block, rounds, messages)
+    if features:
+        block["concept_distance"] = "cosine"
     return block
+
+
+def bare_features(game: GameConfig) -> Features | None:
+    """The features that a language is scored against, in a world that has no attributes."""
+    return features_of(game) if has_only_items(game) else None
 
 
 def entropy_scores(rounds: Rounds, messages: Ints) -> dict[str, Any]:
@@ -58,18 +65,27 @@ def lexicon_block(said: Mapping[str, Ints]) -> dict[str, Any]:
     return {"size": len(np.unique(ids["train"])), "reuse_rate": reuse_rate}
 
 
-def _use_cosine_topsim(block: dict[str, Any], rounds: Rounds, messages: Ints) -> None:
-    """Items have no attributes, so the distance between two is that between their features."""
-    _, rows = np.unique(rounds.objects[:, 0], return_index=True)
-    if len(rows) > MOST_ROWS:
-        rows = np.sort(rows)[:MOST_ROWS]  # the rounds are in random order
-        block["sampled"]["topsim_distinct"] = MOST_ROWS
-    vectors = items_of(rounds.config).seen(rounds.objects[rows, 0]).reshape(len(rows), -1)
-    ends = lengths(rounds.config, messages[rows])
-    topsim, chance = cosine_topsim(
-        vectors.astype(float), [m[:end] for m, end in zip(messages[rows], ends, strict=True)]
-    )
-    block["concept_distance"] = "cosine"
-    if not np.isnan(topsim):
-        block["topsim_distinct"], block["chance"]["topsim_distinct"] = topsim, chance
-        block["undefined"].pop("topsim_distinct", None)
+def correct_item_scores(
+    results: dict[str, Any], metrics: list[dict[str, Any]], rounds: Rounds, messages: Ints
+) -> None:
+    """Correct, in place, a run whose scores took the numbers of its items for meanings.
+
+    Earlier releases gave only the overall `topsim_distinct` on the features. The language of the
+    training `rounds` and their `messages` [N, L] is scored again. Of the other languages the
+    messages are not stored, so their wrong scores become undefined.
+    """
+    language = results["language"]
+    if not has_only_items(rounds.config) or language["undefined"].get("posdis") == NO_ATTRIBUTES:
+        return
+    members = results.get("population", {}).get("languages", [])
+    for block in filter(None, [language, results["language_paper"], *members]):
+        for name in ("topsim", "topsim_concrete", "symbol_redundancy"):
+            block[name] = block["chance"][name] = None
+            block["undefined"][name] = "it was stored for the items' numbers, not their features"
+        for name in ("topsim", "symbol_redundancy"):
+            block["by_level"][name], block["chance_by_level"][name] = [None], [None]
+    for line in [*metrics, *results.get("generations", [])]:
+        if "topsim_distinct" in line and results["language_paper"]:  # not a user's own history
+            line.update({name: None for name in ("topsim", "chance_topsim") if name in line})
+    with suppress(InputError):  # a stored run opens without its features
+        results["language"] = language_block(rounds, messages)

@@ -25,7 +25,7 @@ from hrg_training.display.text import printable
 from hrg_training.runs.diagnosis import diagnose
 from hrg_training.runs.folder import CONFIG, HEARD, RESULTS, RunFolder
 from hrg_training.runs.labels import UNNAMED, title_of
-from hrg_training.runs.languages import language_block
+from hrg_training.runs.languages import correct_item_scores, language_block
 from hrg_training.runs.talking import (
     answers_with_a_concept,
     check_can_be_told,
@@ -283,13 +283,15 @@ def load_run(
     }
     played = game_from_json(config["game"], own.get("game"), own.get("channel"))
     data = files.read_data(played, config)
-    results = files.read_results()
+    results, messages = files.read_results(), files.read_messages(data.train)
+    metrics = files.read_metrics(0 if "name" in config else results["epochs"])
+    correct_item_scores(results, metrics, data.train, messages)
     return Run(
         config=config,
         data=data,
-        messages=files.read_messages(data.train),
+        messages=messages,
         heard=files.read_messages(data.train, HEARD) if files.has(HEARD) else None,
-        metrics=files.read_metrics(0 if "name" in config else results["epochs"]),
+        metrics=metrics,
         results=results,
         folder=files.path,
         _spoken=files.read_spoken(data),
