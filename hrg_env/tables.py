@@ -4,35 +4,48 @@ import csv
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from hrg_env.errors import InputError
+from hrg_env.workbooks import WORKBOOKS, filled_sheets, numbered_rows
 
 Line = tuple[int, list[str]]  # a row's line number, from 1, and its cells
 
 MAX_BYTES = 500 * 10**6
-_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _JSON_LINES = (".jsonl", ".ndjson", ".json")
 _FIRST_LINES = 100  # the header is among them
+_SAMPLE = 10_000  # rows that show which values a column has
 _DELIMITERS = "\t;|,"  # commas come last, as they also stand inside cells
+
+
+class LeftOutWarning(UserWarning):
+    """Some of a table's rows or columns were left out."""
 
 
 class Table(NamedTuple):
     """The columns' `names`, and `rows` that each have one cell for each name.
 
     A column without a name has the name "". The rows are read as they are asked for, once, so
-    going through them can raise `InputError` too.
+    going through them can raise `InputError` too. By then, `skipped` has the lines of the title and
+    of the header's repeats.
     """
 
     names: list[str]
     rows: Iterator[Line]
+    skipped: Sequence[int] = ()
 
 
 def key(name: str) -> str:
     """What column names are compared by."""
     return name.strip().casefold()
+
+
+def is_json_lines(path: Path) -> bool:
+    """Whether each row of the file names its own columns."""
+    return path.suffix.lower() in _JSON_LINES
 
 
 def read_table(
@@ -43,6 +56,7 @@ def read_table(
     names: Sequence[str] | None = None,
     known_column: str | None = None,
     null: str = "",
+    has_flags: bool = True,
 ) -> Table:
     """Read a file's table, without its title, empty rows and repeats of the header.
 
@@ -50,10 +64,12 @@ def read_table(
 
     Args:
         sheet: which sheet of a workbook to read, if several are filled.
-        names: the columns' names, for a file that has no header.
+        names: the columns' names, for a file that has no header. If the first row has these very
+            names, it is the header.
         known_column: a name that the header should have. If no line has it, or none is given,
             the header is the first line that is about as wide as the table.
         null: the text for JSON's `null`. Lists and other JSON values are given as JSON text.
+        has_flags: whether the user can give `--encoding` and `--sheet`, so that errors may say so.
     """
     suffix = path.suffix.lower()
     if not path.is_file():
@@ -62,38 +78,42 @@ def read_table(
         raise InputError(f"it has {size / 1e6:,.0f} MB, and the limit is {MAX_BYTES // 10**6} MB.")
     if suffix == ".numbers":
         raise InputError("it is a Numbers document: export it as CSV or as a workbook.")
-    if sheet is not None and suffix not in _WORKBOOKS:
+    if sheet is not None and suffix not in WORKBOOKS:
         raise InputError("it is not a workbook, so it has no sheet to choose.")
-    if suffix in _JSON_LINES:
+    if is_json_lines(path):
         if names is not None:
             raise InputError("JSON objects name their own columns, so they take no other names.")
-        rows = _json_rows(_text_lines(path, encoding), null)
+        rows = _json_rows(_text_lines(path, encoding, has_flags), null)
         _, header = next(rows, (0, []))
         return Table(header, rows)
 
-    if suffix in _WORKBOOKS:
-        rows = _workbook_rows(path, sheet, known_column)
+    if suffix in WORKBOOKS:
+        rows = _workbook_rows(path, sheet, known_column, has_flags)
     else:
-        rows = _delimited_rows(_text_lines(path, encoding), names, known_column)
-    if names is not None:
-        header = list(names)
+        rows = _delimited_rows(_text_lines(path, encoding, has_flags), names, known_column)
+    first = list(islice(rows, _SAMPLE))
+    if names is None:
+        title = _title_length([cells for _, cells in first[:_FIRST_LINES]], known_column)
+        skipped = [line for line, cells in first[:title] if _filled(cells)]
+        header, first = first[title][1] if first else [], first[title + 1 :]
     else:
-        first = list(islice(rows, _FIRST_LINES))
-        title = _title_length([cells for _, cells in first], known_column)
-        rows = chain(first[title:], rows)
-        _, header = next(rows, (0, []))
-    return Table([name.strip() for name in header], _body(rows, header))
+        header, skipped = list(names), []
+        first = [(line, cells) for line, cells in first if _filled(cells)]
+        if first and list(map(key, first[0][1])) == list(map(key, header)):
+            del first[0]
+    body = _without_headers(_body(chain(first, rows), header), header, first, skipped)
+    return Table([name.strip() for name in header], body, skipped)
 
 
-def _text_lines(path: Path, encoding: str) -> Iterator[str]:
+def _text_lines(path: Path, encoding: str, has_flags: bool) -> Iterator[str]:
     try:
         with path.open(encoding=encoding, newline="") as file:
             for line in file:
                 yield line.removeprefix("\ufeff")  # each of several joined files may have a BOM
     except UnicodeError:
+        flag = ", or name its encoding with --encoding" if has_flags else ""
         raise InputError(
-            f"it is not {encoding.removesuffix('-sig')} text: save it as UTF-8, or name its "
-            "encoding with --encoding."
+            f"it is not {encoding.removesuffix('-sig')} text: save it as UTF-8{flag}."
         ) from None
     except LookupError:
         raise InputError(f"there is no text encoding {encoding!r}.") from None
@@ -130,11 +150,29 @@ def _delimiter(lines: list[str], names: Sequence[str] | None, known_column: str 
             if _is_header(cut[mark][number], known_column):
                 return mark
 
-    def regular_lines(mark: str) -> int:
+    def regular_lines(mark: str) -> tuple[int, int]:
+        """How many are as wide as the names, and how many have the commonest width."""
         widths = Counter(len(cells) for cells in cut[mark] if len(cells) > 1)
-        return widths[len(names)] if names else max(widths.values(), default=0)
+        return widths[len(names or ())], max(widths.values(), default=0)
 
-    return max(_DELIMITERS, key=regular_lines)
+    best = max(_DELIMITERS, key=regular_lines)
+    return " " if not any(regular_lines(best)) and _is_cut_by_spaces(lines, names) else best
+
+
+def _is_cut_by_spaces(lines: list[str], names: Sequence[str] | None) -> bool:
+    """Whether spaces separate columns, and not the words of one column, as in `polar bear`.
+
+    They do if most lines have equally many words, and in most places some word recurs.
+    """
+    rows = [cells for line in lines if (cells := _cut(line.strip(), " "))]
+    if not rows or len(rows[0]) < 2:
+        return False
+    if names is not None:
+        return len(names) > 1
+    width, _ = Counter(map(len, rows)).most_common(1)[0]
+    regular = [cells for cells in rows if len(cells) == width]
+    recurring = sum(len(set(words)) < len(words) for words in zip(*regular, strict=True))
+    return width > 1 and len(regular) >= 0.75 * len(rows) and recurring > width / 2
 
 
 def _cut(line: str, delimiter: str) -> list[str]:
@@ -165,9 +203,8 @@ def _title_length(rows: list[list[str]], known_column: str | None) -> int:
 
 def _body(rows: Iterable[Line], header: list[str]) -> Iterator[Line]:
     """The rows that hold something, each as wide as the header."""
-    keys, width = [key(name) for name in header], len(header)
-    named = max((number for number, name in enumerate(keys, 1) if name), default=width)
-    distinct_keys = set(keys)
+    width = len(header)
+    named = max((number for number, name in enumerate(header, 1) if key(name)), default=width)
     for line, cells in rows:
         if not "".join(cells).strip():
             continue
@@ -177,26 +214,48 @@ def _body(rows: Iterable[Line], header: list[str]) -> Iterator[Line]:
                     f"line {line} has {len(cells)} cells, but the table has {named} columns."
                 )
             cells = (cells + [""] * width)[:width]
-        if key(cells[named - 1]) in distinct_keys:
-            if list(map(key, cells)) == keys:  # files that were joined repeat their header
-                continue
-            if set(map(key, cells)) == distinct_keys:
-                raise InputError(f"line {line} is a second header, in another order.")
         yield line, cells
 
 
-def _workbook_rows(path: Path, sheet: str | None, known_column: str | None) -> Iterator[Line]:
-    from python_calamine import CalamineError, CalamineWorkbook
+def _without_headers(
+    rows: Iterable[Line], header: list[str], sample: list[Line], skipped: list[int]
+) -> Iterator[Line]:
+    """The rows but for the header's repeats in joined files, whose lines are added to `skipped`.
 
-    try:
-        with CalamineWorkbook.from_path(path) as workbook:
-            sheets = {name: workbook.get_sheet_by_name(name) for name in workbook.sheet_names}
-    except CalamineError as error:
-        raise InputError(f"it cannot be read as a workbook: {error}.") from None
-    filled = [name for name, found in sheets.items() if found.height]
-    if not filled:
+    A row such as `0,1` under the header `0,1` stays, if the `sample` of rows has those values too.
+    """
+    keys = [key(name) for name in header]
+    names, last = set(keys), max((i for i, name in enumerate(keys) if name), default=0)
+
+    def has_the_names(cells: list[str]) -> bool:
+        return len(cells) > last and key(cells[last]) in names and set(map(key, cells)) == names
+
+    @cache
+    def values(column: int) -> set[str]:
+        others = (cells for _, cells in sample if len(cells) > column and not has_the_names(cells))
+        return {key(cells[column]) for cells in others}
+
+    for line, cells in rows:
+        if has_the_names(cells):
+            strange = [cell for i, cell in enumerate(map(key, cells)) if cell not in values(i)]
+            if strange and list(map(key, cells)) == keys:
+                skipped.append(line)
+                continue
+            if not all(map(str.isdecimal, strange)):
+                raise InputError(
+                    f"line {line} is a second header, in another order: order the columns alike. "
+                    "If the file has no header at all, name its columns with --columns."
+                )
+        yield line, cells
+
+
+def _workbook_rows(
+    path: Path, sheet: str | None, known_column: str | None, has_flags: bool
+) -> Iterator[Line]:
+    sheets = filled_sheets(path)
+    if not sheets:
         return
-    chosen = [name for name in filled if sheet is None or key(name) == key(sheet)]
+    chosen = [name for name in sheets if sheet is None or key(name) == key(sheet)]
     if len(chosen) > 1:  # a sheet of notes lacks the known column
         starts = {name: sheets[name].to_python(nrows=_FIRST_LINES) for name in chosen}
         chosen = [
@@ -205,21 +264,9 @@ def _workbook_rows(path: Path, sheet: str | None, known_column: str | None) -> I
             if any(_is_header(list(map(str, values)), known_column) for values in start)
         ]
     if len(chosen) != 1:
-        raise InputError(f"choose among its sheets with --sheet: {', '.join(map(repr, filled))}.")
-    found = sheets[chosen[0]]
-    top, left = found.start or (0, 0)
-    rows = [[_workbook_text(value) for value in values] for values in found.to_python()]
-    # A cell that is merged over several rows is stored in the first alone, but holds for each.
-    for (first, column), (last, _) in found.merged_cell_ranges or ():
-        if 0 <= first - top < len(rows) and 0 <= column - left < len(rows[0]):
-            for cells in rows[first - top : last - top + 1]:
-                cells[column - left] = rows[first - top][column - left]
-    yield from enumerate(rows, top + 1)
-
-
-def _workbook_text(value: object) -> str:
-    """A workbook stores 3 as 3.0."""
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+        advice = "choose among its sheets with --sheet" if has_flags else "keep one of its sheets"
+        raise InputError(f"{advice}: {', '.join(map(repr, sheets))}.")
+    yield from numbered_rows(sheets[chosen[0]], path)
 
 
 def _json_rows(lines: Iterable[str], null: str) -> Iterator[Line]:

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from hrg_env.errors import InputError
-from hrg_env.evaluation.cells import NULL, number
+from hrg_env.evaluation.cells import NULL, fields, listed, number
 from hrg_env.evaluation.tables import Column, combinations_of, joined
 from hrg_env.evaluation.vectors import is_mask, unpacked
+from hrg_env.game.table_checks import TOTALS
 from hrg_env.tables import key
 
 _RELEVANCE = {"relevance", "relevant", "irrelevant", "mask", "intention", "intentions"}
@@ -26,7 +27,8 @@ _RECORDS = {
 _REMARKS = {"remark", "remarks", "comment", "comments", "notes"}
 _NEVER_MEANT = {"trial", "receiver", "listener", "guess", "guessed", "predicted", "distractor"}
 _MODIFIERS = {"no", "nr", "num", "number", "n", "is", "name", "time", "ms", "global"}
-_TOTALS = ("total", "sum", "mean", "average")
+_NUMBERED = {"game", "match", "pair", "block", "turn", "group", "team", "player", "worker"}
+_NUMBERS = {"no", "nr", "num", "number", "id", "idx", "index"}
 # With fewer values, an attribute may rise, or never repeat, by accident.
 _LEAST_COUNTED, _LEAST_NAMED = 5, 8
 
@@ -60,7 +62,10 @@ def refuse_other_columns(
         or _describes_the_language(column, selectors)
     ]
     rest = [column for column in columns if column not in suspects]
-    suspects += [column for column in rest if _is_counter(column, rest)]
+    counters = [column for column in rest if _is_counter(column, rest)]
+    if any(map(_is_vector, counters)):  # it is the whole meaning, so the others are in doubt
+        counters = [column for column in rest if not _is_vector(column)] or counters
+    suspects += counters
     if suspects and len(columns) > 1:
         rest = [column for column in columns if column not in suspects]
         example = shlex.join(column.name for column in rest) or "COLUMN"
@@ -93,7 +98,7 @@ def refuse_footer(columns: Sequence[Column], messages: Sequence[Column]) -> None
         value = column.cells[column.index[-1]]
         if not _last_is_alone(column) or number(value) is not None or value.strip() in ("_", "*"):
             continue
-        is_total = key(value).rstrip(":") in _TOTALS and (not message or _last_is_alone(said))
+        is_total = key(value).rstrip(":") in TOTALS and (not message or _last_is_alone(said))
         if is_total or (not message and len(filled) == 1 and _stands_out(column, columns)):
             cause = f"{value!r} looks like a note under the table: remove it, or move the row up."
             raise column.refuse(value, cause)
@@ -135,12 +140,14 @@ def _stem(column: Column) -> str | None:
 
 
 def _has_a_record_name(column: Column, messages: Sequence[Column]) -> bool:
-    """True for `trial_no` and `message_length`, but not for `colour_id` or `is_round`."""
+    """True for `trial_no`, `game_nr` and `message_length`; not for `colour_id` or `is_round`."""
     words = _words(column)
     if words & (_NEVER_MEANT | _REMARKS) or any(_words(m) and _words(m) < words for m in messages):
         return True
     if "round" in words and len(column.cells) <= 2:
         return False
+    if words & _NUMBERED and words & _NUMBERS and words <= _NUMBERED | _NUMBERS:
+        return True
     of_a_row = {"item", "sample", "example"} if words & {"id", "idx", "index"} else set()
     return (
         bool(words & (_GROUPS | _RECORDS)) and words <= _GROUPS | _RECORDS | _MODIFIERS | of_a_row
@@ -166,6 +173,10 @@ def _is_relevance(column: Column, columns: Sequence[Column]) -> bool:
         return len(entries) == sum(len(unpacked(other)) for other in columns if other is not column)
     except InputError:  # it is refused later, if it is an attribute
         return False
+
+
+def _is_vector(column: Column) -> bool:
+    return len(listed(column.cells[0]) or fields(column.cells[0]) or ()) > 1
 
 
 def _is_counter(column: Column, columns: Sequence[Column]) -> bool:

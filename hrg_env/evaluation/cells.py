@@ -6,17 +6,9 @@ from decimal import Decimal
 
 NULL = "\0"  # stands for JSON's null, and for None or NaN in a data frame or a printed list
 NAN = ("nan", "NaN", "NAN")
-NO_VALUE = (
-    *NAN,
-    "NA",
-    "N/A",
-    "n/a",
-    "#N/A",
-    "<NA>",
-    "None",
-    "null",
-    "NULL",
-)  # as programs write it
+# What a spreadsheet shows where a formula failed, and what programs write for no value.
+ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
+NO_VALUE = (*NAN, *ERRORS, "NA", "N/A", "n/a", "<NA>", "None", "null", "NULL")
 
 _NUMBER = re.compile(r"[+-]?(\d{1,30}([.,]\d{0,30})?|\.\d{1,30})([eE][+-]?\d{1,2})?")
 _OPENING = re.compile(r"[\[({]|tensor\(|[aA]rray\(|np\.\w+\(")

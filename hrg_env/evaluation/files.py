@@ -21,14 +21,10 @@ from hrg_env.evaluation.words import Case, encode_messages, encode_values
 from hrg_env.files import write_atomically
 from hrg_env.game.messages import END
 from hrg_env.game.rounds import Ints
-from hrg_env.tables import key, read_table
+from hrg_env.tables import LeftOutWarning, key, read_table
 
 Source = str | PathLike[str] | Mapping[str, Any] | Any  # or a data frame
 Names = str | Sequence[str]
-
-
-class LeftOutWarning(UserWarning):
-    """Rows were left out, as no message was logged in them."""
 
 
 @dataclass(frozen=True, eq=False)

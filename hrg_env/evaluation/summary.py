@@ -6,8 +6,10 @@ from hrg_env.evaluation.cells import NULL, number
 from hrg_env.evaluation.log import Log
 from hrg_env.evaluation.vectors import is_mask, may_be_vectors
 from hrg_env.game.rounds import IRRELEVANT, Ints
+from hrg_env.game.table_checks import odd_rows
 
 _MOST_LISTED = 20
+_END_ROWS = 500
 _STRAY = ".,;\0"  # what typing, or an export of fixed width, leaves after a word
 
 
@@ -44,6 +46,13 @@ def left_out(log: Log) -> str:
 
 def _doubts(log: Log, concepts: Ints, values: tuple[dict[int, str], ...]) -> list[str]:
     doubts = []
+    # Units and totals stand at the ends, and the rows near those show what is usual.
+    ends = np.unique(np.r_[:_END_ROWS, -_END_ROWS:0] % len(concepts))
+    for row in odd_rows([[c.cells[i] for i in c.index[ends]] for c in log.attributes]):
+        doubts.append(
+            f"{log.said.unit.capitalize()} {log.said.lines[ends[row]]} is read as a round, but is "
+            "unlike the others. If it holds units or totals, remove it."
+        )
     if silent := int(log.said.rows_with([()]).sum()):
         doubts.append(
             f"An empty message is read as silence, in {_counted(silent, 'round')}. If an empty "

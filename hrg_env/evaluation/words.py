@@ -10,7 +10,7 @@ import numpy as np
 
 from hrg_env.errors import InputError
 from hrg_env.evaluation.arrays import MAX_NUMBER, MAX_WIDTH, Messages, check_size
-from hrg_env.evaluation.cells import NAN, NO_VALUE, NULL, number
+from hrg_env.evaluation.cells import ERRORS, NAN, NO_VALUE, NULL, number
 from hrg_env.evaluation.tables import Column
 from hrg_env.game.messages import END
 from hrg_env.game.rounds import IRRELEVANT, Ints
@@ -38,6 +38,13 @@ def encode_values(
         )
     blanks = {*_IRRELEVANT, *(irrelevant or ())}
     filled = [cell for cell in column.cells if cell.strip() not in blanks]
+    for cell in filled:
+        if cell.strip() in ERRORS and irrelevant != []:
+            raise column.refuse(
+                cell,
+                f"{cell.strip()!r} is a spreadsheet's error: mend the cell, or say --irrelevant "
+                f"{cell.strip()!r} if it means irrelevant.",
+            )
     words = _words(filled, case, column.refuse, 0)
     named = [cell for cell, word in words.items() if isinstance(word, str)]
     if irrelevant is None and len(named) == 1 < len(words) and named[0].strip() in NO_VALUE:
@@ -82,10 +89,13 @@ def encode_messages(
         if not (fixed_length or named):
             end_symbol = str(END)
         elif not fixed_length and END in words.values():
+            zero = next(spelling for spelling, word in words.items() if word == END)
+            wordy = sum(any(isinstance(words[symbol], str) for symbol in said) for said in split)
+            stray = zero if wordy > len(split) / 2 else named[0]
             raise refuse(
-                named[0],
-                f"beside the word {named[0]!r}, 0 may end a message or be a symbol: remove the "
-                "word, or say --end-symbol 0 or --fixed-length.",
+                stray,
+                f"beside the word {named[0]!r}, 0 may end a message or be a symbol: remove "
+                f"{stray!r}, or say --end-symbol 0 if it ends one, or --fixed-length if not.",
             )
     if end_symbol is None:
         numbers = _numbers(set(words.values()), 0 if fixed_length else 1)

@@ -69,8 +69,9 @@ class GameConfig:
     sizes from `value_counts`, `num_features`, `num_symbols`, `num_positions` and `num_candidates`.
     `game` is the name of a built-in game, or an instance of your own `hrg_env.games.Game`.
     `objects` is a file, a data frame or a dict of columns, and `features` a file or an array; both
-    are read at once, and decide `attributes` and `values`. `channel` is a function
-    `channel(messages, rng)` from the symbols [B, L] that are said to those that are heard.
+    are read at once, and decide `attributes` and `values`. `columns` names those of a file that has
+    no header. `channel` is a function `channel(messages, rng)` from the symbols [B, L] that are
+    said to those that are heard.
     """
 
     game: str | AnyGame = field(
@@ -82,6 +83,12 @@ class GameConfig:
     values: int | Sequence[int] = setting(4, "values of an attribute: one number, or one for each")
     objects: Any = setting(
         None, "a table with a row for each object, in place of attributes and values"
+    )
+    columns: Sequence[str] | None = field(
+        default=None,
+        compare=False,  # the table holds the names, so the same table is the same world
+        repr=False,
+        metadata={"help": "names for all columns of objects, if it has no header", "choices": None},
     )
     features: Any = setting(
         None, "a .npy file with a vector or image for each object, which the agents see"
@@ -125,6 +132,8 @@ class GameConfig:
             self._set(name, bool(getattr(self, name)))
         check_choice("distractor_sampling", self.distractor_sampling, get_args(Sampling))
         check_choice("granularity", self.granularity, get_args(Granularity))
+        if self.columns is not None:
+            self._check_columns()
         if self.objects is None and self.features is None:
             self._check_grid()
         else:
@@ -141,6 +150,14 @@ class GameConfig:
 
     def _set(self, name: str, value: object) -> None:
         object.__setattr__(self, name, value)
+
+    def _check_columns(self) -> None:
+        if self.objects is None:
+            raise InputError("columns names the columns of a file in objects, so give that too.")
+        names = np.asarray(self.columns, object).tolist()
+        if not (isinstance(names, list) and names and all(isinstance(n, str) for n in names)):
+            raise InputError(f"columns must be a list of names, not {self.columns!r}.")
+        self._set("columns", tuple(names))
 
     def _check_grid(self) -> None:
         """D(n,k), which has every combination of values."""
@@ -169,7 +186,8 @@ class GameConfig:
             self._set("features", features(self.features))
             counts = self.features.shape[:1]  # without a table, each item is a value of its own
         if self.objects is not None:
-            self._set("objects", object_table(self.objects, keep_repeats=bool(self.features)))
+            table = object_table(self.objects, self.columns, keep_repeats=bool(self.features))
+            self._set("objects", table)
             if self.features and counts[0] != len(self.objects.rows):
                 raise InputError(
                     f"features has {counts[0]:,} rows and objects has {len(self.objects.rows):,}: "

@@ -6,7 +6,7 @@ import re
 import unicodedata
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -16,12 +16,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hrg_env.errors import InputError
-from hrg_env.tables import Line, key, read_table
+from hrg_env.game.table_checks import check_header, name_columns, odd_rows
+from hrg_env.tables import LeftOutWarning, Line, Table, is_json_lines, key, read_table
 
 MAX_OBJECTS = 5_000  # different ones: drawing a round looks at each
 _MAX_ROWS = 1_000_000
-_NAME_HEADERS = ("name", "id")
-_FEWEST_NAMES = 10  # in fewer rows, an attribute may well have no value twice
+_MOST_LISTED = 12  # more attributes than these are grouped by their number of values
 # What people, R, pandas and spreadsheets (as in #DIV/0!) leave in a cell that has no value.
 _NO_VALUE = re.compile(r"|_|\?|NA|(?i:nan|n/a|<na>|null|#n/a|#[a-z/0]+[!?])")
 
@@ -34,11 +34,13 @@ class ObjectTable:
         attributes: the columns' names.
         values: for each attribute, its words in sorted order.
         rows: [R, n] each row's values, as indices into those words.
+        left_out: sentences on what the source had besides. A stored table no longer knows.
     """
 
     attributes: tuple[str, ...]
     values: tuple[tuple[str, ...], ...]
     rows: NDArray[np.int16]
+    left_out: tuple[str, ...] | None = None
 
     @cached_property
     def objects(self) -> NDArray[np.int16]:
@@ -50,6 +52,23 @@ class ObjectTable:
         words = json.dumps([self.attributes, self.values]).encode()
         return hashlib.sha256(words + self.rows.astype("<i2").tobytes()).hexdigest()[:16]
 
+    def summary(self) -> str:
+        """How the table was read, in one line that lets a reader notice a mistake."""
+        counts = dict(zip(self.attributes, map(len, self.values), strict=True))
+        if len(counts) <= _MOST_LISTED:
+            parts = [f"{name} ({count:,} values)" for name, count in counts.items()]
+        else:
+            parts = []
+            for count in sorted(set(counts.values())):
+                names = [name for name in counts if counts[name] == count]
+                parts.append(f"{len(names):,} with {count:,} values ({_some(names)})")
+        noun = "attribute" if len(counts) == 1 else "attributes"
+        read = (
+            f"Read {len(self.objects):,} objects with {len(counts):,} {noun}: {', '.join(parts)}."
+        )
+        rest = () if self.left_out is None else self.left_out or ("Nothing was left out.",)
+        return " ".join([read, *rest])
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, ObjectTable) and self.digest == other.digest
 
@@ -60,38 +79,100 @@ class ObjectTable:
         return f"<table of {len(self.objects):,} objects, {self.digest[:8]}>"
 
 
-def object_table(source: Any, *, keep_repeats: bool) -> ObjectTable:
+def object_table(
+    source: Any, columns: Sequence[str] | None = None, *, keep_repeats: bool
+) -> ObjectTable:
     """Read a file, a data frame or a mapping of columns.
 
-    With `keep_repeats`, equal rows stay: each is another picture, say, of the same object.
+    Args:
+        columns: the names of all columns, for a file that has no header.
+        keep_repeats: equal rows stay: each is another picture, say, of the same object.
     """
     if isinstance(source, ObjectTable):
+        named = [name for name in map(str.strip, columns or ()) if name in source.attributes]
+        if columns is not None and tuple(named) != source.attributes:
+            raise InputError(
+                f"The table is already read, with the attributes {_some(source.attributes)}: to "
+                "name its columns anew, give its file again in objects."
+            )
         return source
     is_file = isinstance(source, str | PathLike)
     if not is_file and not hasattr(source, "items"):
         raise InputError(
             f"objects must be a file or a dict of columns, not {type(source).__name__}."
         )
+    if not is_file and columns is not None:
+        raise InputError("columns is for a file: a data frame or a dict names its own columns.")
     try:
-        names, rows = read_table(Path(source)) if is_file else _from_columns(source)
-        lines = []
-        for number, cells in rows:
-            lines.append((number, list(map(_tidied, cells))))
-            if len(lines) > _MAX_ROWS:
-                raise InputError(f"it has more rows than the limit of {_MAX_ROWS:,}.")
-        if keep_repeats:
-            return _checked(*_attribute_columns(names, lines))
-        # Twice: a repeat would hide a column of names, and names would hide a repeat.
-        names, lines = _attribute_columns(names, _without_repeats(lines))
-        return _checked(names, _without_repeats(lines))
+        if is_file:
+            cells = read_table(Path(source), names=columns, has_flags=False)
+        else:
+            cells = _from_columns(source)
+        may_lack_header = is_file and columns is None and not is_json_lines(Path(source))
+        return _read(cells, keep_repeats=keep_repeats, may_lack_header=may_lack_header)
     except InputError as error:
-        # The reader's advice names flags that only `hrg analyze` has.
-        cause = str(error).replace(", or name its encoding with --encoding", "")
-        cause = cause.replace("choose among its sheets with --sheet", "keep one of its sheets")
-        raise InputError(f"{source if is_file else 'objects'}: {cause}") from None
+        raise InputError(f"{source if is_file else 'objects'}: {error}") from None
 
 
-def _from_columns(source: Any) -> tuple[list[str], list[Line]]:
+def _read(source: Table, *, keep_repeats: bool, may_lack_header: bool) -> ObjectTable:
+    lines = []
+    for number, cells in source.rows:
+        lines.append((number, list(map(_tidied, cells))))
+        if len(lines) > _MAX_ROWS:
+            raise InputError(f"it has more rows than the limit of {_MAX_ROWS:,}.")
+    # Repeats go twice: a repeat would hide a column of names, and names would hide a repeat.
+    repeats: list[tuple[int, int]] = []
+    whole = lines if keep_repeats else _without_repeats(lines, repeats)
+    names, lines, naming = _attribute_columns(source.names, whole)
+    if may_lack_header and lines:
+        check_header(names, _columns(lines))
+    lines = lines if keep_repeats else _without_repeats(lines, repeats)
+    table = _checked(names, lines)
+
+    _warn_of_doubts(whole, table)
+    left_out = [f"The column {name!r} names the objects, so it is left out." for name in naming]
+    if repeats:
+        number, earlier = min(repeats)
+        left_out.append(
+            f"Row {number} repeats the values of row {earlier}, so the two count as one object "
+            f"(rows left out: {len(repeats):,})."
+        )
+    for sentence in left_out:
+        warnings.warn(sentence, LeftOutWarning, stacklevel=2)
+    if source.skipped:
+        rows = _some([f"row {number}" for number in source.skipped])
+        left_out.append(f"Left out as a title or a repeated header: {rows}.")
+    return replace(table, left_out=tuple(left_out))
+
+
+def _warn_of_doubts(lines: list[Line], table: ObjectTable) -> None:
+    """Warn of what was read as an object or a value, and may be none."""
+    for row in odd_rows(_columns(lines)):
+        number, cells = lines[row]
+        warnings.warn(
+            f"Row {number} ({_some(list(map(repr, cells)))}) is read as an object, but is unlike "
+            "the others. If it holds units, totals or the columns' names, remove it.",
+            stacklevel=2,
+        )
+    words = table.values[0]
+    if len(lines[0][1]) == 1 and sum(" " in word for word in words) >= 0.75 * len(words):
+        warnings.warn(
+            f"Each row, such as {lines[-1][1][0]!r}, is read as one value. If it is several, put "
+            "commas between the columns.",
+            stacklevel=2,
+        )
+
+
+def _some(items: Sequence[str]) -> str:
+    """`a, b, c, ..., z`."""
+    return ", ".join(items if len(items) <= 6 else [*items[:3], "...", items[-1]])
+
+
+def _columns(lines: list[Line]) -> list[tuple[str, ...]]:
+    return list(zip(*(cells for _, cells in lines), strict=True))
+
+
+def _from_columns(source: Any) -> Table:
     columns = {}
     for name, column in source.items():
         if np.ndim(column) != 1:
@@ -99,7 +180,7 @@ def _from_columns(source: Any) -> tuple[list[str], list[Line]]:
         columns[str(name)] = ["" if value is None else str(value) for value in column]
     if len({len(column) for column in columns.values()}) > 1:
         raise InputError("its columns differ in length.")
-    return list(columns), list(enumerate(map(list, zip(*columns.values(), strict=True)), 1))
+    return Table(list(columns), enumerate(map(list, zip(*columns.values(), strict=True)), 1))
 
 
 def _tidied(cell: str) -> str:
@@ -107,35 +188,28 @@ def _tidied(cell: str) -> str:
     return unicodedata.normalize("NFC", " ".join(cell.split()))
 
 
-def _without_repeats(lines: list[Line]) -> list[Line]:
+def _without_repeats(lines: list[Line], repeats: list[tuple[int, int]]) -> list[Line]:
+    """The different rows. Each other's number is added to `repeats`, with that of its first."""
     first: dict[tuple[str, ...], int] = {}
-    repeats = []
     for number, cells in lines:
         if (earlier := first.setdefault(tuple(cells), number)) < number:
             repeats.append((number, earlier))
-    if repeats:
-        number, earlier = repeats[0]
-        warnings.warn(
-            f"Row {number} repeats the values of row {earlier}, so the two count as one object "
-            f"(rows left out: {len(repeats):,}).",
-            stacklevel=2,
-        )
     return [(number, list(cells)) for cells, number in first.items()]
 
 
-def _attribute_columns(names: list[str], lines: list[Line]) -> tuple[list[str], list[Line]]:
-    """The table without its empty columns, and without those that name the objects."""
+def _attribute_columns(
+    names: list[str], lines: list[Line]
+) -> tuple[list[str], list[Line], list[str]]:
+    """The names and rows without empty columns and those that name the objects; and the latter."""
     if len(lines) < 2:
-        return names, lines
-    columns = list(zip(*(cells for _, cells in lines), strict=True))
+        return names, lines, []
+    columns = _columns(lines)
     filled = [i for i, name in enumerate(names) if name or any(columns[i])]
-    kept = [i for i in filled if not _holds_names(names[i], columns[i])] or filled
-    for i in filled:
-        if i not in kept:
-            warnings.warn(
-                f"The column {names[i]!r} names the objects, so it is no attribute.", stacklevel=2
-            )
-    return [names[i] for i in kept], [(row, [cells[i] for i in kept]) for row, cells in lines]
+    found = name_columns([names[i] for i in filled], [columns[i] for i in filled])
+    naming = [filled[i] for i in found]
+    kept = [i for i in filled if i not in naming]
+    rows = [(row, [cells[i] for i in kept]) for row, cells in lines]
+    return [names[i] for i in kept], rows, [names[i] for i in naming]
 
 
 def _checked(names: list[str], lines: list[Line]) -> ObjectTable:
@@ -145,7 +219,7 @@ def _checked(names: list[str], lines: list[Line]) -> ObjectTable:
         raise InputError(f"each column needs a name of its own, and they are {names}.")
 
     numbers = [number for number, _ in lines]
-    columns = list(zip(*(cells for _, cells in lines), strict=True))
+    columns = _columns(lines)
     values = tuple(_words(name, cells, numbers) for name, cells in zip(names, columns, strict=True))
     indices = [{word: index for index, word in enumerate(words)} for words in values]
     coded = [[index[cell] for cell in cells] for index, cells in zip(indices, columns, strict=True)]
@@ -155,14 +229,6 @@ def _checked(names: list[str], lines: list[Line]) -> ObjectTable:
             f"it has {len(table.objects):,} different objects, and the limit is {MAX_OBJECTS:,}."
         )
     return table
-
-
-def _holds_names(header: str, cells: Sequence[str]) -> bool:
-    """Whether a column tells which object a row is, and not what it is like."""
-    if key(header) in _NAME_HEADERS:
-        return True
-    all_differ = len(set(cells)) == len(cells)
-    return all_differ and (len(cells) >= _FEWEST_NAMES or not header)
 
 
 def _words(name: str, cells: Sequence[str], numbers: Sequence[int]) -> tuple[str, ...]:

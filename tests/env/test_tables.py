@@ -11,7 +11,7 @@ NAMES, CELLS = ["name", "legs", "coat"], [["cat", "4", "fur"], ["hen", "2", ""]]
 
 
 def read(path, **options):
-    names, rows = read_table(path, **options)
+    names, rows, _ = read_table(path, **options)
     lines, cells = zip(*rows, strict=True)
     return names, list(lines), list(cells)
 

@@ -34,6 +34,8 @@ def add_settings(
             options = {"type": int, "metavar": "N", "nargs": "+"}
         elif Sequence[float] in kinds:
             options = {"type": float, "metavar": "X", "nargs": "+"}
+        elif Sequence[str] in kinds:
+            options = {"type": str, "metavar": "NAME", "nargs": "+"}
         elif Sequence[Pair] in kinds:
             options = {"type": _pair, "metavar": "S:R", "nargs": "+"}
         elif field.type is Any:

@@ -11,8 +11,8 @@ import numpy as np
 from hrg_env import InputError
 from hrg_env.evaluation import Language, read_language
 from hrg_env.evaluation.ending import dropped_symbols
-from hrg_env.evaluation.files import LeftOutWarning
 from hrg_env.evaluation.words import Case
+from hrg_env.tables import LeftOutWarning
 from hrg_training.display.text import printable
 
 _READING = (

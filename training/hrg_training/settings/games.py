@@ -28,6 +28,7 @@ def game_to_json(config: GameConfig) -> dict[str, Any]:
         "features": features_to_json(config.features),
         "channel": config.channel and _channel_name(config.channel),
     }
+    del stored["columns"]  # the table holds them
     return dict(json.loads(json.dumps(stored)))
 
 
