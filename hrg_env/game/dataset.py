@@ -2,21 +2,23 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Literal, cast, get_args
+from typing import Any, Literal, cast, get_args
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from hrg_env.errors import InputError, check_choice, check_integer
 from hrg_env.game.config import GameConfig, check_config, checked_levels, levels_of
 from hrg_env.game.dealing import check_data_size, draw_relevance, draw_rounds
 from hrg_env.game.protocol import game_of
 from hrg_env.game.rounds import Bools, Ints, Rounds
+from hrg_env.game.row_keys import concept_keys, row_keys
 from hrg_env.game.shapes import check_same_game
+from hrg_env.game.unseen import without_test_objects
 from hrg_env.game.world import count_listed, listed_objects
 
-Holdout = Literal["objects", "abstractions", "concepts", "specific", "generic", "none"]
+Holdout = Literal["objects", "unseen", "abstractions", "concepts", "specific", "generic", "none"]
 
 
 class _GamesOwn(str):
@@ -66,8 +68,9 @@ def make_dataset(
     seed gives the same split and concepts under every distractor sampling.
 
     Args:
-        holdout: `"objects"`, a fifth of the sender's objects; `"abstractions"`, rounds in which an
-            irrelevant attribute has value 0; `"concepts"`, a fifth of each level's concepts;
+        holdout: `"objects"`, a fifth of the sender's objects; `"unseen"`, the same objects, which
+            then occur in no other round, not even as candidates; `"abstractions"`, rounds in which
+            an irrelevant attribute has value 0; `"concepts"`, a fifth of each level's concepts;
             `"specific"`, the rounds of level n; `"generic"`, those of level 1;
             `None` or `"none"`; or a function from rounds to a mask [N] of the test rounds.
             The default is the game's: `"concepts"` in the concept game, and else `"objects"`.
@@ -89,14 +92,20 @@ def make_dataset(
     # The rounds are in random order, so the first three quarters are a random choice.
     train = ~test & (np.cumsum(~test, dtype=np.int32) <= (len(test) - test.sum()) * 3 // 4)
     masks = {"train": train, "validation": ~test & ~train, "test": test}
-    for split, mask in masks.items():
-        if not mask.any() and (split, holdout) != ("test", "none"):
+    splits = {split: rounds[mask] for split, mask in masks.items()}
+    if holdout == "unseen":
+        for split in ("train", "validation"):
+            splits[split] = without_test_objects(
+                splits[split], splits["test"].objects, distractor_rng
+            )
+    for split, part in splits.items():
+        if len(part) == 0 and (split, holdout) != ("test", "none"):
             name = getattr(holdout, "__name__", holdout)
             some = f" at the levels {list(chosen)}" if len(chosen) < config.attributes else ""
             raise InputError(
                 f"The holdout {name!r} leaves no {split} rounds in {config.world}{some}."
             )
-    data = Dataset(**{split: rounds[mask] for split, mask in masks.items()})
+    data = Dataset(**splits)
     if callable(holdout) or chosen != tuple(levels_of(config)):
         return data
     return with_origin(data, holdout, int(seed))
@@ -149,8 +158,8 @@ def _test_mask(
                 f"A holdout must return one bool per round, shape ({len(rounds)},), "
                 f"not {mask.dtype} of shape {mask.shape}."
             )
-    elif holdout == "objects":
-        mask = _fifth(np.ravel_multi_index(tuple(rounds.objects.T), counts), rng)
+    elif holdout in ("objects", "unseen"):
+        mask = _fifth(row_keys(rounds.objects, counts), rng)
     elif holdout == "abstractions":
         mask = np.any(~rounds.relevance & (rounds.objects == 0), axis=1)
     elif holdout == "specific":
@@ -159,13 +168,13 @@ def _test_mask(
         mask = rounds.levels == 1
     elif holdout == "concepts":
         levels = rounds.levels
-        concepts = np.ravel_multi_index(tuple(rounds.concepts.T + 1), [k + 1 for k in counts])
+        concepts = concept_keys(rounds.concepts, counts)
         for level in np.unique(levels):
             mask[levels == level] = _fifth(concepts[levels == level], rng)
     return mask
 
 
-def _fifth(groups: Ints, rng: Generator) -> Bools:
+def _fifth(groups: NDArray[Any], rng: Generator) -> Bools:
     """[N] True for the members of a random fifth of the groups, rounded up."""
     names = rng.permutation(np.unique(groups))
     return np.isin(groups, names[len(names) * 4 // 5 :])

@@ -8,6 +8,7 @@ from numpy.random import Generator
 from hrg_env.errors import InputError, check_integer
 from hrg_env.game.config import GameConfig, check_config, levels_of
 from hrg_env.game.drawing import below, subsets
+from hrg_env.game.object_sets import Allowed
 from hrg_env.game.protocol import game_of, is_built_in
 from hrg_env.game.rounds import Bools, Ints, Rounds
 from hrg_env.game.shapes import shapes_of
@@ -40,7 +41,7 @@ def check_data_size(config: GameConfig, size: int) -> None:
         raise InputError(
             f"A data set of {config.world} would pass the limit of {MAX_BYTES / 1e9:.0f} GB "
             f"({most_rounds(config):,} such rounds): lower "
-            f"{' or '.join(['samples_per_level', *sizes])}, choose fewer levels, "
+            f"{' or '.join(['samples_per_level', *sizes])}, choose fewer levels (--levels), "
             "or let hrg_env.env() or hrg_env.deal() draw fresh rounds without listing the world."
         )
 
@@ -50,12 +51,24 @@ def draw_relevance(config: GameConfig, levels: Ints, rng: Generator) -> Bools:
     return subsets(config.attributes, levels, rng).T.copy()
 
 
-def draw_rounds(config: GameConfig, objects: Ints, relevance: Bools, rng: Generator) -> Rounds:
-    """Rounds about the concepts that `objects` [N, n] and `relevance` [N, n] define."""
+def draw_rounds(
+    config: GameConfig,
+    objects: Ints,
+    relevance: Bools,
+    rng: Generator,
+    allowed: Allowed | None = None,
+) -> Rounds:
+    """Rounds about the concepts that `objects` [N, n] and `relevance` [N, n] define.
+
+    With `allowed`, the game is asked to avoid all other objects, which it may fail to do.
+    """
     game, concepts = game_of(config), {"objects": objects, "relevance": relevance}
+    if allowed is None:
+        drawn = game.draw(config, objects.copy(), relevance.copy(), rng)
+    else:
+        drawn = game.draw_among(config, objects.copy(), relevance.copy(), rng, allowed)
     if is_built_in(game):  # tests hold these to their rules, so no time goes into checks
-        return as_rounds(config, {**concepts, **game.draw(config, objects, relevance, rng)}, rng)
-    drawn = game.draw(config, objects.copy(), relevance.copy(), rng)
+        return as_rounds(config, {**concepts, **drawn}, rng)
     if not isinstance(drawn, Mapping):
         raise InputError(f"{game.name}.draw must return a dict of columns, not {drawn!r}.")
     return game._checked_rounds(config, {**drawn, **concepts}, rng)

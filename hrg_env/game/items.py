@@ -18,6 +18,7 @@ from hrg_env.game.features import Features, features
 from hrg_env.game.object_table import ObjectTable
 from hrg_env.game.pixels import SIDE, draw_pictures
 from hrg_env.game.rounds import Floats, Ints
+from hrg_env.game.row_keys import row_keys
 
 
 class Items:
@@ -25,10 +26,10 @@ class Items:
 
     def __init__(self, features: Features, objects: Ints, counts: tuple[int, ...]) -> None:
         self.features, self.objects, self._counts = features, objects, counts
-        numbers = self._numbers(objects)
-        self._order = numbers.argsort(kind="stable")  # an object's items stand together in it
+        keys = self._keys(objects)
+        self._order = keys.argsort(kind="stable")  # an object's items stand together in it
         self._known, self._starts, self._sizes = np.unique(
-            numbers[self._order], return_index=True, return_counts=True
+            keys[self._order], return_index=True, return_counts=True
         )
 
     def draw(self, objects: Ints, halves: Ints, rng: Generator) -> Ints:
@@ -37,9 +38,9 @@ class Items:
         An object's items are dealt into two halves, and `halves` [N] says from which one a round
         draws. Agents with different halves thus see the same item only if there is no other.
         """
-        numbers = self._numbers(objects)
-        places = np.searchsorted(self._known, numbers).clip(max=len(self._known) - 1)
-        if (self._known[places] != numbers).any():
+        keys = self._keys(objects)
+        places = np.searchsorted(self._known, keys).clip(max=len(self._known) - 1)
+        if (self._known[places] != keys).any():
             raise InputError(
                 "A round has an object that is not in the table, so it has no features."
             )
@@ -48,7 +49,7 @@ class Items:
     def anew(self, items: Ints, half: int, rng: Generator) -> Ints:
         """[...] new items for the objects of `items` [...]: one for each, from this `half`."""
         chosen = self._draw(np.arange(len(self._known)), np.array(half), rng)
-        redrawn: Ints = chosen[np.searchsorted(self._known, self._numbers(self.objects[items]))]
+        redrawn: Ints = chosen[np.searchsorted(self._known, self._keys(self.objects[items]))]
         return redrawn
 
     def _draw(self, places: Ints, halves: Ints, rng: Generator) -> Ints:
@@ -77,8 +78,8 @@ class Items:
     def _by_content(self) -> dict[int, int]:
         return {_fingerprint(each): item for item, each in enumerate(self.features.array)}
 
-    def _numbers(self, objects: Ints) -> Ints:
-        return np.asarray(np.ravel_multi_index(tuple(np.moveaxis(objects, -1, 0)), self._counts))
+    def _keys(self, objects: Ints) -> NDArray[Any]:
+        return row_keys(objects, self._counts)
 
 
 def look_of(config: GameConfig) -> tuple[int, ...] | None:

@@ -9,9 +9,10 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from hrg_env.game.config import GameConfig, features_of, table_of
-from hrg_env.game.drawing import below
+from hrg_env.game.drawing import below, distinct
+from hrg_env.game.object_sets import Allowed, ObjectIndex, Sets, set_sizes
 from hrg_env.game.rounds import Bools, Ints
-from hrg_env.game.world import all_objects
+from hrg_env.game.row_keys import row_keys
 
 _BLOCK = 1 << 20  # comparisons that are made at a time
 
@@ -38,55 +39,50 @@ class Pools:
         return Pools(self.values[rows], self.equal[rows], self.among[rows], self.misses[rows])
 
 
-def pool_sizes(config: GameConfig, pools: Pools) -> NDArray[np.float64]:
-    """[N] how many objects each pool has."""
+def pool_sizes(config: GameConfig, pools: Pools, allowed: Allowed | None) -> NDArray[np.float64]:
+    """[N] how many objects each pool has, of those that are `allowed`."""
     sizes = np.empty(len(pools.values))
-    for rows in _blocks(config, len(sizes), config.attributes):
-        if table_of(config):
-            sizes[rows] = members(config, pools[rows]).sum(axis=1)
-        else:
+    if table_of(config) or allowed:
+        index = ObjectIndex(config, allowed)
+        for block, sets, which in _as_sets(config, index, pools):
+            sizes[block] = set_sizes(sets & index.allowed)[which]
+    else:
+        for rows in _grid_blocks(config, len(sizes), config.attributes):
             sizes[rows] = _grid_sizes(config, pools[rows], _ways(config, pools[rows]))
     return sizes
 
 
 def draw_from(
-    config: GameConfig, pools: Pools, count: int, rng: Generator, halves: Ints | None = None
+    config: GameConfig,
+    pools: Pools,
+    count: int,
+    rng: Generator,
+    allowed: Allowed | None,
+    halves: Ints | None = None,
 ) -> Ints:
     """[N, count, n] uniform objects: different ones if a pool has enough, and else with repeats.
 
     Args:
+        allowed: a pool that has any of these objects gives only these.
         halves: [N] 0 or 1. In a world with features, a round then draws from that half of its pool,
             so that two agents can be shown different instances.
     """
     drawn = np.empty((len(pools.values), count, config.attributes), config.dtype)
-    for rows in _blocks(config, len(drawn), count):
-        if not table_of(config):
+    if not (table_of(config) or allowed):
+        for rows in _grid_blocks(config, len(drawn), count):
             drawn[rows] = _from_grid(config, pools[rows], count, rng)
-            continue
-        allowed = members(config, pools[rows])
-        if halves is not None and features_of(config):
-            in_half = allowed.cumsum(axis=1) % 2 == halves[rows, None]
-            allowed &= in_half | (allowed.sum(axis=1, keepdims=True) == 1)
-        drawn[rows] = all_objects(config)[pick_among(allowed, count, rng)]
+        return drawn
+    index = ObjectIndex(config, allowed)
+    for block, whole_pools, which in _as_sets(config, index, pools):
+        sets = index.narrowed(whole_pools)
+        sizes = set_sizes(sets)[which]
+        if halves is not None and features_of(config):  # a half is every other member
+            half = halves[block] * (sizes > 1)
+            ranks = 2 * _ranks((sizes + 1 - half) // 2, count, rng) + half[:, None]
+        else:
+            ranks = _ranks(sizes, count, rng)
+        drawn[block] = index.members(sets, which[:, None], ranks)
     return drawn
-
-
-def members(config: GameConfig, pools: Pools) -> Bools:
-    """[N, M] which of a table's objects are in each pool."""
-    objects = all_objects(config)
-    unequal = count_misses(objects, pools.values, pools.equal)
-    in_pool: Bools = (unequal == 0) & (
-        count_misses(objects, pools.values, pools.among) == pools.misses[:, None]
-    )
-    return in_pool
-
-
-def count_misses(objects: Ints, values: Ints, among: Bools) -> Ints:
-    """[N, M] how often each of `objects` [M, n] differs from `values` [N, n], `among` [N, n]."""
-    misses = np.zeros((len(values), len(objects)), np.int8)
-    for i in np.flatnonzero(among.any(axis=0)):
-        misses += (objects[:, i] != values[:, i, None]) & among[:, i, None]
-    return misses
 
 
 def pick_among(allowed: Bools, count: int, rng: Generator) -> Ints:
@@ -97,15 +93,29 @@ def pick_among(allowed: Bools, count: int, rng: Generator) -> Ints:
     return np.take_along_axis(order, places, axis=1)
 
 
-def table_blocks(config: GameConfig, size: int) -> Iterator[slice]:
-    """Rounds in blocks that can be compared with all of a table's objects at once."""
-    return _blocks(config, size, 1)
+def _as_sets(
+    config: GameConfig, index: ObjectIndex, pools: Pools
+) -> Iterator[tuple[Ints, Sets, Ints]]:
+    """For each block of the pools: its rows [B], its different pools [K, W], and each row's [B]."""
+    n, values = config.attributes, np.where(pools.equal | pools.among, pools.values, 0)
+    roles = pools.equal + pools.among * np.int8(2)
+    settings = np.hstack([values, roles, pools.misses[:, None]], dtype=np.int16)
+    keys = row_keys(settings, [*config.value_counts, *[3] * n, n + 1])
+    for rows, first, which in index.blocks(keys):
+        each = pools[first]
+        sets = index.with_misses(index.misses(each.values, each.equal), 0)
+        sets &= index.with_misses(index.misses(each.values, each.among), each.misses)
+        yield rows, sets, which
 
 
-def _blocks(config: GameConfig, size: int, count: int) -> Iterator[slice]:
-    table = table_of(config)
-    work = max(len(table.objects), count) if table else max(count, config.attributes) ** 2
-    step = math.ceil(_BLOCK / work)
+def _ranks(sizes: Ints, count: int, rng: Generator) -> Ints:
+    """[B, count] uniform numbers below `sizes` [B], with repeats only where there are too few."""
+    with_repeats = below(sizes, (count, len(sizes)), rng)
+    return np.where(sizes >= count, distinct(sizes, count, rng), with_repeats).T
+
+
+def _grid_blocks(config: GameConfig, size: int, count: int) -> Iterator[slice]:
+    step = math.ceil(_BLOCK / max(count, config.attributes) ** 2)
     return (slice(start, start + step) for start in range(0, size, step))
 
 
@@ -134,7 +144,7 @@ def _from_grid(config: GameConfig, pools: Pools, count: int, rng: Generator) -> 
     drawn = drawn.reshape(size, count, config.attributes)
     rows = np.flatnonzero(_grid_sizes(config, pools, ways) >= count)
     while len(rows):
-        numbers = np.ravel_multi_index(tuple(drawn[rows].transpose(2, 0, 1)), config.value_counts)
+        numbers = row_keys(drawn[rows], config.value_counts)
         repeats = np.tril(numbers[:, :, None] == numbers[:, None, :], -1).any(axis=2)
         which, slots = np.nonzero(repeats)
         drawn[rows[which], slots] = _one_each(config, pools, ways, rows[which], rng)

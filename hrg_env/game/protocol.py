@@ -12,6 +12,7 @@ from hrg_env.errors import InputError
 from hrg_env.game.answers import credit
 from hrg_env.game.config import BUILT_IN_GAMES, GameConfig
 from hrg_env.game.forms import Form, Objects
+from hrg_env.game.object_sets import Allowed
 from hrg_env.game.rounds import (
     IRRELEVANT,
     Bools,
@@ -56,6 +57,7 @@ class Game:
     settings: tuple[str, ...] = ()
     holdouts: tuple[str, ...] = (
         "objects",
+        "unseen",
         "abstractions",
         "concepts",
         "specific",
@@ -86,6 +88,16 @@ class Game:
     def draw(self, config: GameConfig, objects: Ints, relevance: Bools, rng: Generator) -> Columns:
         """Those columns [N, ...] for `objects` [N, n] and `relevance` [N, n], using only `rng`."""
         return {}
+
+    def draw_among(
+        self, config: GameConfig, objects: Ints, relevance: Bools, rng: Generator, allowed: Allowed
+    ) -> Columns:
+        """As `draw`, but avoiding the objects [..., n] for which `allowed(objects)` is False.
+
+        The holdout `unseen` calls this again for each round that still shows such an object. So
+        write it only if your rounds hold so many objects that `draw` rarely avoids them by chance.
+        """
+        return self.draw(config, objects, relevance, rng)
 
     def complete(self, rounds: Rounds) -> Columns:
         """Refuse hand-made rounds that break the rules, and give the columns that follow."""

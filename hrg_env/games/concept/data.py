@@ -2,15 +2,18 @@
 
 import math
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from hrg_env.errors import InputError
 from hrg_env.game.config import GameConfig
 from hrg_env.game.dealing import check_data_size
 from hrg_env.game.pools import pick_among
 from hrg_env.game.rounds import IRRELEVANT, Bools, Ints, Rounds
+from hrg_env.game.row_keys import concept_keys
 from hrg_env.game.showing import as_rounds
 from hrg_env.game.world import all_objects, count_listed
 from hrg_env.games.concept.sampling import draw_columns, draw_models, possible_contexts, with_twins
@@ -43,7 +46,7 @@ def data_rounds(
     order = rng.permutation(len(concepts))
     concepts, contexts = concepts[order], contexts[order]
 
-    test_concepts = _numbers(config, objects[held_out], relevance[held_out])
+    test_concepts = _keys(config, objects[held_out], relevance[held_out])
     objects, relevance, test = objects[concepts], relevance[concepts], held_out[concepts]
     models = draw_models(config, objects, relevance, contexts, rng)
     if not rivals:
@@ -51,7 +54,7 @@ def data_rounds(
 
     def strangers(rows: Ints) -> Ints:
         """Those of the rows whose rival is from the other split."""
-        rival_is_held_out = np.isin(_numbers(config, models[rows], relevance[rows]), test_concepts)
+        rival_is_held_out = np.isin(_keys(config, models[rows], relevance[rows]), test_concepts)
         return rows.compress(rival_is_held_out != test[rows])
 
     lacking = strangers(np.arange(len(models)))
@@ -70,14 +73,14 @@ def _all_concepts(config: GameConfig, levels: tuple[int, ...]) -> tuple[Ints, Bo
     sets = sum(math.comb(config.attributes, level) for level in levels)
     if sets * count_listed(config) > _MAX_COMPARISONS:
         raise InputError(
-            f"{config.world} has too many concepts to list in a data set: choose fewer levels, or "
-            "let hrg_env.env() or hrg_env.deal() draw fresh rounds."
+            f"{config.world} has too many concepts to list in a data set: choose fewer levels "
+            "(--levels), or let hrg_env.env() or hrg_env.deal() draw fresh rounds."
         )
     world, instances, relevance = all_objects(config), [], []
     for level in levels:
         for fixed in combinations(range(config.attributes), level):
             relevant = np.isin(np.arange(config.attributes), fixed)
-            _, first = np.unique(_numbers(config, world, relevant), return_index=True)
+            _, first = np.unique(_keys(config, world, relevant), return_index=True)
             instances.append(world[first])
             relevance.append(np.tile(relevant, (len(first), 1)))
     return np.concatenate(instances), np.concatenate(relevance)
@@ -93,7 +96,6 @@ def _held_out(config: GameConfig, holdout: object, levels: Ints, rng: Generator)
     return held_out
 
 
-def _numbers(config: GameConfig, objects: Ints, relevance: Bools) -> Ints:
-    """[N] a number for each concept."""
-    concepts = np.where(relevance, objects, IRRELEVANT).astype(np.int64) + 1
-    return np.asarray(np.ravel_multi_index(tuple(concepts.T), [k + 1 for k in config.value_counts]))
+def _keys(config: GameConfig, objects: Ints, relevance: Bools) -> NDArray[Any]:
+    """[N] a key for each concept."""
+    return concept_keys(np.where(relevance, objects, IRRELEVANT), config.value_counts)

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from hrg_env.errors import InputError, check_choice
 from hrg_env.game.config import GameConfig, has_only_items, levels_of
 from hrg_env.game.forms import Objects
+from hrg_env.game.object_sets import Allowed
 from hrg_env.game.pools import pick_among
 from hrg_env.game.protocol import Game, Seen, rewards_of
 from hrg_env.game.rounds import IRRELEVANT, Bools, Columns, Ints, Rounds, refuse_rounds
@@ -37,7 +38,7 @@ class Concept(Game):
 
     name = "concept"
     settings = ("distractor_sampling", "context", "game_size", "granularity", "sampled_context")
-    holdouts = ("concepts", "specific", "generic", "none")
+    holdouts = ("concepts", "unseen", "specific", "generic", "none")
     partial_credit = True
     _fair_settings: ClassVar = {"distractor_sampling": "rival"}
 
@@ -49,7 +50,7 @@ class Concept(Game):
             raise InputError(
                 "The concept game needs attributes, and features alone have none: add objects."
             )
-        if math.prod(count + 1 for count in config.value_counts) >= 2**62:
+        if not config.objects and math.prod(count + 1 for count in config.value_counts) >= 2**62:
             raise InputError(
                 f"{config.world} has too many concepts to number: lower attributes or values."
             )
@@ -70,14 +71,24 @@ class Concept(Game):
         }
 
     def draw(self, config: GameConfig, objects: Ints, relevance: Bools, rng: Generator) -> Columns:
-        possible = possible_contexts(config, objects, relevance, config.granularity)
+        return self.draw_among(config, objects, relevance, rng, None)
+
+    def draw_among(
+        self,
+        config: GameConfig,
+        objects: Ints,
+        relevance: Bools,
+        rng: Generator,
+        allowed: Allowed | None,
+    ) -> Columns:
+        possible = possible_contexts(config, objects, relevance, config.granularity, allowed)
         contexts = pick_among(possible, 1, rng)[:, 0]
-        models = draw_models(config, objects, relevance, contexts, rng)
+        models = draw_models(config, objects, relevance, contexts, rng, allowed)
         if config.distractor_sampling == "rival":
             # In a table some concepts are commoner than others, so a coin decides which is meant.
             swap = rng.random((len(objects), 1)) < 0.5
             objects, models = np.where(swap, models, objects), np.where(swap, objects, models)
-        return draw_columns(config, objects, relevance, models, rng)
+        return draw_columns(config, objects, relevance, models, rng, allowed)
 
     def complete(self, rounds: Rounds) -> Columns:
         for name in ("examples", "counterexamples", "candidates"):
@@ -85,7 +96,7 @@ class Concept(Game):
                 raise InputError(f"Rounds of the concept game need {name}.")
 
         def agreements(objects: Ints) -> Ints:
-            counts: Ints = (objects == rounds.concepts[:, None]).sum(axis=2, dtype=np.int8)
+            counts: Ints = (objects == rounds.concepts[:, None]).sum(axis=2, dtype=np.int16)
             return counts
 
         levels, others = rounds.levels[:, None], agreements(rounds.counterexamples)
@@ -170,7 +181,9 @@ class Concept(Game):
 
     def _data_rounds(
         self, config: GameConfig, holdout: object, levels: tuple[int, ...], rng: Generator
-    ) -> tuple[Rounds, Bools]:
+    ) -> tuple[Rounds, Bools] | None:
+        if holdout == "unseen":  # it splits the objects, so the data set goes through those
+            return None
         return data_rounds(config, holdout, levels, rng)
 
     def _draw_again(self, config: GameConfig, rounds: Rounds, rng: Generator) -> Columns:

@@ -10,24 +10,37 @@ from numpy.random import Generator
 
 from hrg_env.errors import InputError
 from hrg_env.game.config import GameConfig, Granularity, table_of
+from hrg_env.game.object_sets import Allowed
 from hrg_env.game.pools import Pools, draw_from, pool_sizes
 from hrg_env.game.rounds import Bools, Columns, Ints
 from hrg_env.game.text import object_text
 
 
 def possible_contexts(
-    config: GameConfig, objects: Ints, relevance: Bools, granularity: Granularity
+    config: GameConfig,
+    objects: Ints,
+    relevance: Bools,
+    granularity: Granularity,
+    allowed: Allowed | None = None,
 ) -> Bools:
-    """[N, n] the contexts of this granularity for which each concept has a distractor."""
+    """[N, n] the contexts of this granularity for which each concept has a distractor.
+
+    Where a concept has distractors that are `allowed`, only those count.
+    """
     levels, contexts = relevance.sum(axis=1), np.arange(config.attributes)
     possible: Bools = contexts < levels[:, None]
     if granularity != "mixed":
         possible &= contexts == (levels[:, None] - 1 if granularity == "fine" else 0)
-    if table_of(config):
+    if table_of(config) or allowed:
         rows, asked = np.nonzero(possible)
         pools = _in_context(objects[rows], relevance[rows], asked)
-        possible[rows, asked] = pool_sizes(config, pools) > 0
-    if len(lacking := np.flatnonzero(~possible.any(axis=1))):
+        possible[rows, asked] = pool_sizes(config, pools, allowed) > 0
+    lacking = np.flatnonzero(~possible.any(axis=1))
+    if len(lacking) and allowed:
+        possible[lacking] = possible_contexts(
+            config, objects[lacking], relevance[lacking], granularity
+        )
+    elif len(lacking):
         values = np.where(relevance, objects, -1)[lacking[0]]
         raise InputError(
             f"The table is too small for a {granularity} context: no object is such a distractor "
@@ -37,14 +50,24 @@ def possible_contexts(
 
 
 def draw_models(
-    config: GameConfig, objects: Ints, relevance: Bools, contexts: Ints, rng: Generator
+    config: GameConfig,
+    objects: Ints,
+    relevance: Bools,
+    contexts: Ints,
+    rng: Generator,
+    allowed: Allowed | None = None,
 ) -> Ints:
     """[N, n] one uniform distractor for each round."""
-    return draw_from(config, _in_context(objects, relevance, contexts), 1, rng)[:, 0]
+    return draw_from(config, _in_context(objects, relevance, contexts), 1, rng, allowed)[:, 0]
 
 
 def draw_columns(
-    config: GameConfig, objects: Ints, relevance: Bools, models: Ints, rng: Generator
+    config: GameConfig,
+    objects: Ints,
+    relevance: Bools,
+    models: Ints,
+    rng: Generator,
+    allowed: Allowed | None = None,
 ) -> Columns:
     """All columns of rounds with these concepts and `models` [N, n]. Each agent draws anew."""
     agree = relevance & (models == objects)
@@ -59,9 +82,11 @@ def draw_columns(
         distractors = Pools.instances(models, relevance)
 
     half = rng.integers(2, size=len(objects))
-    senders = [draw_from(config, pools, size, rng, half) for pools in (instances, distractors)]
+    senders = [
+        draw_from(config, pools, size, rng, allowed, half) for pools in (instances, distractors)
+    ]
     receivers = [
-        draw_from(config, pools, size, rng, 1 - half) for pools in (instances, distractors)
+        draw_from(config, pools, size, rng, allowed, 1 - half) for pools in (instances, distractors)
     ]
     order = rng.permuted(np.tile(np.arange(2 * size, dtype=np.int16), (len(objects), 1)), axis=1)
     return {

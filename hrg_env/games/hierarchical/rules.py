@@ -10,6 +10,7 @@ from numpy.random import Generator
 from hrg_env.errors import InputError, check_choice
 from hrg_env.game.config import GameConfig
 from hrg_env.game.forms import Objects
+from hrg_env.game.object_sets import Allowed
 from hrg_env.game.protocol import Game, Seen, rewards_of
 from hrg_env.game.rounds import Bools, Columns, Ints, Rounds, refuse_rounds
 from hrg_env.game.shapes import SEES_CONCEPT
@@ -44,10 +45,20 @@ class Hierarchical(Game):
         return {"candidates": Objects(count), "targets": Discrete(count), **context}
 
     def draw(self, config: GameConfig, objects: Ints, relevance: Bools, rng: Generator) -> Columns:
+        return self.draw_among(config, objects, relevance, rng, None)
+
+    def draw_among(
+        self,
+        config: GameConfig,
+        objects: Ints,
+        relevance: Bools,
+        rng: Generator,
+        allowed: Allowed | None,
+    ) -> Columns:
         draw = draw_nearest_misses if is_sparse(config) else draw_candidates
-        candidates, targets = draw(config, objects, relevance, rng)
+        candidates, targets = draw(config, objects, relevance, rng, allowed)
         if config.features and config.objects:  # an item that both saw could be named by its looks
-            others = draw_other_instances(config, objects, relevance, rng)
+            others = draw_other_instances(config, objects, relevance, rng, allowed)
             candidates[np.arange(len(targets)), targets] = others
         return {
             "candidates": candidates,

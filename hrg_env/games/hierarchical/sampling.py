@@ -10,15 +10,17 @@ from numpy.random import Generator
 
 from hrg_env.game.config import GameConfig
 from hrg_env.game.drawing import below, blend, distinct, subsets
+from hrg_env.game.object_sets import Allowed
 from hrg_env.game.rounds import Bools, Ints
 from hrg_env.game.world import counts_column
 
 _BLOCK = 1 << 17  # candidate values drawn at a time, so that temporaries stay in the cache
 _NUMBERED_SIDES = 40  # a box with more sides has too many cells to number
+_REPLACEMENTS = 5  # after these, the whole round is drawn again
 
 
 def draw_candidates(
-    config: GameConfig, objects: Ints, relevance: Bools, rng: Generator
+    config: GameConfig, objects: Ints, relevance: Bools, rng: Generator, allowed: Allowed | None
 ) -> tuple[Ints, Ints]:
     """Candidates [N, C, n] and targets [N], for `objects` [N, n] and `relevance` [N, n]."""
     sampling = _SAMPLINGS[config.distractor_sampling]
@@ -28,12 +30,46 @@ def draw_candidates(
     block = max(1, _BLOCK // (shape[0] * shape[1]))
     for start in range(0, len(objects), block):
         rows = slice(start, start + block)
-        drawn = sampling(config, objects[rows].T.copy(), relevance[rows].T.copy(), rng)
+        concepts = objects[rows].T.copy(), relevance[rows].T.copy()
+        drawn = sampling(config, *concepts, rng)
+        if allowed:
+            _replace_forbidden(config, drawn, *concepts, rng, allowed)
         placed, everyone = candidates[rows], np.arange(drawn.shape[2])
         placed[:] = drawn.transpose(2, 0, 1)
         placed[:, 0] = placed[everyone, targets[rows]]
         placed[everyone, targets[rows]] = drawn[0].T
     return candidates, targets
+
+
+def _replace_forbidden(
+    config: GameConfig,
+    candidates: Ints,
+    objects: Ints,
+    relevance: Bools,
+    rng: Generator,
+    allowed: Allowed,
+) -> None:
+    """Draw again, a few times, each of the `candidates` [C, n, B] that is not `allowed`."""
+    for _ in range(_REPLACEMENTS):
+        forbidden = ~allowed(candidates.transpose(0, 2, 1))
+        rows = np.flatnonzero(forbidden.any(axis=0))
+        if len(rows) == 0:
+            break
+        old = candidates[:, :, rows]
+        if config.distractor_sampling == "symmetric":  # a candidate must stay in its cell
+            new = _fill_irrelevant(config, old, relevance[:, rows], rng)
+        else:
+            sampling = _SAMPLINGS[config.distractor_sampling]
+            new = sampling(config, objects[:, rows], relevance[:, rows], rng)
+        candidates[:, :, rows] = np.where(forbidden[:, None, rows], new, old)
+    if config.distractor_sampling == "symmetric":
+        # A cell with no allowed object copies one distractor, as the spare cells of a small box do.
+        # Drawing the whole box again would favour some targets.
+        distractors = candidates[1:]
+        is_allowed = allowed(distractors.transpose(0, 2, 1))
+        copied = (is_allowed + rng.random(is_allowed.shape)).argmax(axis=0)
+        copies = np.take_along_axis(distractors, copied[None, None], axis=0)
+        candidates[1:] = np.where(is_allowed[:, None], distractors, copies)
 
 
 def _unbalanced(config: GameConfig, objects: Ints, relevance: Bools, rng: Generator) -> Ints:

@@ -136,7 +136,8 @@ def two_folds(
                 rows = rounds.levels == level
                 first[rows] = _half(rounds.concepts[rows], rng)
         elif len(rounds):
-            groups = rounds.objects if holdout == "objects" else np.arange(len(rounds))[:, None]
+            by_object = holdout in ("objects", "unseen")
+            groups = rounds.objects if by_object else np.arange(len(rounds))[:, None]
             first = _half(groups, rng)
         scored = [first, ~first]
     if any((mask | unseen).all() or not mask.any() for mask in scored):

@@ -9,6 +9,7 @@ import numpy as np
 
 from hrg_env import GameConfig, InputError, Played, Policy, Rounds, evaluate
 from hrg_env.evaluation.catalogue import BENCHMARKED
+from hrg_env.game.unseen import without_test_objects
 from hrg_env.policies import DeafReceiver, RandomReceiver, RandomSender, scripted_pair
 from hrg_env.policies.scripted import Language
 from hrg_training.algorithms.declaring import Algorithm
@@ -70,9 +71,9 @@ def fit(job: PlannedFit) -> Scores:
         )
     train = training_rounds(task, job.seed)
     if job.fold is not None:
-        learned, scored = two_folds(train, task.holdout)[job.fold]
-        team, cost = _train(job, train[learned])
-        return {"fold_accuracy": team.accuracy(task, train[scored], TUNING_SEED), **cost}
+        learned, scored = fold_rounds(task, train, job.fold)
+        team, cost = _train(job, learned)
+        return {"fold_accuracy": team.accuracy(task, scored, TUNING_SEED), **cost}
     team, cost = _train(job, train)
     if job.scaled:
         scores = score_team(team, task, job.seed)
@@ -95,6 +96,15 @@ def training_rounds(task: TaskSpec, seed: int) -> Rounds:
     if not task.sender:
         return train[np.arange(len(train))]
     return train[np.random.default_rng([*b"heard", seed]).permutation(len(train))[: task.budget]]
+
+
+def fold_rounds(task: TaskSpec, train: Rounds, fold: int) -> tuple[Rounds, Rounds]:
+    """The rounds that a fold of tuning learns from, and those that it is scored on."""
+    learned, scored = (train[mask] for mask in two_folds(train, task.holdout)[fold])
+    if task.holdout == "unseen":  # the fold's own test objects must not occur either
+        held_out = np.concatenate([scored.objects, rounds_of(task).test.objects])
+        learned = without_test_objects(learned, held_out, np.random.default_rng(TUNING_SEED))
+    return learned, scored
 
 
 def _train(job: PlannedFit, rounds: Rounds) -> tuple[Team, Scores]:

@@ -21,6 +21,7 @@ from hrg_env.game.dealing import draw_again
 from hrg_env.game.players import Pair, checked_pairs
 from hrg_env.game.protocol import game_of
 from hrg_env.game.shapes import shapes_of
+from hrg_env.game.unseen import without_test_objects
 from hrg_env.policies import ScriptedSender
 from hrg_env.policies.scripted import Language
 from hrg_training.algorithms.tasks import count_players
@@ -253,6 +254,8 @@ def rounds_of(task: TaskSpec) -> TaskRounds:
         for split in (data.validation, data.test):
             rows = np.tile(np.arange(len(split)), -(-_LEAST_SCORED // len(split)))
             parts.append(draw_again(game, split[rows], rng))
+            if holdout == "unseen" and split is data.validation:
+                parts[-1] = without_test_objects(parts[-1], data.test.objects, rng)
     arrays = [column for rounds in parts for column in rounds.columns.values()]
     if task.sender:
         arrays.append(task.fixed_sender().messages(data.train.concepts))

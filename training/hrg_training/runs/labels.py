@@ -9,7 +9,12 @@ from hrg_env.game.protocol import game_of
 UNNAMED = "own agents"
 
 _MAX_NAME = 80
-_TESTS = {"none": "Test", "specific": "Novel specific level", "generic": "Novel generic level"}
+_TESTS = {
+    "none": "Test",
+    "unseen": "Unseen objects",
+    "specific": "Novel specific level",
+    "generic": "Novel generic level",
+}
 
 
 def title_of(config: GameConfig) -> str:
