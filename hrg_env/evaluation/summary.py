@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from hrg_env.evaluation.cells import NULL, number
+from hrg_env.evaluation.cells import NULL
 from hrg_env.evaluation.log import Log
 from hrg_env.evaluation.vectors import is_mask, may_be_vectors
 from hrg_env.game.rounds import IRRELEVANT, Ints
-from hrg_env.game.table_checks import odd_rows
+from hrg_env.game.table_checks import odd_rows, odd_values
 
 _MOST_LISTED = 20
 _END_ROWS = 500
-_STRAY = ".,;\0"  # what typing, or an export of fixed width, leaves after a word
 
 
 def summary(log: Log, concepts: Ints, values: tuple[dict[int, str], ...]) -> tuple[str, ...]:
@@ -64,15 +63,7 @@ def _doubts(log: Log, concepts: Ints, values: tuple[dict[int, str], ...]) -> lis
             f"{cell!r} in {column.name} is read as one value: --split-column would cut it."
         )
     for column, names in zip(log.attributes, values, strict=True):
-        words = [name for name in names.values() if number(name) is None]
-        if len(words) == 1 < len(names):
-            doubts.append(f"{words[0]!r} is read as a value of {column.name}, among numbers.")
-        plain = {word for word in words if word == word.rstrip(_STRAY)}
-        if marked := [w for w in words if w not in plain and w.rstrip(_STRAY) in plain]:
-            doubts.append(
-                f"{marked[0]!r} and {marked[0].rstrip(_STRAY)!r} are read as two values of "
-                f"{column.name}."
-            )
+        doubts += odd_values(column.name, names.values())
     is_binary = len(log.attributes) > 3 and all(map(is_mask, log.attributes))
     if is_binary and concepts.any() and np.ptp(concepts.sum(axis=1)) == 0:
         doubts.append(

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hrg_env.errors import InputError
-from hrg_env.game.table_checks import check_header, name_columns, odd_rows
+from hrg_env.game.table_checks import check_header, name_columns, odd_rows, odd_values
 from hrg_env.tables import LeftOutWarning, Line, Table, is_json_lines, key, read_table
 
 MAX_OBJECTS = 5_000  # different ones: drawing a round looks at each
@@ -125,7 +125,7 @@ def _read(source: Table, *, keep_repeats: bool, may_lack_header: bool) -> Object
     whole = lines if keep_repeats else _without_repeats(lines, repeats)
     names, lines, naming = _attribute_columns(source.names, whole)
     if may_lack_header and lines:
-        check_header(names, _columns(lines))
+        check_header(names, _columns(lines), naming)
     lines = lines if keep_repeats else _without_repeats(lines, repeats)
     table = _checked(names, lines)
 
@@ -154,6 +154,9 @@ def _warn_of_doubts(lines: list[Line], table: ObjectTable) -> None:
             "the others. If it holds units, totals or the columns' names, remove it.",
             stacklevel=2,
         )
+    for attribute, words in zip(table.attributes, table.values, strict=True):
+        for sentence in odd_values(attribute, words):
+            warnings.warn(sentence, stacklevel=2)
     words = table.values[0]
     if len(lines[0][1]) == 1 and sum(" " in word for word in words) >= 0.75 * len(words):
         warnings.warn(
@@ -216,7 +219,9 @@ def _checked(names: list[str], lines: list[Line]) -> ObjectTable:
     if len(lines) < 2:
         raise InputError("it needs a header, and under it at least two different rows.")
     if len(set(map(key, names))) < len(names) or "" in names:
-        raise InputError(f"each column needs a name of its own, and they are {names}.")
+        raise InputError(
+            f"each column needs a name of its own, in a header of one row, and they are {names}."
+        )
 
     numbers = [number for number, _ in lines]
     columns = _columns(lines)
@@ -242,7 +247,8 @@ def _words(name: str, cells: Sequence[str], numbers: Sequence[int]) -> tuple[str
         if _NO_VALUE.fullmatch(cell):
             only = f", only {cell!r}" if cell else ""
             raise InputError(
-                f"row {number} has no value for {name!r}{only}: give it one, such as 'unknown'."
+                f"row {number} has no value for {name!r}{only}: give it one, such as 'unknown', "
+                "or remove the row if it is no object."
             )
         if (first := spellings.setdefault(_plainly(cell), cell)) != cell:
             raise InputError(

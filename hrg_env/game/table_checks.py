@@ -1,9 +1,9 @@
-"""Signs that a table's header, or one of its rows or columns, is not what it is taken for."""
+"""Signs that a table's header, or a row, a column or a value, is not what it is taken for."""
 
 import re
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from hrg_env.errors import InputError
 from hrg_env.tables import key
@@ -13,6 +13,9 @@ Columns = Sequence[Sequence[str]]  # the cells of each column
 TOTALS = ("total", "sum", "mean", "average")
 _NAME_HEADERS = {"name", "id"}
 _FEWEST_NAMES = 10  # in fewer rows, an attribute may well have no value twice
+_NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
+# What typing, an export of fixed width, a terminal's colours, HTML or Markdown leave around a word.
+_STRAY = re.compile(r"[.,;\0]+$|\x1b\[[\d;]*m|</?\w+>|\*\*|`")
 _UNIT = re.compile(r"\([^\d()]+\)|\[[^\d\[\]]+\]")
 
 
@@ -35,8 +38,14 @@ def _holds_names(header: str, cells: Sequence[str], namesakes: bool) -> bool:
     return len(cells) >= _FEWEST_NAMES and different >= least
 
 
-def check_header(names: Sequence[str], columns: Columns) -> None:
-    """Refuse a header that seems to be the first object, as its names are its columns' values."""
+def check_header(names: Sequence[str], columns: Columns, naming: Sequence[str]) -> None:
+    """Refuse a header that seems to be the first object, as its names are its columns' values.
+
+    Args:
+        naming: the headers of the other columns, which name the objects.
+    """
+    if {"", *_NAME_HEADERS} & set(map(key, naming)):  # no object is called so
+        return
     values = [name for name, cells in zip(names, columns, strict=True) if name and name in cells]
     if list(names) == list(map(str, range(len(names)))):  # as pandas numbers the columns
         if len(values) == len(names) and tuple(names) not in zip(*columns, strict=True):
@@ -72,6 +81,18 @@ def odd_rows(columns: Columns) -> list[int]:
         strange = sum(a and r for a, r in zip(alone, recurring, strict=True))
         if is_marked or strange >= max(2, 0.75 * sum(recurring)):
             found.append(row)
+    return found
+
+
+def odd_values(attribute: str, values: Collection[str]) -> list[str]:
+    """Sentences on a lone word among an attribute's numbers, and on a word with stray marks."""
+    found = []
+    words = [value for value in values if not _NUMBER.fullmatch(value)]
+    if len(words) == 1 < len(values) and words != ["unknown"]:
+        found.append(f"{words[0]!r} is read as a value of {attribute}, among numbers.")
+    for word in words:
+        if (plain := _STRAY.sub("", word)) != word and plain in values:
+            return [*found, f"{word!r} and {plain!r} are read as two values of {attribute}."]
     return found
 
 

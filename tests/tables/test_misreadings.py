@@ -1,6 +1,7 @@
 """Tables and logs as real ones are stored. Each is read rightly, or its refusal's advice works."""
 
 import csv
+import re
 import zipfile
 from dataclasses import replace
 from itertools import product
@@ -75,6 +76,7 @@ def test_a_header_whose_names_are_values_is_confirmed_by_columns(file):
     with pytest.raises(InputError, match="If that row is the header, give --columns its very"):
         world(path)
     assert world(path, columns=["wet", "old"]) == (4, (2, 2))
+    assert world(file("name,wet\nfen,wet\ndune,dry\n")) == (2, (2,))
 
 
 def test_a_first_row_that_may_be_a_numbered_header_or_an_object_is_pointed_out(file):
@@ -122,8 +124,9 @@ def test_an_attribute_with_many_values_is_not_taken_for_names(file):
 
 @pytest.mark.parametrize(("name", "row"), [("total_row.csv", 6), ("units_row.csv", 2)])
 def test_a_row_of_totals_or_units_is_named(name, row):
-    with pytest.warns(UserWarning, match=f"Row {row} .* is unlike the others"):
+    with pytest.warns(UserWarning, match="is read as") as caught:
         world(DATA / name)
+    assert re.match(f"Row {row} .* is unlike the others", str(caught[0].message))
 
 
 def test_a_header_under_other_names_is_named_as_an_odd_row():
@@ -137,6 +140,23 @@ def test_a_row_of_units_in_a_log_is_named(file, units):
     summary = read_language(file(f"colour,size,message\n{units}\n{rounds}")).summary
     assert "Line 2 is read as a round, but is unlike the others" in " ".join(summary)
     assert len(read_language(file(f"colour,size,message\n{rounds}")).summary) == 3
+
+
+@pytest.mark.parametrize(
+    ("hue", "legs", "doubt"),
+    [
+        ("<b>red</b>", "2", "and 'red' are read as two values of hue"),
+        ("**red**", "2", "and 'red' are read as two values of hue"),
+        ("\x1b[31mred\x1b[0m", "2", "and 'red' are read as two values of hue"),
+        ("red\0", "2", "and 'red' are read as two values of hue"),
+        ("red", "about 2", "'about 2' is read as a value of legs, among numbers"),
+    ],
+)
+def test_a_stray_value_is_pointed_out_in_tables_and_logs(hue, legs, doubt):
+    table = {"hue": [hue, "red", "blue", "blue"], "legs": [legs, "4", "2", "4"]}
+    with pytest.warns(UserWarning, match=doubt):
+        GameConfig(objects=table)
+    assert doubt in read_language(table | {"message": list("abcd")}).summary[-1]
 
 
 def test_the_summary_gives_objects_attributes_and_what_was_left_out(file):
