@@ -12,7 +12,7 @@ class InputError(ValueError):
 
 def is_out_of_memory(error: BaseException) -> bool:
     """Whether memory ran out. PyTorch says so in a `RuntimeError`, on a CPU only by its text."""
-    signs = ("DefaultCPUAllocator", "std::bad_alloc", "out of memory")
+    signs = ("DefaultCPUAllocator", "std::bad_alloc", "out of memory", "Cannot allocate memory")
     by_torch = isinstance(error, RuntimeError) and any(sign in str(error) for sign in signs)
     return by_torch or isinstance(error, MemoryError)
 

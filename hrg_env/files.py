@@ -21,13 +21,25 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     """An open file that takes the place of `path` once the block has ended well."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")  # each writer's own
+    with writing(path):
+        try:
+            with partial.open("wb") as file:
+                yield file
+                sync(file)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Name `path` in an `OSError` that the block raises. That of a full disk names no file."""
     try:
-        with partial.open("wb") as file:
-            yield file
-            sync(file)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+        yield
+    except OSError as error:
+        if error.errno is None:  # NumPy only says how much it wrote
+            raise OSError(f"{path} could not be written: {error}") from error
+        raise OSError(error.errno, error.strerror, str(path)) from error
 
 
 def sync(file: IO[bytes]) -> None:

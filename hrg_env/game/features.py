@@ -1,5 +1,6 @@
 """What agents see in place of one-hot objects: an array with a vector or an image for each item."""
 
+import errno
 import hashlib
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -64,7 +65,11 @@ def _mapped(path: Any) -> NDArray[Any]:
         return np.asarray(np.lib.format.open_memmap(path, mode="r"))
     except FileNotFoundError:
         raise InputError("there is no such file.") from None
-    except (ValueError, OSError, EOFError) as error:
+    except OSError as error:
+        if error.errno == errno.ENOMEM:
+            raise MemoryError(f"There is no room to map {path} into memory.") from None
+        raise InputError(f"it cannot be read ({error.strerror or error}).") from None
+    except (ValueError, EOFError) as error:
         raise InputError(
             f"it is not one array of numbers, as np.save writes it ({error})."
         ) from None

@@ -5,6 +5,7 @@ exit code. They import torch, SciPy and matplotlib inside `run`, so that help an
 """
 
 import argparse
+import errno
 import importlib
 import io
 import sys
@@ -22,6 +23,18 @@ COMMANDS = {
     "benchmark": "compare communication algorithms on equal terms",
     "baselines": "compare a run's receiver with receivers that only count",
 }
+
+# A path that cannot be used is bad input. A full or failing disk is not.
+_BAD_PATH = (
+    errno.ENOENT,
+    errno.ENOTDIR,
+    errno.EISDIR,
+    errno.EEXIST,
+    errno.EACCES,
+    errno.EINVAL,
+    errno.ELOOP,
+    errno.ENAMETOOLONG,
+)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -67,7 +80,8 @@ def _run(name: str, argv: Sequence[str]) -> int:
             return command.run(args) or 0
     except (InputError, OSError, FloatingPointError) as error:
         _say(name, error)
-        return 1 if isinstance(error, FloatingPointError) else 2
+        is_bad_path = isinstance(error, OSError) and error.errno in _BAD_PATH
+        return 2 if is_bad_path or isinstance(error, InputError) else 1
     except (MemoryError, RuntimeError) as error:
         if not is_out_of_memory(error):
             raise

@@ -13,6 +13,8 @@ import numpy as np
 from rich.console import Console, RenderableType
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
+from hrg_env.files import writing
+
 _MOST_BARS = 8  # more runs than this share one bar
 
 
@@ -24,7 +26,7 @@ class Gauge:
     row: int
 
     def __call__(self, share: float, metrics: Mapping[str, Any]) -> None:
-        with self.path.open("r+b") as file:
+        with writing(self.path), self.path.open("r+b") as file:
             file.seek(16 * self.row)
             file.write(np.array([share, metrics.get("validation_accuracy")], np.float64).tobytes())
 
@@ -67,7 +69,8 @@ def progress_bars(labels: Sequence[str], *, show: bool) -> Iterator[list[Gauge |
         bars.add_task(label, total=1, note="")
     with TemporaryDirectory() as folder:
         path = Path(folder) / "progress"
-        np.tile([0, math.nan], len(labels)).tofile(path)
+        with writing(path):
+            path.write_bytes(np.tile([0, math.nan], len(labels)).tobytes())
         bars.path = path
         with bars:
             yield [Gauge(path, row) for row in range(len(labels))]

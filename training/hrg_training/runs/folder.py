@@ -13,7 +13,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from hrg_env import Dataset, GameConfig, InputError, Rounds
-from hrg_env.files import check_format, replacing, sync, write_atomically
+from hrg_env.files import check_format, replacing, sync, write_atomically, writing
 from hrg_env.game.dataset import with_origin
 from hrg_env.game.features import Features
 from hrg_env.game.rounds import IRRELEVANT, Ints
@@ -184,7 +184,7 @@ class RunFolder:
         self.write(METRICS, b"".join(map(_json_line, lines)))
 
     def append_metrics(self, lines: list[dict[str, Any]]) -> None:
-        with (self.path / METRICS).open("ab") as file:
+        with writing(path := self.path / METRICS), path.open("ab") as file:
             file.writelines(map(_json_line, lines))
             sync(file)  # a checkpoint must not reach the disk before its epoch's line
 
