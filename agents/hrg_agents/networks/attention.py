@@ -29,7 +29,9 @@ class Mask(nn.Module):
 
     def __init__(self, config: GameConfig) -> None:
         super().__init__()
-        attribute = torch.repeat_interleave(torch.tensor(group_sizes(config)))
+        attribute = torch.tensor(
+            [i for i, size in enumerate(group_sizes(config)) for _ in range(size)]
+        )
         self.register_buffer("attribute", attribute, persistent=False)
 
     def forward(self, view: SenderView) -> Tensor:

@@ -53,8 +53,8 @@ class ImageEncoder(nn.Module):
             nn.Conv2d(24, 48, 3, 2, padding=1),
             nn.ReLU(inplace=True),
         )
-        probes = torch.rand(2, math.prod(look), generator=torch.Generator().manual_seed(0)) - 0.5
-        self.register_buffer("probes", probes, persistent=False)
+        probes = torch.rand(2, math.prod(look), generator=torch.Generator().manual_seed(0))
+        self.register_buffer("probes", probes.sub_(0.5), persistent=False)
         self.norm = nn.BatchNorm1d(48 + _COLOUR_COPIES * channels + 2, affine=False)
         self.layer = nn.Linear(48 + _COLOUR_COPIES * channels + 2, size)
 

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from hrg_agents.networks.attention import make_attention
 from hrg_agents.networks.encoders import group_sizes, make_encoder, pooled_view, pooled_width
 from hrg_agents.networks.heads import DenseHead
+from hrg_agents.networks.weights import normal_weights
 from hrg_env import GameConfig
 from hrg_env.game.shapes import shapes_of
 
@@ -61,8 +62,8 @@ class FeedforwardReceiver(nn.Module):
         super().__init__()
         self.config = config
         size = (config.num_symbols, hidden_size)
-        self.shared = nn.Parameter(0.5 * torch.randn(size))
-        self.by_position = nn.Parameter(0.1 * torch.randn(config.num_positions + 1, *size))
+        self.shared = normal_weights(0.5, *size)
+        self.by_position = normal_weights(0.1, config.num_positions + 1, *size)
         self._has_candidates = shapes_of(config).answers_about_candidates
         if self._has_candidates:
             self.encoder = make_encoder(config)

@@ -11,6 +11,7 @@ from hrg_agents.networks.cells import advance, carry, fold, make_cell
 from hrg_agents.networks.encoders import encode_view, encoded_width, group_sizes, make_encoder
 from hrg_agents.networks.heads import DenseHead
 from hrg_agents.networks.shared_linear import SharedLinear
+from hrg_agents.networks.weights import normal_weights
 from hrg_env import GameConfig
 from hrg_env.game.shapes import shapes_of
 
@@ -60,7 +61,7 @@ class Sender(nn.Module):
             self.objects, self.relevance = layers[:2]
         self.parts = nn.ModuleList(layers[2:] if self._sees_concept else layers)
         self.combine = nn.Linear(len(layers) * hidden_size, hidden_size) if layers[1:] else None
-        self.first = nn.Parameter(0.01 * torch.randn(embedding_size))
+        self.first = normal_weights(0.01, embedding_size)
         self.embedding = nn.Linear(config.num_symbols, embedding_size)
         self.cell = make_cell(cell, embedding_size, hidden_size)
         self.norm = nn.LayerNorm(hidden_size) if layer_norm else nn.Identity()

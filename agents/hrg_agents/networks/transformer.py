@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from hrg_agents.networks.attention import make_attention
 from hrg_agents.networks.encoders import group_sizes, make_encoder, pooled_view, pooled_width
 from hrg_agents.networks.heads import DenseHead
+from hrg_agents.networks.weights import normal_weights
 from hrg_env import GameConfig
 from hrg_env.game.shapes import shapes_of
 
@@ -20,7 +21,7 @@ class _CausalLayer(nn.Module):
 
     def __init__(self, positions: int, size: int) -> None:
         super().__init__()
-        self.positions = nn.Parameter(0.1 * torch.randn(positions, size))
+        self.positions = normal_weights(0.1, positions, size)
         self.layer = nn.TransformerEncoderLayer(
             size, math.gcd(size, _HEADS), 2 * size, dropout=0, batch_first=True, norm_first=True
         )
@@ -68,7 +69,7 @@ class TransformerReceiver(nn.Module):
     def __init__(self, config: GameConfig, *, hidden_size: int = 64) -> None:
         super().__init__()
         self.config = config
-        self.embedding = nn.Parameter(0.5 * torch.randn(config.num_symbols, hidden_size))
+        self.embedding = normal_weights(0.5, config.num_symbols, hidden_size)
         self.layer = _CausalLayer(config.num_positions + 1, hidden_size)
         self._has_candidates = shapes_of(config).answers_about_candidates
         if self._has_candidates:

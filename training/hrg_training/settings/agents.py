@@ -74,6 +74,12 @@ def _built_in(role: str, game: GameConfig, settings: TrainConfig) -> nn.Module:
     return network(game, **{name: getattr(settings, name) for name in settings_of(network)})
 
 
+def count_weights(role: str, game: GameConfig, settings: TrainConfig) -> int:
+    """The weights of the built-in network in this role. None of them is allocated."""
+    with torch.device("meta"):
+        return sum(weight.numel() for weight in _built_in(role, game, settings).parameters())
+
+
 def built_in_network(role: str, settings: TrainConfig) -> type[nn.Module]:
     """The class of the network that the settings ask for."""
     if settings.cell == "none":
