@@ -11,7 +11,7 @@ from hrg_training.backends.settings import Backend, add_backend_arguments, given
 from hrg_training.cli.flags import STACK_HELP
 from hrg_training.planning.claiming import claim
 from hrg_training.planning.jobs import Job
-from hrg_training.planning.limits import check_memory
+from hrg_training.planning.limits import check_limits
 from hrg_training.reproduce.experiments import (
     ALL_HOLDOUTS,
     WORLDS,
@@ -90,7 +90,7 @@ def run(args: Namespace) -> int:
     print(_estimate(pending, len(jobs), backend), file=sys.stdout if args.estimate else sys.stderr)
     if args.estimate:
         return 0
-    check_memory(jobs, backend, resume=True)
+    check_limits(jobs, backend, resume=True)
     with claim(jobs, resume=True):
         if not _train(pending, backend):
             return 1

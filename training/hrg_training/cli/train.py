@@ -16,7 +16,6 @@ from hrg_training.backends.settings import add_backend_arguments, given_backend
 from hrg_training.cli.flags import STACK_HELP, add_settings, given_settings
 from hrg_training.display.terminal import show
 from hrg_training.planning.jobs import plan
-from hrg_training.planning.limits import check_memory
 from hrg_training.runs.folder import (
     CONFIG,
     METRICS,
@@ -97,9 +96,8 @@ def run(args: Namespace) -> None:
         tensorboard=args.tensorboard,
     )
     check_applies(jobs[0].game, game)
-    # `launch` checks these too, but only after torch has taken seconds to load.
     backend = given_backend(args, out)
-    check_memory(jobs, backend, resume=resume)
+    # `launch` checks this too, but only after torch has taken seconds to load.
     for job in jobs:
         check_unlocked(RunFolder.of(out, job.seed).path)
     if args.resume and not stored:

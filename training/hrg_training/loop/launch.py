@@ -20,8 +20,9 @@ from hrg_training.loop.outside import learn_and_record
 from hrg_training.loop.stacking.groups import stacks, train_stack
 from hrg_training.loop.trainer import Trainer, Watcher
 from hrg_training.planning.claiming import claim
+from hrg_training.planning.idle import warn_of_idle_settings
 from hrg_training.planning.jobs import Job, check_tensorboard
-from hrg_training.planning.limits import available_memory, check_memory, memory_of
+from hrg_training.planning.limits import available_memory, check_limits, memory_of, one_of_each_size
 from hrg_training.runs.folder import RunFolder
 from hrg_training.runs.labels import title_of, variables_text
 from hrg_training.runs.run import Run, load_run
@@ -46,13 +47,16 @@ def launch(
     """Train planned jobs, and open those that were already finished."""
     device = device_for(jobs[0].device, backend)
     jobs = [replace(job, device=device) for job in jobs]
-    first, backend = jobs[0], with_workers(backend, max(jobs, key=memory_of))
+    first, backend = jobs[0], with_workers(backend, max(one_of_each_size(jobs), key=memory_of))
     check_installed(backend)
-    check_memory(jobs, backend, resume=resume)
+    check_limits(jobs, backend, resume=resume)
     check_tensorboard(first)
+    warn_of_idle_settings(jobs, resume=resume)
     if first.folder and not (resume and first.finished):
         # This fails on bad data or networks before a file changes.
-        Trainer(replace(first, folder=None, device="cpu"))
+        data = Trainer(replace(first, folder=first.folder if resume else None, device="cpu")).data
+        if backend.name == "local":  # a cluster's node draws its own, so that none travel
+            jobs[0] = replace(first, drawn=data)
     with claim(jobs, resume=resume):
         return _finish_all(jobs, backend, progress=progress)
 

@@ -16,11 +16,11 @@ from hrg_env.game.observations import width
 from hrg_env.game.rounds import Ints
 from hrg_env.play import speak
 from hrg_training.loop.population import Population
+from hrg_training.planning.limits import MOST_SCORED_ENTRIES, SCORED_AT_ONCE
 from hrg_training.runs.languages import language_block
 from hrg_training.runs.populations import play_in_turns
 
-_BLOCK = {"cpu": 512, "cuda": 16_384}  # rounds at a time
-_MOST_ENTRIES = 1 << 25  # of their observations, which may be large images
+_BLOCK = {"cpu": SCORED_AT_ONCE, "cuda": 16_384}  # rounds at a time
 _VALIDATED_PAIRS = 3
 
 
@@ -83,5 +83,7 @@ def sampled_messages(
 
 
 def _blocks(rounds: DeviceRounds) -> Iterator[Batch]:
-    size = min(_BLOCK[rounds.device.type], max(1, _MOST_ENTRIES // width(rounds.config, "state")))
+    size = min(
+        _BLOCK[rounds.device.type], max(1, MOST_SCORED_ENTRIES // width(rounds.config, "state"))
+    )
     return (rounds[start : start + size] for start in range(0, len(rounds), size))

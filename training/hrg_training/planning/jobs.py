@@ -12,7 +12,7 @@ from typing import Any
 
 from hrg_env import Dataset, GameConfig, InputError, Rounds, make_dataset
 from hrg_env.errors import check_integer
-from hrg_training.planning.limits import check_limits, is_small
+from hrg_training.planning.limits import is_small
 from hrg_training.planning.resuming import check_free, check_own, check_settings
 from hrg_training.runs.folder import (
     CONFIG,
@@ -44,6 +44,7 @@ class Job:
             data set then apply.
         variables: its place in a sweep, as the value of each variable.
         stamp: of its folder when the job was planned, so that a later change is noticed.
+        drawn: its data set, if that has been drawn already.
     """
 
     game: GameConfig
@@ -60,6 +61,7 @@ class Job:
     stack: bool = False
     name: str | None = None
     variables: Mapping[str, Any] = field(default_factory=dict)
+    drawn: Dataset | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "own", {**self.own, **own_parts(self.game)})
@@ -111,9 +113,8 @@ class Job:
         """The stored rounds if there are any, since NumPy may change what a seed draws."""
         if self.folder and self.folder.has(ROUNDS):
             return self.folder.read_data(self.game, self.config())
-        return self.own.get("data") or make_dataset(
-            self.game, self.settings.holdout, self.data_seed
-        )
+        given = self.own.get("data") or self.drawn
+        return given or make_dataset(self.game, self.settings.holdout, self.data_seed)
 
     def config(self) -> dict[str, Any]:
         """The content of `config.json`."""
@@ -165,6 +166,8 @@ def plan(
         check_not_a_run(out)
     stamps = {seed: RunFolder.of(out, seed).stamp() if out else () for seed in seeds}
     stored = stored_configs(out) if out and resume else {}
+    if out and resume and not (stored or game or settings or template):
+        _check_no_run_is_missed(out)
     first = next((stored[seed] for seed in (*seeds, *stored) if seed in stored), {})
     if options.get("threads") is None:  # another thread count or device rounds differently
         options["threads"] = first.get("threads", 1)
@@ -179,8 +182,6 @@ def plan(
         job = Job(
             game=config, settings=training, seed=seed, folder=folder, stamp=stamps[seed], **options
         )
-        if not (resume and job.finished):
-            check_limits(job)
         if job.device == "auto" and not kept and is_small(job):
             job = replace(job, device="cpu")
         if folder and kept:
@@ -206,6 +207,26 @@ def check_not_a_run(out: Path) -> None:
     """Refuse a run's own folder as the one that is to hold runs."""
     if out.name.startswith("seed-") and RunFolder(out).has(CONFIG):
         raise InputError(f"{out} is the folder of one run: give the one above it, {out.parent}.")
+    if RunFolder(out).is_run():
+        raise InputError(f"{out} is the folder of one run. {_how_to_resume(out)}")
+
+
+def _check_no_run_is_missed(out: Path) -> None:
+    """Refuse to begin a default run where the one to resume lies under another name, or deeper."""
+    for pattern in (f"*/{CONFIG}", f"*/seed-*/{CONFIG}"):
+        for config in sorted(out.glob(pattern)):
+            if RunFolder(config.parent).is_run():
+                raise InputError(
+                    f"{out} holds no run to resume as seed-N, but {config.parent} is one. "
+                    f"{_how_to_resume(config.parent)}"
+                )
+
+
+def _how_to_resume(run: Path) -> str:
+    seed = RunFolder(run).read_config()["seed"]
+    if run == RunFolder.of(run.parent, seed).path:
+        return f"To go on with it, give the folder {run.parent}."
+    return f"To go on with it, move it to DIR/seed-{seed}, and give the folder DIR."
 
 
 def _is_extensible(job: Job) -> bool:

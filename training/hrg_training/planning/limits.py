@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol, TypeVar
 
 from hrg_env import GameConfig, InputError
 from hrg_env.game.config import levels_of
@@ -18,9 +18,12 @@ from hrg_env.game.items import look_of
 from hrg_env.game.shapes import Role, shapes_of
 from hrg_env.game.world import count_listed
 from hrg_training.backends.settings import Backend
+from hrg_training.runs.labels import variables_text
 from hrg_training.settings.config import TrainConfig
 
 MAX_WEIGHTS = 500_000_000  # of a run's built-in networks together
+SCORED_AT_ONCE = 512  # rounds, on a CPU
+MOST_SCORED_ENTRIES = 1 << 25  # of their observations, which may be large images
 
 # The matrices of H x H weights that a cell or a layer has.
 _GATES = {"gru": 3, "lstm": 4, "rnn": 1, "transformer": 8}
@@ -28,7 +31,7 @@ _ENCODED = 64  # about the width of an object that is seen through features
 _FLOAT = 4  # bytes
 _PROCESS = 400_000_000  # bytes: Python and PyTorch
 _COPIES_OF_A_WEIGHT = 12  # itself, its gradient, Adam's two moments, and checkpoints being written
-_SCORED_AT_ONCE = 512  # rounds, as in `loop/scoring.py`
+_COPIES_OF_A_VIEW = 2  # what the agents see, and the same once it is standardised
 _SMALL_STEP = 20_000_000  # multiplications
 _SMALLER = (
     "lower hidden_size, vocab_size, max_length or batch_size, or take a smaller world or population"
@@ -45,26 +48,22 @@ class Sized(Protocol):
     @property
     def own(self) -> Mapping[str, Any]: ...
     @property
+    def variables(self) -> Mapping[str, Any]: ...
+    @property
     def finished(self) -> bool: ...
 
 
-class _Network(NamedTuple):
-    """A built-in network's size.
-
-    Attributes:
-        products: the multiplications that one round takes.
-        states: the numbers that one round leaves in memory for the gradient.
-    """
-
-    weights: int
-    products: int
-    states: int
+_Job = TypeVar("_Job", bound=Sized)
 
 
 def weights_of(job: Sized) -> int:
-    """About how many weights the built-in networks have."""
-    counts = {"sender": job.settings.senders, "receiver": job.settings.receivers}
-    return sum(counts[role] * network.weights for role, network in _networks(job).items())
+    """How many weights the built-in networks have."""
+    from hrg_training.settings.agents import count_weights  # which loads torch
+
+    members = {"sender": job.settings.senders, "receiver": job.settings.receivers}
+    return sum(
+        members[role] * count_weights(role, job.game, job.settings) for role in _built_in_roles(job)
+    )
 
 
 def memory_of(job: Sized) -> int:
@@ -72,46 +71,57 @@ def memory_of(job: Sized) -> int:
     game, rounds = job.game, _rounds(job)
     shapes, symbols = shapes_of(game), game.num_positions * game.num_symbols
     seen = shapes.width("sender") + shapes.width("receiver")
-    states = sum(network.states for network in _networks(job).values())
-    training = min(job.settings.batch_size, rounds) * (seen + 12 * symbols + states)
-    scoring = min(_SCORED_AT_ONCE, rounds) * (seen + 6 * symbols + states // 4)
+    roles = _built_in_roles(job)
+    kept = sum(_activations(role, game, job.settings, for_gradient=True) for role in roles)
+    passing = sum(_activations(role, game, job.settings, for_gradient=False) for role in roles)
+    training = min(job.settings.batch_size, rounds) * (
+        _COPIES_OF_A_VIEW * seen + 12 * symbols + kept
+    )
+    block = min(SCORED_AT_ONCE, max(1, MOST_SCORED_ENTRIES // seen), rounds)
+    scoring = block * (_COPIES_OF_A_VIEW * seen + 6 * symbols + passing)
     floats = _COPIES_OF_A_WEIGHT * weights_of(job) + max(training, scoring)
     # The rounds are held in several copies, and so are their messages while these are scored.
     data = rounds * (4 * shapes.round_bytes + 100 * game.num_positions)
     return _PROCESS + _FLOAT * floats + data
 
 
+def one_of_each_size(jobs: Iterable[_Job]) -> list[_Job]:
+    """The jobs without those that differ only in their seed, since each count takes a moment."""
+    return list(
+        {repr((job.game, job.settings, _rounds(job), *job.own)): job for job in jobs}.values()
+    )
+
+
 def is_small(job: Sized) -> bool:
     """Whether a step is so little work that a GPU would mostly wait for its kernels to start."""
-    products = job.settings.batch_size * sum(
-        network.products for network in _networks(job).values()
-    )
+    products = sum(_products(role, job.game, job.settings) for role in _built_in_roles(job))
     unknown = {"sender", "receiver"} & set(job.own) or len(look_of(job.game) or ()) > 1  # images
-    return not unknown and products < _SMALL_STEP
+    return not unknown and job.settings.batch_size * products < _SMALL_STEP
 
 
-def check_limits(job: Sized) -> None:
-    """Refuse a job that is past a limit which holds on every machine."""
-    if (weights := weights_of(job)) > MAX_WEIGHTS:
-        raise InputError(
-            f"These agents would have {weights / 1e6:,.0f} million weights, and the limit is "
-            f"{MAX_WEIGHTS / 1e6:.0f} million: lower hidden_size, vocab_size, max_length, senders "
-            "or receivers."
-        )
+def check_limits(jobs: Iterable[Sized], backend: Backend, *, resume: bool) -> None:
+    """Refuse jobs of which one has too many weights, or would run out of memory.
 
-
-def check_memory(jobs: Iterable[Sized], backend: Backend, *, resume: bool) -> None:
-    """Refuse jobs of which one would run out of memory. What a cluster's nodes have is unknown."""
-    needed = max((memory_of(job) for job in jobs if not (resume and job.finished)), default=0)
+    What a cluster's nodes have is unknown.
+    """
     allowed = {"memory_limit is": (backend.memory_limit or math.inf) * 1e9}
     if backend.name == "local":
         allowed["this process may use"] = available_memory()
-    for name, most in allowed.items():
-        if needed > most:
+    for job in one_of_each_size(job for job in jobs if not (resume and job.finished)):
+        run = f"The run with {variables_text(job.variables)}" if job.variables else "This run"
+        if (weights := weights_of(job)) > MAX_WEIGHTS:
             raise InputError(
-                f"This run would need about {needed / 1e9:,.1f} GB of memory, and {name} "
-                f"{most / 1e9:,.1f} GB: {_SMALLER}."
+                f"{run} would have {weights / 1e6:,.0f} million weights, and the limit is "
+                f"{MAX_WEIGHTS / 1e6:.0f} million: lower hidden_size, vocab_size, max_length, "
+                "senders or receivers."
             )
+        needed = memory_of(job)
+        for name, most in allowed.items():
+            if needed > most:
+                raise InputError(
+                    f"{run} would need about {needed / 1e9:,.1f} GB of memory, and {name} "
+                    f"{most / 1e9:,.1f} GB: {_SMALLER}."
+                )
 
 
 def available_memory() -> float:
@@ -136,37 +146,43 @@ def _rounds(job: Sized) -> int:
     return rounds if rounds <= most_rounds(game) else 0
 
 
-def _networks(job: Sized) -> dict[Role, _Network]:
+def _built_in_roles(job: Sized) -> list[Role]:
     roles: list[Role] = ["sender", "receiver"]
-    size = _feedforward if job.settings.cell == "none" else _recurrent
-    built_in = [role for role in roles if not {role, f"{role}_policy"} & set(job.own)]
-    return {role: size(role, job.game, job.settings) for role in built_in}
+    return [role for role in roles if not {role, f"{role}_policy", "learn"} & set(job.own)]
 
 
-def _feedforward(role: Role, game: GameConfig, settings: TrainConfig) -> _Network:
-    shapes, hidden, length = shapes_of(game), settings.hidden_size, game.num_positions
-    if role == "sender":
-        weights = (shapes.width("sender") + length * game.num_symbols) * hidden
-        return _Network(weights, weights, 6 * hidden)
-    embeddings = (length + 2) * game.num_symbols * hidden
-    outputs = _outputs(game)
-    states = (length + 1) * (6 * hidden + 3 * outputs + 4 * shapes.answer.width)
-    return _Network(embeddings + outputs * hidden, embeddings + length * outputs * hidden, states)
+def _activations(role: Role, game: GameConfig, settings: TrainConfig, *, for_gradient: bool) -> int:
+    """About how many numbers a built-in network holds for one round, in training or in scoring."""
+    hidden, length, answers = settings.hidden_size, game.num_positions, shapes_of(game).answer.width
+    if settings.cell == "transformer":
+        if not for_gradient:  # each of four heads has its scores and their softmax
+            return length * (8 * hidden + 8 * length)
+        # The sender reads all of its symbols so far anew for each one that it says.
+        tokens = length * (length + 1) // 2 if role == "sender" else length + 1
+        return tokens * 16 * hidden
+    if settings.cell != "none":
+        kept = length * 4 * (_GATES[settings.cell] + 1) * hidden
+        kept += 3 * answers * hidden if role == "receiver" else 0
+    elif role == "sender":
+        kept = 6 * hidden
+    else:
+        kept = (length + 1) * (6 * hidden + 3 * _outputs(game) + 4 * answers)
+    return kept if for_gradient else kept // 4
 
 
-def _recurrent(role: Role, game: GameConfig, settings: TrainConfig) -> _Network:
-    shapes, hidden, length = shapes_of(game), settings.hidden_size, game.num_positions
-    gates = _GATES[settings.cell] * hidden
-    weights = (game.num_symbols + gates) * settings.embedding_size + gates * hidden
-    products = length * (game.num_symbols + hidden) * gates
-    states = length * (4 * gates + 4 * hidden)
-    if role == "sender":
-        parts = len(shapes.sender)
-        start = (shapes.width("sender") + (parts * hidden if parts > 1 else 0)) * hidden
-        logits = hidden * game.num_symbols
-        return _Network(weights + start + logits, products + start + length * logits, states)
-    head, answers = _outputs(game) * hidden, shapes.answer.width
-    return _Network(weights + head, products + answers * head, states + 3 * answers * hidden)
+def _products(role: Role, game: GameConfig, settings: TrainConfig) -> int:
+    """About how many multiplications a built-in network takes for one round."""
+    shapes, hidden = shapes_of(game), settings.hidden_size
+    length, symbols = game.num_positions, game.num_symbols
+    if settings.cell == "none":
+        if role == "sender":
+            return (shapes.width("sender") + length * symbols) * hidden
+        return ((length + 2) * symbols + length * _outputs(game)) * hidden
+    steps = length * (symbols + hidden) * _GATES[settings.cell]
+    if role == "receiver":
+        return (steps + shapes.answer.width * _outputs(game)) * hidden
+    combining = len(shapes.sender) * hidden if len(shapes.sender) > 1 else 0
+    return (steps + shapes.width("sender") + combining + length * symbols) * hidden
 
 
 def _outputs(game: GameConfig) -> int:

@@ -16,8 +16,9 @@ from hrg_training.backends.settings import Backend
 from hrg_training.backends.worker import Failure
 from hrg_training.display.text import printable
 from hrg_training.planning.claiming import claim
+from hrg_training.planning.idle import warn_of_idle_settings
 from hrg_training.planning.jobs import Job, check_tensorboard, checked_seeds
-from hrg_training.planning.limits import check_memory, memory_of
+from hrg_training.planning.limits import check_limits, memory_of, one_of_each_size
 from hrg_training.runs.folder import ERROR
 from hrg_training.runs.labels import check_name, variables_text
 from hrg_training.runs.rows import rows_as_csv, score_columns
@@ -130,7 +131,8 @@ def run_study(
     jobs = plan_sweep(study, points_of(grid, len(study.seeds)), folder, overwrite=overwrite)
     check_tensorboard(jobs[0])
     check_installed(backend)
-    check_memory(jobs, backend, resume=not overwrite)
+    check_limits(jobs, backend, resume=not overwrite)
+    warn_of_idle_settings(jobs, resume=not overwrite)
     with claim(jobs, resume=not overwrite):
         result = _result(jobs, _finish_all(jobs, backend, progress=progress), list(grid))
         if folder:
@@ -153,7 +155,7 @@ def _finish_all(jobs: Sequence[Job], backend: Backend, *, progress: bool) -> lis
         from hrg_training.loop.launch import device_for, train_all, with_workers
 
         missing = [replace(jobs[i], device=device_for(jobs[i].device, backend)) for i in pending]
-        backend = with_workers(backend, max(missing, key=memory_of))
+        backend = with_workers(backend, max(one_of_each_size(missing), key=memory_of))
         with closing(train_all(missing, backend, progress=progress, isolate=True)) as trained:
             for index, ending in trained:
                 if isinstance(ending, BaseException):
