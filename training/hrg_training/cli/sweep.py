@@ -54,7 +54,7 @@ def run(args: Namespace) -> int:
     study = Study(
         game=GameConfig(**with_world(template.get("game", {}))),
         seeds=checked_seeds(args.seeds or [template.get("seed", 0)]),
-        fixed={**train.given_game(args), **given_settings(args, TrainConfig)},
+        fixed={**train.given_game(args, template), **given_settings(args, TrainConfig)},
         options={**options, "template": template},
     )
     with warnings.catch_warnings(action="ignore", category=FailedRunsWarning):  # each was printed

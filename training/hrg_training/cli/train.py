@@ -3,6 +3,7 @@
 import hashlib
 import re
 import sys
+import warnings
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,9 +13,11 @@ import numpy as np
 
 from hrg_env import GameConfig, InputError
 from hrg_env.game.config import check_applies
+from hrg_env.tables import LeftOutWarning
 from hrg_training.backends.settings import add_backend_arguments, given_backend
 from hrg_training.cli.flags import STACK_HELP, add_settings, given_settings
 from hrg_training.display.terminal import show
+from hrg_training.display.text import printable
 from hrg_training.planning.jobs import plan
 from hrg_training.runs.folder import (
     CONFIG,
@@ -73,7 +76,9 @@ def add_arguments(
 
 def run(args: Namespace) -> None:
     template = read_template(args.config) if args.config else {}
-    game, settings = given_game(args), given_settings(args, TrainConfig)
+    game, settings = given_game(args, template), given_settings(args, TrainConfig)
+    if "objects" in game:  # at once, as a misreading may be why the settings are refused
+        print(printable(game["objects"].summary()), file=sys.stderr)
     out = args.out or _default_out(
         {**template.get("game", {}), **game},
         {**template.get("training", {}), **settings},
@@ -96,6 +101,8 @@ def run(args: Namespace) -> None:
         tensorboard=args.tensorboard,
     )
     check_applies(jobs[0].game, game)
+    if "objects" not in game and jobs[0].game.objects:
+        print(printable(jobs[0].game.objects.summary()), file=sys.stderr)
     backend = given_backend(args, out)
     # `launch` checks this too, but only after torch has taken seconds to load.
     for job in jobs:
@@ -121,11 +128,13 @@ def run(args: Namespace) -> None:
     print(f"Saved in {out}")
 
 
-def given_game(args: Namespace) -> dict[str, Any]:
+def given_game(args: Namespace, template: Mapping[str, Any]) -> dict[str, Any]:
     """The game's settings whose flags were typed. Their files are read here, once for all runs."""
+    warnings.simplefilter("ignore", LeftOutWarning)  # the table's summary says it
     game = given_settings(args, GameConfig)
+    columns = {**template.get("game", {}), **game}.get("columns") if "objects" in game else None
     if files := {name: game[name] for name in ("objects", "features") if name in game}:
-        world = GameConfig(**files)
+        world = GameConfig(**files, columns=columns)
         game |= {name: getattr(world, name) for name in files}
     return game
 
@@ -138,7 +147,7 @@ def _default_out(game: Mapping[str, Any], settings: Mapping[str, Any], *, resume
         name: getattr(config, name).digest[:8] for name in ("objects", "features") if game.get(name)
     }
     given = {**game, **digests, **settings}
-    rest = {k: v for k, v in given.items() if k not in ("attributes", "values")}
+    rest = {k: v for k, v in given.items() if k not in ("attributes", "values", "columns")}
     parts = [world]
     for setting, value in sorted(rest.items()):
         values = np.ravel(value).tolist() if isinstance(value, list) else [value]

@@ -129,6 +129,9 @@ def run_study(
 ) -> Sweep:
     """Plan the grid's jobs, claim their folders, and train those that are not finished."""
     jobs = plan_sweep(study, points_of(grid, len(study.seeds)), folder, overwrite=overwrite)
+    for table in dict.fromkeys(job.game.objects for job in jobs):
+        if table and progress:
+            print(printable(table.summary()), file=sys.stderr)
     check_tensorboard(jobs[0])
     check_installed(backend)
     check_limits(jobs, backend, resume=not overwrite)
