@@ -24,7 +24,7 @@ def jobs(monkeypatch):
     """Make fits in this process and draw no page, which is quick, and list the jobs that ran."""
     ran = []
 
-    def map_tasks(function, tasks, backend):
+    def map_tasks(function, tasks, backend, **options):
         for index, task in enumerate(tasks):
             ran.append(task)
             try:

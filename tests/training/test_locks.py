@@ -1,5 +1,6 @@
 """One writer to a folder at a time, and no file of the user's is replaced unasked."""
 
+import errno
 import json
 import os
 import shutil
@@ -15,6 +16,7 @@ from hrg_training import load_run, load_runs
 from hrg_training.cli import main
 from hrg_training.planning.claiming import claim
 from hrg_training.planning.jobs import plan
+from hrg_training.runs import locks
 from hrg_training.runs.locks import locked
 
 # Forks two commands at a time, so that torch is loaded only once. They differ in hidden_size.
@@ -85,6 +87,23 @@ def test_a_killed_writer_leaves_no_lock(train, tmp_path):
     (left := tmp_path / "seed-0/.results.json.0.partial").touch()
     assert train(out=tmp_path).results["epochs"] == 3
     assert not left.exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="has no flock")
+@pytest.mark.parametrize("number", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, 524])
+def test_without_flock_a_command_warns_once_and_goes_on(
+    hrg_train, tiny_flags, tmp_path, monkeypatch, number
+):
+    def flock(file, operation):
+        raise OSError(number, os.strerror(number))
+
+    (tmp_path / "seed-0").mkdir()
+    (tmp_path / "seed-0/.lock").touch()  # as in a folder that was copied to the cluster
+    monkeypatch.setattr("fcntl.flock", flock)
+    locks._warn_once_of_no_flock.cache_clear()
+    code, _, error = hrg_train(*tiny_flags, "--epochs=1", "--seeds", 0, 1, "--out", tmp_path)
+    assert (code, error.count("lock files"), "SoftFileLock" in error) == (0, 1, False)
+    assert len(load_runs([tmp_path])) == 2
 
 
 def test_the_other_commands_that_write_to_a_run_are_refused_too(

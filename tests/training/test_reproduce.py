@@ -24,7 +24,7 @@ from hrg_training.runs.published import published
 def in_process(monkeypatch):
     """The backends have tests of their own, and a worker takes seconds to import torch."""
 
-    def map_tasks(function, tasks, backend, isolate):
+    def map_tasks(function, tasks, backend, **options):
         yield from enumerate(map(function, tasks))
 
     monkeypatch.setattr(launch, "map_tasks", map_tasks)
@@ -117,7 +117,7 @@ def test_runs_travel_whole_where_no_disk_is_shared(tmp_path, in_process):
 
 
 def test_a_failed_run_is_named_and_no_table_hides_it(tmp_path, capsys, monkeypatch):
-    def map_tasks(function, tasks, backend, isolate):
+    def map_tasks(function, tasks, backend, **options):
         yield 0, Failure("out of memory", "")
 
     monkeypatch.setattr(launch, "map_tasks", map_tasks)

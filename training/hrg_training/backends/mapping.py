@@ -1,8 +1,8 @@
 """The one way in which every command maps a function over its tasks."""
 
-import importlib
 from collections.abc import Callable, Generator, Sequence
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TypeVar
 
 import joblib
@@ -31,6 +31,8 @@ def map_tasks(
     backend: Backend,
     *,
     isolate: bool = True,
+    threads: int = 1,
+    folders: Sequence[Sequence[Path]] = (),
 ) -> Generator[tuple[int, Output | Failure], None, None]:
     """Yield each task's index with `function(task)`, or with its failure, as it ends.
 
@@ -41,13 +43,22 @@ def map_tasks(
         isolate: always use other processes, and send what they print to standard error, or to the
             cluster's logs. Otherwise tasks that one local worker would run without limits stay in
             this process, where a debugger reaches them and their exceptions are raised at once.
+        threads: the CPUs that a Slurm job asks for.
+        folders: for each task, the locked folders that it works for. Slurm jobs outlive a command
+            that is killed, so they are recorded there.
     """
     check_installed(backend)
     if not tasks:
         return
-    if backend.name != "local":
-        module = importlib.import_module(f"{__package__}.on_{backend.name}")
-        yield from module.run(function, tasks, backend)
+    if backend.name == "slurm":
+        from hrg_training.backends import on_slurm
+
+        yield from on_slurm.run(function, tasks, backend, threads, folders)
+        return
+    if backend.name == "ray":
+        from hrg_training.backends import on_ray
+
+        yield from on_ray.run(function, tasks, backend)
         return
     alone = min(backend.workers or joblib.cpu_count(), len(tasks)) == 1
     if alone and not (isolate or backend.time_limit or backend.memory_limit):

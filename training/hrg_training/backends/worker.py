@@ -57,7 +57,14 @@ class Failure:
 
 
 class WorkerDied(Exception):
-    """The process ended in the middle of a call."""
+    """The process ended in the middle of a call, with this exit code."""
+
+    def __init__(self, code: int) -> None:
+        super().__init__(code)
+        self.code = code
+
+    def __str__(self) -> str:
+        return _cause(self.code)
 
 
 def pack(function: Callable[[Any], Any], task: Any) -> bytes:
@@ -132,7 +139,7 @@ class Worker:
             self._stop()
             if late.is_set():
                 return Failure(f"It ran past the time limit of {time_limit:g} s.")
-            raise WorkerDied(_cause(process.returncode)) from None
+            raise WorkerDied(process.returncode) from None
         finally:
             timer.cancel()
         if late.is_set() or (isinstance(outcome, Failure) and "MemoryError" in outcome.error):

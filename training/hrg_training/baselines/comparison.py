@@ -6,6 +6,7 @@ from contextlib import closing
 from functools import partial
 from itertools import product
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -100,7 +101,10 @@ def compare_receivers(
     finished = Finished(checkpoint)
     missing = [key for key in lessons if key not in finished.rows]
     tasks, backend = [lessons[key] for key in missing], backend or Backend(workers=1)
-    with closing(map_tasks(default_and_tuned, tasks, backend, isolate=False)) as outcomes:
+    in_run_folder = checkpoint and Path(checkpoint).parent == run.folder  # as in `hrg baselines`
+    folders = [[run.folder]] * len(tasks) if run.folder and in_run_folder else []
+    outcomes = map_tasks(default_and_tuned, tasks, backend, isolate=False, folders=folders)
+    with closing(outcomes):
         console = progress_console()
         for index, outcome in track(
             outcomes, "Comparing", len(tasks), console=console, disable=not progress

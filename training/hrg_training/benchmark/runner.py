@@ -226,9 +226,11 @@ def _run(
 ) -> None:
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     hidden = not (title and missing)
+    jobs = [job for _, job in missing]
+    homes = [[results.path.parent]] * len(jobs) if results.path else []
     with (
         Progress(*columns, console=progress_console(), disable=hidden, refresh_per_second=1) as bar,
-        closing(map_tasks(fit, [job for _, job in missing], backend)) as outcomes,
+        closing(map_tasks(fit, jobs, backend, folders=homes)) as outcomes,
     ):
         done, warned = bar.add_task(title or "", total=len(missing)), set()
         for index, outcome in outcomes:

@@ -13,6 +13,8 @@ import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
+from hrg_training.backends.signals import Terminated
+
 COMMANDS = {
     "train": "train a sender and a receiver",
     "sweep": "train every combination of some settings' values",
@@ -54,9 +56,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         # In the middle of an import, Python and NumPy may wrap Ctrl-C in an error of their own.
         if KeyboardInterrupt not in map(type, (error, error.__cause__, error.__context__)):
             raise
-        hint = getattr(sys.modules.get(f"{__name__}.{name}"), "AFTER_INTERRUPT", "")
-        _say(name, f"interrupted. {hint}".rstrip())
-        return 130
+        cause, code = "interrupted", 130
+    except Terminated as stop:
+        cause, code = f"ended by {stop.signal.name}", 128 + stop.signal
+    hint = getattr(sys.modules.get(f"{__name__}.{name}"), "AFTER_INTERRUPT", "")
+    _say(name, f"{cause}. {hint}".rstrip())
+    return code
 
 
 def _run(name: str, argv: Sequence[str]) -> int:

@@ -123,7 +123,15 @@ def train_all(
             )
             for group in groups
         ]
-        with closing(map_tasks(_train, tasks, backend, isolate=isolate)) as outcomes:
+        outcomes = map_tasks(
+            _train,
+            tasks,
+            backend,
+            isolate=isolate,
+            threads=max((job.threads for job in jobs), default=1),
+            folders=[[job.folder.path for job in task.jobs if job.folder] for task in tasks],
+        )
+        with closing(outcomes):
             for task, outcome in outcomes:
                 for place, index in enumerate(groups[task]):
                     if isinstance(outcome, Failure):
