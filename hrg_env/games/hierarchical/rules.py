@@ -29,6 +29,7 @@ class Hierarchical(Game):
     name = "hierarchical"
     settings = ("distractors", "distractor_sampling", "context")
     _fair_settings: ClassVar = {"distractor_sampling": "symmetric"}
+    _implied_columns = ("targets",)  # the others decide them, and stored checksums leave them out
 
     def check(self, config: GameConfig) -> None:
         sampling = config.distractor_sampling

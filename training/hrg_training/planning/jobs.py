@@ -22,6 +22,7 @@ from hrg_training.runs.folder import (
     RunFolder,
     Stamp,
     is_whole,
+    may_misname_data,
     stored_configs,
 )
 from hrg_training.settings.config import TrainConfig
@@ -187,6 +188,8 @@ def plan(
         if folder and kept:
             now = job.config()
             if seed in stored:
+                if may_misname_data(kept) and "data" in job.own and not folder.has(ROUNDS):
+                    kept["own"]["data"] = now["own"]["data"]  # the run has not begun
                 check_own(folder.path, kept["own"], now["own"])
             check_settings(folder.path, kept, now, extensible=_is_extensible(job))
         if folder and seed not in stored and not overwrite:

@@ -20,6 +20,7 @@ from hrg_env.game.rounds import IRRELEVANT, Ints
 from hrg_env.game.shapes import shapes_of
 from hrg_training.settings.config import TrainConfig
 from hrg_training.settings.games import game_from_json, game_to_json
+from hrg_training.settings.naming import describe
 from hrg_training.settings.presets import check_names
 
 FORMAT_VERSION = 2  # 1 had only the hierarchical game, one pair and a clean channel
@@ -125,6 +126,8 @@ class RunFolder:
         config = read_config(self.path / CONFIG)
         if missing := {"seed", "data_seed", "game", "training", "own", "versions"} - set(config):
             raise InputError(f"{self.path / CONFIG} is not a run's: it has no {min(missing)!r}.")
+        if may_misname_data(config) and self.has(ROUNDS):
+            config["own"]["data"] = describe(self.read_data(game_from_json(config["game"])))
         return config
 
     def read_results(self) -> dict[str, Any]:
@@ -262,6 +265,15 @@ def read_config(path: Path) -> dict[str, Any]:
 def is_whole(config: Mapping[str, Any]) -> bool:
     """Whether a run wrote this `config.json`, so that it holds every setting of its day."""
     return {"game", "training", "versions"} <= set(config)
+
+
+def may_misname_data(config: Mapping[str, Any]) -> bool:
+    """Whether a run's checksum of its data set may be one of the earlier, incomplete kind.
+
+    That left out a column called `targets` even in a user's game, where it may hold the labels.
+    """
+    game = config["game"]["game"]
+    return "data" in config["own"] and isinstance(game, Mapping) and "targets" in game["columns"]
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

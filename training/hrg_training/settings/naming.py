@@ -18,6 +18,7 @@ import numpy as np
 from hrg_env import Dataset
 from hrg_env.game.features import Features
 from hrg_env.game.object_table import ObjectTable
+from hrg_env.game.protocol import game_of
 from hrg_env.games import Game
 from hrg_env.policies import ScriptedReceiver, ScriptedSender
 
@@ -38,8 +39,9 @@ def describe(part: Any) -> str:
         return part.digest
     if isinstance(part, Dataset):
         columns = chain(*(rounds.columns.items() for rounds in part.splits.values()))
-        # Stored digests are without the targets, which follow from the other columns.
-        return f"Dataset {_digest(column for name, column in columns if name != 'targets')}"
+        # It is not inherited, since a user's subclass may put anything in these columns.
+        implied = vars(type(game_of(part.config))).get("_implied_columns", ())
+        return f"Dataset {_digest(column for name, column in columns if name not in implied)}"
     network = getattr(part, "network", part)
     # Only a run's network has a split. Another's weights may be drawn anew in each process.
     if hasattr(network, "state_dict") and getattr(network, "_hrg_split", None):
