@@ -38,9 +38,9 @@ lint: .venv/tools
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	@if [ "$$(uname)" = Linux ] && ! command -v nvidia-smi >/dev/null && ! test -x $(BIN)/torchrun; then \
 		echo "There is no NVIDIA GPU: installing the CPU build of PyTorch."; \
-		$(BIN)/python -m pip install --quiet 'uv>=0.8' \
-		&& $(BIN)/uv pip install --quiet --python $(BIN)/python --torch-backend cpu torch \
-		|| echo "That failed, so pip will take its usual build, of several GB."; \
+		{ $(BIN)/python -m pip install 'uv>=0.8' \
+		&& $(BIN)/uv pip install --python $(BIN)/python --torch-backend cpu torch; } >.venv/cpu-build.log 2>&1 \
+		|| echo "The CPU build cannot be had (see .venv/cpu-build.log), so pip takes its usual one, of several GB."; \
 	fi
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
