@@ -70,9 +70,7 @@ class Base:
 
     @np_random.setter
     def np_random(self, rng: np.random.Generator) -> None:
-        if not isinstance(rng, np.random.Generator):
-            raise InputError(f"np_random must be such as np.random.default_rng(0), not {rng!r}.")
-        self._np_random, self._next_seed = rng, int(rng.integers(2**62))
+        self._np_random, self._next_seed = rng, seed_from(rng)
         self._is_twin = False
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -111,6 +109,13 @@ class Base:
     def _require_reset(self, call: str) -> None:
         if not self._begun:
             raise InputError(f"{call} was called before reset().")
+
+
+def seed_from(rng: np.random.Generator) -> int:
+    """Draw the seed of the rounds from a generator that was assigned to `np_random`."""
+    if not isinstance(rng, np.random.Generator):
+        raise InputError(f"np_random must be such as np.random.default_rng(0), not {rng!r}.")
+    return int(rng.integers(2**62))
 
 
 def register(form: Literal["aec", "parallel"], make: Callable[..., Any]) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hrg_env.envs.base import Base
+from hrg_env.envs.base import Base, seed_from
 from hrg_env.envs.streams import Streams
 from hrg_env.errors import check_integer
 from hrg_env.game.config import GameConfig
@@ -31,6 +31,7 @@ class Copies(Base):
         self.over = np.zeros(count, bool)
         self._streams = Streams(self._dealer, count)
         self._answers = np.zeros((count, *shapes_of(self.config).answer.shape), np.int64)
+        self._assigned_seeds: dict[int, int] = {}  # for those copies' next rounds
 
     @property
     def noise_rng(self) -> np.random.Generator:
@@ -40,11 +41,19 @@ class Copies(Base):
     def rounds(self, rows: Ints) -> Rounds:
         return self._streams.current(rows)
 
+    def assign_generator(self, row: int, rng: np.random.Generator) -> None:
+        """Seed a copy's next round from `rng`, as assigning `np_random` does in a single game."""
+        self._assigned_seeds[row] = seed_from(rng)
+
     def announce(self, rows: Ints, seeds: Mapping[int, int]) -> None:
         """Tell `on_rounds`, which may refuse the rounds. Then seed the copies in `seeds`."""
+        assigned = self._assigned_seeds.keys() & rows.tolist() if self._assigned_seeds else ()
+        seeds = {row: self._assigned_seeds[row] for row in assigned} | dict(seeds)
         first = self._begin(len(rows), seeds.get(0))
+        for row in assigned:
+            del self._assigned_seeds[row]
         if first is not None and 0 not in seeds:  # from a generator assigned to `np_random`
-            seeds = {row: first + row for row in range(self.count)} | dict(seeds)
+            seeds = {row: first + row for row in range(self.count)} | seeds
         for row, seed in seeds.items():
             self._streams.seed(row, seed)
         if not self._dealer._seeded:

@@ -1,5 +1,7 @@
 """Gymnasium's rules for a vector environment: spaces, seeds, autoreset and infos."""
 
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import gymnasium
@@ -10,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from hrg_env.envs.base import METADATA
 from hrg_env.envs.copies import Copies
+from hrg_env.envs.one_copy import OneCopy
 from hrg_env.envs.partners import WithPartner
 from hrg_env.envs.spaces import action_space, agent_space, in_space, receiver_view
 from hrg_env.errors import InputError, check_choice, check_integer
@@ -19,7 +22,7 @@ from hrg_env.game.messages import lengths
 from hrg_env.game.observations import View
 from hrg_env.game.rounds import Bools, Floats, Ints, Rewards, Rounds, as_array
 from hrg_env.game.shapes import shapes_of
-from hrg_env.play import Policy
+from hrg_env.play import Policy, check_policy
 
 Infos = dict[str, Any]
 
@@ -36,6 +39,8 @@ class VectorView(WithPartner, VectorEnv[Any, Any, Any]):
         autoreset_mode: when a copy whose round is over begins the next: on the `"NextStep"`, which
             ignores its action; on the `"SameStep"`; or, if `"Disabled"`, when it is reset with
             `options={"reset_mask": mask}`. Gymnasium's `AutoresetMode` serves too.
+        max_episode_steps: truncate a round at this step, as Gymnasium's `TimeLimit` does.
+        disable_env_checker: accepted as in `gymnasium.make`. There is no checker to disable.
     """
 
     _game: Copies
@@ -49,6 +54,8 @@ class VectorView(WithPartner, VectorEnv[Any, Any, Any]):
         *,
         partner: Policy | None = None,
         autoreset_mode: Any = "NextStep",
+        max_episode_steps: int | None = None,
+        disable_env_checker: bool | None = None,
         **arguments: Any,
     ) -> None:
         self._mode = getattr(autoreset_mode, "value", autoreset_mode)
@@ -56,6 +63,9 @@ class VectorView(WithPartner, VectorEnv[Any, Any, Any]):
         # The enum exists from Gymnasium 1.1. Wrappers read the metadata, and TorchRL the attribute.
         self.autoreset_mode = getattr(gymnasium.vector, "AutoresetMode", str)(self._mode)
         self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
+        self._max_steps = None
+        if max_episode_steps not in (None, -1):  # to Gymnasium, both mean no limit
+            self._max_steps = check_integer("max_episode_steps", max_episode_steps, 1)
 
         self._refuse_what_does_not_apply(arguments)
         in_turns = arguments.pop("answer_in_turns", False)
@@ -70,6 +80,24 @@ class VectorView(WithPartner, VectorEnv[Any, Any, Any]):
         self.partner = self._scripted_partner() if partner is None else partner
         self._all = np.arange(self.num_envs)
         self._failed = False  # the partner, the channel or on_rounds raised in mid-step
+        self._steps = np.zeros(self.num_envs, np.int64)  # in each round; counted only for a limit
+        self._seed_of_copy: dict[int, int] = {}
+
+    @property
+    def partner(self) -> Policy:
+        """The other agent. Assigning one, between rounds, gives it to all copies."""
+        return self._partner
+
+    @partner.setter
+    def partner(self, policy: Policy) -> None:
+        check_policy(self._partner_role, policy, self.config)
+        self._partner = policy
+        self._partner_of_copy: dict[int, Policy] = {}  # of the copies that were given their own
+
+    @cached_property
+    def envs(self) -> list[OneCopy]:
+        """The copies, with the single environment's attributes, as in `SyncVectorEnv`."""
+        return [OneCopy(self, row) for row in range(self.num_envs)]
 
     @property
     def rounds(self) -> Rounds:
@@ -84,29 +112,34 @@ class VectorView(WithPartner, VectorEnv[Any, Any, Any]):
         return self._messages.copy()
 
     def reset(
-        self, *, seed: int | list[int | None] | None = None, options: dict[str, Any] | None = None
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
     ) -> tuple[Any, Infos]:
         """Deal each copy its next round, or only those where `options["reset_mask"]` is True.
 
-        Copy i starts its stream anew from `seed + i`, or from `seed[i]` of a list.
+        Copy i starts its stream anew from `seed + i`, or from `seed[i]` of a sequence.
         """
         rows = self._rows_to_reset(options)
         seeds = self._seeds_of(rows, seed)
         self._game.announce(rows, seeds)
         super().reset(seed=seeds.get(0))
+        self._seed_of_copy |= seeds
         self._failed = True
-        self._begin(rows, self._game.deal(rows))
+        self._deal(rows)
         self._failed = False
         return self._observations(), {}
 
     def step(self, actions: ArrayLike) -> tuple[Any, Rewards, Bools, Bools, Infos]:
         game = self._game
         self._require_rounds("step()")
-        waiting, playing = game.over.nonzero()[0], (~game.over).nonzero()[0]
+        done = game.over | self._truncated()
+        waiting, playing = done.nonzero()[0], (~done).nonzero()[0]
         if len(waiting) and self._mode == "Disabled":
             raise InputError(
                 f"step() was called after the end of copy {waiting[0]}'s round: with autoreset "
-                "disabled, call reset(options={'reset_mask': terminated}) first."
+                "disabled, call reset(options={'reset_mask': terminated | truncated}) first."
             )
         checked = self._checked(actions, playing)
         if len(waiting):
@@ -114,28 +147,70 @@ class VectorView(WithPartner, VectorEnv[Any, Any, Any]):
 
         self._failed = True
         if len(waiting):
-            self._begin(waiting, game.deal(waiting))
+            self._deal(waiting)
         rewards = np.zeros(self.num_envs)
         infos: Infos = {}
         ended, answers = self._play(playing, checked) if len(playing) else (playing, checked)
         if len(ended):
             rewards[ended], infos = self._finish(ended, answers)
-        terminated = game.over.copy()
-        if len(ended) and self._mode == "SameStep":
-            infos = self._final_infos(ended, infos)
+        if self._max_steps is not None:
+            self._steps[playing] += 1
+        terminated, truncated = game.over.copy(), self._truncated()
+        done = terminated | truncated
+        if self._mode == "SameStep" and len(ended := done.nonzero()[0]):
+            infos = self._final_infos(done, infos)
             game.announce(ended, {})
-            self._begin(ended, game.deal(ended))
+            self._deal(ended)
         self._failed = False
-        return self._observations(), rewards, terminated, np.zeros(self.num_envs, bool), infos
+        return self._observations(), rewards, terminated, truncated, infos
 
     def render(self) -> tuple[Any, ...]:
         """Each copy's round so far, as `render_mode` asks."""
         self._require_rounds("render()")
         return tuple(self._render(row) for row in range(self.num_envs))
 
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Each copy's attribute `name`, or what it returns if it can be called."""
+        found = (getattr(copy, name) for copy in self.envs)
+        return tuple(each(*args, **kwargs) if callable(each) else each for each in found)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        """Each copy's attribute `name`, such as `"round"` or `"message"`."""
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Set each copy's attribute `name` to `values`, or to its entry of a list or tuple."""
+        if not isinstance(values, list | tuple):
+            values = [values] * self.num_envs
+        if len(values) != self.num_envs:
+            raise InputError(f"A list of values must have {self.num_envs}, not {len(values)}.")
+        if name == "partner" and all(value is values[0] for value in values):
+            self.partner = values[0]
+            return
+        for copy, value in zip(self.envs, values, strict=True):
+            setattr(copy, name, value)
+
     def close_extras(self, **_: Any) -> None:
         if hasattr(self, "_game"):  # older Gymnasiums also close what they failed to make
             self._game.close()
+
+    def _deal(self, rows: Ints) -> None:
+        if self._max_steps is not None:
+            self._steps[rows] = 0
+        self._begin(rows, self._game.deal(rows))
+
+    def _truncated(self) -> Bools:
+        """[num_envs] True where the round has had `max_episode_steps` steps."""
+        if self._max_steps is None:
+            return np.zeros(self.num_envs, bool)
+        return self._steps >= self._max_steps
+
+    def _ask_partners(self, rows: Ints, ask: Callable[[Policy, Any], Ints], shown: Any) -> Ints:
+        """What `ask(partner, shown)` returns. `shown` has an entry for each of these copies."""
+        if not self._partner_of_copy:
+            return ask(self._partner, shown)
+        partners = [self.envs[row].partner for row in rows]
+        return np.concatenate([ask(each, shown[i : i + 1]) for i, each in enumerate(partners)])
 
     def _begin(self, rows: Ints, rounds: Rounds) -> None:
         """Play these copies' new rounds up to our agent's first turn."""
@@ -167,19 +242,18 @@ class VectorView(WithPartner, VectorEnv[Any, Any, Any]):
                 self._render(row)
         return rewards, {"is_success": success, "_is_success": self._game.over.copy()}
 
-    def _final_infos(self, ended: Ints, infos: Infos) -> Infos:
+    def _final_infos(self, done: Bools, infos: Infos) -> Infos:
         """What Gymnasium keeps of rounds that make way for the next ones in the same step."""
         last = np.full(self.num_envs, None, object)
-        space, seen = self.single_observation_space, list(self._seen[ended])
+        space, seen = self.single_observation_space, list(self._seen[done])
         if isinstance(space, gymnasium.spaces.Dict):
             seen = [in_space(space, flat) for flat in seen]
-        last[ended] = np.fromiter(seen, object, len(ended))
-        over = self._game.over
+        last[done] = np.fromiter(seen, object, len(seen))
         return {
             "final_obs": last,
-            "_final_obs": over.copy(),
+            "_final_obs": done.copy(),
             "final_info": infos,
-            "_final_info": over.copy(),
+            "_final_info": done.copy(),
         }
 
     def _checked(self, actions: ArrayLike, rows: Ints) -> Ints:
@@ -214,7 +288,9 @@ class VectorView(WithPartner, VectorEnv[Any, Any, Any]):
         """The seed of each of these copies that gets one."""
         if seed is None:
             return {}
-        if not isinstance(seed, list | tuple):
+        if isinstance(seed, np.ndarray):
+            seed = seed.tolist()
+        if not isinstance(seed, list | tuple | range):
             first = check_integer("seed", seed, 0)
             return {row: first + row for row in rows.tolist()}
         if len(seed) != self.num_envs:

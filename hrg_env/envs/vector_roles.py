@@ -9,9 +9,9 @@ from hrg_env.game.channel import Channel
 from hrg_env.game.messages import spoken
 from hrg_env.game.noise import transmit
 from hrg_env.game.observations import observe, width
-from hrg_env.game.rounds import Ints, Rounds
+from hrg_env.game.rounds import Floats, Ints, Rounds
 from hrg_env.game.shapes import shapes_of
-from hrg_env.play import act, speak
+from hrg_env.play import Policy, act, speak
 from hrg_env.policies import ScriptedSender
 
 
@@ -36,7 +36,10 @@ class SenderVectorEnv(VectorView):
             return ended, ended
         self._channel.hand_over(ended)
         seen = observe(self._game.rounds(ended), "receiver", self._channel.heard[ended])
-        return ended, act("receiver", self._partner, seen, self.config, self.np_random)
+        return ended, self._ask_partners(ended, self._answers_of, seen)
+
+    def _answers_of(self, partner: Policy, seen: Floats) -> Ints:
+        return act("receiver", partner, seen, self.config, self.np_random)
 
     def _said(self, row: int) -> Ints:
         return self._messages[row, : self._positions[row]]
@@ -57,13 +60,15 @@ class ReceiverVectorEnv(VectorView):
         self._given = np.zeros(self.num_envs, np.int64)
 
     def _begin(self, rows: Ints, rounds: Rounds) -> None:
-        if type(self._partner) is ScriptedSender:
-            messages = self._partner._messages_in(rounds)
-        else:
-            messages = speak(self._partner, rounds, self.np_random)
+        messages = self._ask_partners(rows, self._messages_of, rounds)
         heard = transmit(self.config, messages, self._game.noise_rng)
         self._seen[rows] = observe(rounds, self._view, heard)
         self._messages[rows], self._given[rows] = messages, 0
+
+    def _messages_of(self, partner: Policy, rounds: Rounds) -> Ints:
+        if type(partner) is ScriptedSender:
+            return partner._messages_in(rounds)
+        return speak(partner, rounds, self.np_random)
 
     def _play(self, rows: Ints, actions: Ints) -> tuple[Ints, Ints]:
         if self._view == "receiver":

@@ -93,7 +93,7 @@ def assert_play_alike(ours, theirs, mode="NextStep", steps=25, seed=5):
         assert step[0] in ours.observation_space
         if ours.render_mode:
             assert_same(ours.render(), theirs.render())
-        rewards += step[1][over := step[2]].tolist()
+        rewards += step[1][over := step[2] | step[3]].tolist()
         if mode == "Disabled" and over.any():
             assert_same(*(each.reset(options={"reset_mask": over}) for each in (ours, theirs)))
     return rewards
@@ -117,6 +117,90 @@ def test_answers_in_turns_play_as_in_the_single_form(mode, game):
     forms = both_forms(RECEIVER, 5, mode, config=config, partner=partner, answer_in_turns=True)
     assert isinstance(forms[0].single_action_space, Discrete)
     assert len(set(assert_play_alike(*forms, mode, 40))) > 1
+
+
+@each_mode
+@pytest.mark.parametrize("limit", [1, 2, 3, -1])
+@pytest.mark.parametrize(
+    ("name", "game", "in_turns"),
+    [
+        (SENDER, {"symbol_cost": 0.125}, False),
+        (SENDER, GAMES["pixels"], False),
+        (RECEIVER, {}, False),
+        (RECEIVER, {"game": "reconstruction"}, True),
+    ],
+)
+def test_a_time_limit_truncates_as_gymnasiums_wrapper_does(name, game, in_turns, limit, mode):
+    options = {"max_episode_steps": limit, "disable_env_checker": True}
+    config = GameConfig(vocab_size=3, **game)
+    options |= {"config": config, "partner": hashing_partner(name, config)}
+    forms = both_forms(name, 3, mode, answer_in_turns=in_turns, **options)
+    assert_play_alike(*forms, mode, 15)
+
+
+@both_roles
+@pytest.mark.parametrize("seeds", [range(3), np.array([7, 2, 7]), (4, 5, 9)], ids=str)
+def test_any_sequence_of_seeds_serves(name, seeds):
+    forms = both_forms(name, 3, partner=hashing_partner(name, GameConfig()))
+    assert_play_alike(*forms, steps=4, seed=seeds)
+
+
+@both_roles
+@pytest.mark.parametrize("game", ["hierarchical", "concept", "fixed length", "own channel"])
+def test_the_copies_have_the_attributes_of_the_single_form(name, game):
+    config = GameConfig(**GAMES[game])
+    partner = hashing_partner(name, config)
+    forms = both_forms(name, 3, config=config, partner=partner, render_mode="ansi")
+    for steps in range(4):
+        assert_play_alike(*forms, steps=steps)
+        for attribute in ("message", "render_mode", "np_random_seed", "render"):
+            assert_same(*(each.get_attr(attribute) for each in forms))
+        assert_same(*([dict(one.columns) for one in each.call("round")] for each in forms))
+    for attribute in ("config", "observation_space", "action_space"):
+        assert forms[0].get_attr(attribute) == forms[1].get_attr(attribute)
+    for each in forms:
+        assert each.call("get_wrapper_attr", "partner") == (partner,) * 3
+        assert each.envs[1].unwrapped.partner is partner
+        each.set_attr("note", ["a", "b", "c"])
+        assert each.get_attr("note") == ("a", "b", "c")
+        with pytest.raises(AttributeError, match="unknown"):
+            each.get_attr("unknown")
+
+
+def test_a_copys_spec_makes_the_single_form():
+    [spec] = make(count=1, attributes=2, max_episode_steps=1, autoreset_mode="SameStep").call(
+        "spec"
+    )
+    (env := gymnasium.make(spec)).reset(seed=0)
+    assert (spec.id, env.unwrapped.config) == (SENDER, GameConfig(attributes=2))
+    assert env.step(1)[2:4] == (False, True)
+
+
+@both_roles
+def test_the_copies_take_one_partner_or_one_each(name):
+    config = GameConfig(distractors=1)
+    forms = both_forms(name, 3, config=config)
+    hashing = hashing_partner(name, config)
+    third = forms[0].partner if name == RECEIVER else hashing  # a scripted receiver may guess
+
+    def always_one(observations, rng):
+        return np.ones(len(observations), int)
+
+    for partners in (hashing, [always_one, hashing, third], always_one):
+        for each in forms:
+            each.set_attr("partner", partners)
+        assert_play_alike(*forms, steps=40)
+    assert forms[0].partner is always_one
+
+
+@both_roles
+def test_a_generator_for_each_copy_seeds_its_next_round(name):
+    forms = both_forms(name, 3, partner=hashing_partner(name, GameConfig()))
+    for each in forms:
+        each.reset(seed=0)
+        each.set_attr("np_random", [np.random.default_rng(seed) for seed in (8, 3, 5)])
+    for _ in range(2):
+        assert_play_alike(*forms, steps=8, seed=None)
 
 
 @pytest.mark.parametrize("given", [False, True])
@@ -322,6 +406,12 @@ MISTAKES = {
     "num_envs must be at least 1": lambda: make(count=0),
     "num_envs must be at most": lambda: make(count=10**6),
     "autoreset_mode must be one of": lambda: make(autoreset_mode="same"),
+    "max_episode_steps must be at least 1": lambda: make(max_episode_steps=0),
+    "values must have 2, not 1": lambda: make().set_attr("partner", [backwards]),
+    "swapped": lambda: make().set_attr("partner", list(scripted_pair(GameConfig()))),
+    "np_random must be such as": lambda: make().set_attr("np_random", 3),
+    "message was called before": lambda: make().get_attr("message"),
+    'vectorization_mode="sync"': lambda: begun().call("reset", seed=0),
     "are they swapped": lambda: make(partner=ScriptedSender(GameConfig())),
     r"step\(\) was called before reset": lambda: make().step([0, 0]),
     "some copies was called before": lambda: make().reset(options={"reset_mask": [True, False]}),
