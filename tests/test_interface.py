@@ -23,7 +23,7 @@ from hrg_training.cli import COMMANDS
 from hrg_training.studies.sweeping import Sweep
 
 LISTED = Path(__file__).with_name("interface.txt")
-RELEASED = LISTED.with_name("released_interface.txt")
+RELEASED = sorted(LISTED.parent.glob("released/*/interface.txt"))
 EXAMPLES = Path(__file__).parents[1] / "examples"
 PACKAGES = [
     "hrg_env",
@@ -136,12 +136,13 @@ def accepts(now, released):
     )
 
 
-def test_all_that_was_released_is_still_accepted():
-    """`released_interface.txt` is the first release's list, and is never edited."""
+@pytest.mark.parametrize("listed", RELEASED, ids=lambda path: path.parent.name)
+def test_all_that_was_released_is_still_accepted(listed):
+    """A release's list is never edited."""
     lines = list(interface())
     lost = [
         released
-        for released in RELEASED.read_text("utf-8").splitlines()
+        for released in listed.read_text("utf-8").splitlines()
         if not any(accepts(now, released) for now in lines)
     ]
     assert lost == []

@@ -13,9 +13,11 @@ import cloudpickle
 import ray
 
 from hrg_env import InputError
-from hrg_training.backends.loopback import start_local_ray
+from hrg_training.backends.loopback import NO_PROBES, loopback_only, start_local_ray
 from hrg_training.backends.settings import Backend
 from hrg_training.backends.worker import Failure, Worker, WorkerDied, pack, unpack
+
+__all__ = ["NO_PROBES", "loopback_only", "run"]  # a released example imports the first two here
 
 # Clusters lose workers through no fault of the task, so one that dies gets further attempts.
 _RETRIES = {"max_retries": 2, "retry_exceptions": [WorkerDied]}
