@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 import torch
 from safetensors.torch import load_file
@@ -36,6 +38,17 @@ def tiny_flags():
     """The same tiny run, as flags of `hrg train`."""
     settings = GAME | SMALL | {"epochs": 3, "workers": 1}
     return [f"--{name.replace('_', '-')}={value}" for name, value in settings.items()]
+
+
+@pytest.fixture
+def pretend_gpu(monkeypatch):
+    """Our code finds a GPU. PyTorch's own does not, as a CUDA build would then ask for a driver."""
+    real = torch.cuda.is_available
+
+    def is_available():
+        return sys._getframe(1).f_globals["__name__"].startswith("hrg_") or real()
+
+    monkeypatch.setattr(torch.cuda, "is_available", is_available)
 
 
 @pytest.fixture

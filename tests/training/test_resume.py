@@ -179,14 +179,13 @@ def test_stored_settings_outlive_the_preset(hrg_train, tiny_flags, contents, mon
     assert contents("a") == contents("b") == before
 
 
-def test_a_resumed_run_keeps_its_threads_and_device(train, tmp_path, monkeypatch):
+def test_a_resumed_run_keeps_its_threads_and_device(train, tmp_path, pretend_gpu):
     threads = []
 
     def count(epoch):
         threads.append(torch.get_num_threads())
 
     train(epochs=1, threads=2, callback=count, out=tmp_path)
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     run = train(epochs=2, device="auto", callback=count, out=tmp_path, resume=True)
     assert (threads, run.config["device"]) == ([2, 2], "cpu")
 

@@ -20,14 +20,14 @@ class SharedLinear:
         # `torch.func` swaps parameters for tensors of its own, and batches the products itself.
         learns = isinstance(weight, nn.Parameter) and weight.requires_grad
         if learns and torch.is_grad_enabled() and uses > 1 and not torch.compiler.is_compiling():
-            self._biases = _Collect.apply(weight, bias.expand(uses, rows, -1), self._inputs)  # type: ignore[no-untyped-call]
+            self._biases = _Collect.apply(weight, bias.expand(uses, rows, -1), self._inputs)  # type: ignore[no-untyped-call, unused-ignore]
 
     def __call__(self, inputs: Tensor) -> Tensor:
         use = len(self._inputs)
         if use == len(self._biases) or len(inputs) != len(self._biases[use]):
             return linear(inputs, self.weight, self.bias)
         self._inputs.append(inputs.detach())
-        outputs: Tensor = _Product.apply(inputs, self.weight, self._biases[use], self.bias)  # type: ignore[no-untyped-call]
+        outputs: Tensor = _Product.apply(inputs, self.weight, self._biases[use], self.bias)  # type: ignore[no-untyped-call, unused-ignore]
         return outputs
 
 
