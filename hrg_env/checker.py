@@ -12,9 +12,10 @@ from hrg_env.errors import InputError
 from hrg_env.game.answers import random_answers
 from hrg_env.game.config import GameConfig, check_config
 from hrg_env.game.dealing import deal, draw_rounds, most_rounds
+from hrg_env.game.meanings import meanings_of, unseen_meanings
 from hrg_env.game.observations import observe, width
 from hrg_env.game.protocol import Game, game_of, overrides, rewards_of, solutions_of
-from hrg_env.game.rounds import Ints, Rounds
+from hrg_env.game.rounds import Ints, Rounds, concatenate
 from hrg_env.game.shapes import shapes_of
 from hrg_env.play import evaluate
 from hrg_env.policies import DeafReceiver, RandomSender, scripted_pair
@@ -26,7 +27,8 @@ _MOST_ENTRIES = 10**7  # of all the rounds' observations
 def check_game(config: GameConfig) -> None:
     """Play the config's game in every way that the package will, and raise `InputError` at a fault.
 
-    It also warns if the sender cannot know the answer, or if the receiver does not need it to.
+    It also warns if the sender cannot know the answer, if the receiver does not need it to, or if
+    the sender cannot see the meanings that its language is scored against.
     """
     check_config(config)
     size = max(2, min(_ROUNDS, most_rounds(config), _MOST_ENTRIES // width(config, "state")))
@@ -36,11 +38,15 @@ def check_game(config: GameConfig) -> None:
     guesses = random_answers(shapes_of(config).answer, size, np.random.default_rng(0))
     _asking(config, "reward", lambda: _check_rewards(rounds, solutions, guesses))
     _asking(config, "measures", lambda: _check_measures(rounds, guesses))
+    _asking(config, "meanings", lambda: _check_meanings(rounds))
     _asking(config, "describe or paint", lambda: _check_rendering(config))
     _asking(config, "scripted or deaf players", lambda: _check_players(rounds))
     if not _same(rounds, deal(config, size, np.random.default_rng(0))):
         raise InputError(f"{game_of(config).name} changes the rounds that it is asked about.")
     _warn_if_pointless(rounds, solutions)
+    alike = _asking(config, "draw", lambda: _near_copies(rounds))
+    if warning := unseen_meanings(alike, _asking(config, "meanings", lambda: meanings_of(alike))):
+        warnings.warn(warning, stacklevel=2)
 
 
 def _asking(config: GameConfig, method: str, work: Callable[[], Any]) -> Any:
@@ -93,7 +99,8 @@ def _check_rowwise(what: str, whole: Any, of_rows: Callable[[Ints], Any]) -> Non
     """The environments ask about one round at a time, and `evaluate` about all at once."""
     everyone = np.arange(len(whole))
     for rows in (everyone[::-1], *everyone[:20, None]):
-        if not np.allclose(of_rows(rows), whole[rows]):
+        part = of_rows(rows)
+        if part.shape != whole[rows].shape or not np.allclose(part, whole[rows]):
             raise InputError(
                 f"A round's {what} must depend on that round alone, and not on chance."
             )
@@ -108,6 +115,25 @@ def _check_measures(rounds: Rounds, guesses: Ints) -> None:
             or not np.isfinite(array).all()
         ):
             raise InputError(f"The measure {name!r} must be one finite number for each round.")
+
+
+def _check_meanings(rounds: Rounds) -> None:
+    _check_rowwise("meaning", meanings_of(rounds), lambda rows: meanings_of(rounds[rows]))
+
+
+def _near_copies(rounds: Rounds) -> Rounds:
+    """Rounds about these concepts, and copies with another relevance or other random numbers.
+
+    In a large world, rounds that are dealt freely never look the same to the sender.
+    """
+    others = np.roll(rounds.relevance, 1, axis=0)
+    draws = (rounds.relevance, 1), (others, 1), (rounds.relevance, 2)
+    return concatenate(
+        [
+            draw_rounds(rounds.config, rounds.objects, relevance, np.random.default_rng(seed))
+            for relevance, seed in draws
+        ]
+    )
 
 
 def _check_rendering(config: GameConfig) -> None:

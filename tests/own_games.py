@@ -40,6 +40,9 @@ class Asked(Game):
     def measures(self, rounds, answers):
         return {"too_high": answers > self.solution(rounds)}
 
+    def meanings(self, rounds):
+        return rounds.objects
+
 
 class Odd(Game):
     """The receiver labels each attribute as odd or even, for partial credit."""

@@ -135,6 +135,15 @@ class Game:
         """Further scores [N] by name, whose means are reported beside the accuracy."""
         return {}
 
+    # What the language is about
+
+    def meanings(self, rounds: Rounds) -> ArrayLike:
+        """[N, m] what the messages are scored against: integers from 0, and -1 if irrelevant.
+
+        They are the concepts, unless you say otherwise. The sender must be able to see them.
+        """
+        return rounds.concepts
+
     # Players that do not learn
 
     def scripted_concepts(self, config: GameConfig, seen: Seen) -> Ints:

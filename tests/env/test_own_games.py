@@ -60,6 +60,9 @@ def test_two_equally_wide_views_must_be_named():
         def receiver_sees(self, config):
             return {"yours": "objects"}
 
+        def meanings(self, rounds):
+            return rounds.objects
+
     env = hrg_env.env(game=Mirror())
     env.reset()
     with pytest.raises(InputError, match="pass view='sender' or view='receiver'"):
@@ -101,6 +104,12 @@ BROKEN = {
     ),
     "reward: Every random answer earns 1": changed(reward=lambda _, r, a: np.ones(len(r))),
     "measures: The measure 'mean' must be one": changed(measures=lambda *_: {"mean": 0.5}),
+    r"meanings: .* must have shape \(2000, m\)": changed(meanings=lambda _, r: r.question),
+    "meanings: .* must hold integers": changed(meanings=lambda _, r: r.objects / 2),
+    "meanings: Round .* has a meaning outside": changed(meanings=lambda _, r: r.objects - 2),
+    "meanings: A round's meaning must depend on that round alone": changed(
+        meanings=lambda _, rounds: np.sort(rounds.objects, axis=0)
+    ),
     "describe or paint: ": changed(describe=lambda *_: None),
     "shows 'hint', which is none of the columns": changed(receiver_sees=lambda *_: {"a": "hint"}),
     "cannot be called 'message'": changed(receiver_sees=lambda *_: {"message": "decoy"}),

@@ -109,6 +109,7 @@ def test_scores_that_were_stored_for_the_items_numbers_are_not_shown(run, tmp_pa
     results = json.loads((folder / "results.json").read_text())
     wrong = analyze(run.data.train.concepts, run.messages, fixed_length=True).to_dict()
     results["language"] = results["population"]["languages"][0] = wrong
+    wrong["concept_distance"] = "cosine"
     (folder / "results.json").write_text(json.dumps(results))
     if not has_features:
         next(folder.glob("features-*")).unlink()

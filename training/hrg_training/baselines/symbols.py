@@ -12,8 +12,9 @@ from hrg_agents.baselines.similarity import strongest_meanings
 from hrg_env import InputError, Rounds
 from hrg_env.evaluation import dictionary
 from hrg_env.evaluation.score import to_json
+from hrg_env.game.meanings import meanings_of, words_of_meanings
 from hrg_env.game.rounds import IRRELEVANT, Ints
-from hrg_env.game.words import Words, words_of
+from hrg_env.game.words import Words
 from hrg_training.baselines.results import Point, SymbolMap
 
 
@@ -21,12 +22,13 @@ def symbol_maps(rounds: Rounds, messages: Ints, seed: int) -> list[SymbolMap]:
     """A map for each method with its defaults; none if the `messages` [N, L] cannot be embedded."""
     game, maps = rounds.config, []
     try:
-        entries = dictionary(rounds.concepts, messages, fixed_length=game.fixed_length)
+        meant = meanings_of(rounds)
+        entries = dictionary(meant, messages, fixed_length=game.fixed_length)
         embedded = {method: embed_symbols(game, messages, method, seed=seed) for method in METHODS}
     except InputError as error:
         warnings.warn(f"There is no map of the symbols. {error}", stacklevel=2)
         return []
-    words = words_of(game)
+    words = words_of_meanings(rounds, meant)
     for method, vectors in embedded.items():
         meanings, points = strongest_meanings(vectors, entries), []
         for row, (x, y) in enumerate(plane(vectors).round(4).tolist()):

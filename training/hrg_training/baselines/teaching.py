@@ -13,6 +13,7 @@ from hrg_env.evaluation import Language
 from hrg_env.evaluation.counting import renumber, row_ids
 from hrg_env.evaluation.rows import Rows
 from hrg_env.game.answers import check_actions
+from hrg_env.game.meanings import meanings_of
 from hrg_env.game.messages import trim
 from hrg_env.game.rounds import Ints
 
@@ -84,7 +85,7 @@ def as_reconstruction(language: Language, fixed_length: bool) -> tuple[Rounds, I
 
 def _permuted(rounds: Rounds, messages: Ints, rng: Generator) -> Ints:
     """[N, L] for each round, the message of a random round of the concept that replaces its own."""
-    concepts = row_ids(rounds.concepts + 1)
+    concepts = row_ids(meanings_of(rounds) + 1)
     sizes = np.bincount(concepts)
     in_order, starts = np.argsort(concepts, kind="stable"), sizes.cumsum() - sizes
     others = rng.permutation(len(sizes))[concepts]

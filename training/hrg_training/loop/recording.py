@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from hrg_env import Dataset, Policy
+from hrg_env.game.meanings import are_of_objects, meanings_of, unseen_meanings
 from hrg_env.game.noise import is_clean, transmit
 from hrg_env.play import speak
 from hrg_training.backends.worker import Failure
@@ -62,6 +63,8 @@ def record(
 
     config = job.folder.read_config() if job.folder else job.config()
     results["warnings"] = diagnose(job.game, config, results, metrics, messages)
+    if unseen := unseen_meanings(data.train, meanings_of(data.train)):
+        results["warnings"].append(unseen)
     return Run(
         config=config,
         data=data,
@@ -77,9 +80,10 @@ def record(
 
 def write_ending(run: Run, folder: RunFolder) -> Run:
     """Write the run's last files, and with `results.json` mark it as finished."""
-    folder.write_language(run.data.train.concepts, run.messages)
+    column = "attribute" if are_of_objects(run.data.train, run.meanings) else "meaning"
+    folder.write_language(column, run.meanings, run.messages)
     if run.heard is not None:
-        folder.write_language(run.data.train.concepts, run.heard, HEARD)
+        folder.write_language(column, run.meanings, run.heard, HEARD)
     if run._spoken:
         folder.write_spoken(run._spoken)
     folder.write_json(RESULTS, run.results)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hrg_env import Rounds
 from hrg_env.evaluation.catalogue import HEADLINE
 from hrg_env.evaluation.counting import row_ids
+from hrg_env.game.meanings import words_of_meanings
 from hrg_env.game.rounds import IRRELEVANT, Ints
 from hrg_training.display.page import Table
 from hrg_training.report.cells import accuracy_table, deaf_tables, language_tables
@@ -15,8 +15,8 @@ from hrg_training.report.players import population_tables
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.labels import title_of
 from hrg_training.runs.run import Run
-from hrg_training.runs.talking import commonest, is_about
-from hrg_training.runs.wording import message_text
+from hrg_training.runs.talking import commonest
+from hrg_training.runs.wording import Wording, message_text
 
 _LEAST_PHRASES, _MOST_PHRASES = 4, 7
 _SEARCHED = 20_000  # rounds
@@ -43,11 +43,11 @@ def closing_blocks(runs: Sequence[Run]) -> list[str | Table]:
 
 def phrase_lines(run: Run) -> list[str]:
     """A few lines of the language, such as `red circle → 3 8`."""
-    rounds, game = run.data.train, run.game
+    wording = Wording(run.game, words_of_meanings(run.data.train, run.meanings))
     lines = [
-        f"  {run._wording.text(concept)} → "
-        + message_text(commonest(game, run.messages[is_about(rounds, concept)]))
-        for concept in _related_concepts(rounds)
+        f"  {wording.text(meaning)} → "
+        + message_text(commonest(run.game, run.messages[(run.meanings == meaning).all(axis=1)]))
+        for meaning in _related_concepts(run.meanings[:_SEARCHED])
     ]
     speaker = "sender 0" if run.settings.senders > 1 else "the sender"
     return [
@@ -57,9 +57,8 @@ def phrase_lines(run: Run) -> list[str]:
     ]
 
 
-def _related_concepts(rounds: Rounds) -> Ints:
-    """[K, n] concepts of the rounds, from the most abstract. Where possible, all fit one object."""
-    concepts = rounds[:_SEARCHED].concepts
+def _related_concepts(concepts: Ints) -> Ints:
+    """[K, m] some `concepts` [N, m], from the most abstract. If possible, all fit one object."""
     concepts = concepts[np.unique(row_ids(concepts + 1), return_index=True)[1]]
     relevant = concepts != IRRELEVANT
     # The first of the most concrete concepts, and those that it is an instance of.

@@ -7,13 +7,19 @@ import numpy as np
 
 from hrg_env import InputError
 from hrg_env.evaluation import Dictionary, dictionary
-from hrg_env.game.config import has_only_items
+from hrg_env.game.meanings import words_of_meanings
 from hrg_env.game.messages import END
 from hrg_env.game.rounds import IRRELEVANT, Ints
 from hrg_env.game.shapes import shapes_of
 from hrg_training.display.page import Block, Cell, Mark, Section, Table
 from hrg_training.report.cells import whose_language
-from hrg_training.report.glossary import LEGEND, NO_DICTIONARY, dictionary_tables, language_of
+from hrg_training.report.glossary import (
+    LEGEND,
+    NO_DICTIONARY,
+    ItemLanguage,
+    dictionary_tables,
+    language_of,
+)
 from hrg_training.report.interventions import causal_tables
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.run import Run
@@ -52,20 +58,24 @@ def language_sections(conditions: list[Condition]) -> list[Section]:
 
 def _about_examples(conditions: list[Condition]) -> str:
     text = "Greedy messages for training rounds, drawn at random."
-    if not all(has_only_items(c.game) for c in conditions):
+    if not all(_is_about_items(c.runs[0]) for c in conditions):
         text += (
             " A symbol has the colour of the attribute whose value it names, if the dictionary "
             "says so."
         )
-    if not all(c.runs[0].data.train.relevance.all() for c in conditions):
+    if any(IRRELEVANT in c.runs[0].meanings for c in conditions):
         text += " _ marks an irrelevant attribute. Candidates for abstraction operators are black."
     return text + whose_language(conditions)
 
 
+def _is_about_items(run: Run) -> bool:
+    return isinstance(language_of(run), ItemLanguage)
+
+
 def _dictionary(run: Run) -> Dictionary:
-    if has_only_items(run.game):
+    if _is_about_items(run):
         raise InputError(NO_DICTIONARY)
-    return dictionary(run.data.train.concepts, run.messages, fixed_length=run.game.fixed_length)
+    return dictionary(run.meanings, run.messages, fixed_length=run.game.fixed_length)
 
 
 def _glossary(run: Run, found: Dictionary) -> list[Block]:
@@ -77,8 +87,8 @@ def _glossary(run: Run, found: Dictionary) -> list[Block]:
 
 def _examples(run: Run, found: Dictionary) -> list[Table]:
     rounds, rng = run.data.train, np.random.default_rng(0)
-    concepts, objects, levels = rounds.concepts, rounds.objects, rounds.levels
-    words = run._wording.values
+    concepts, objects, levels = run.meanings, rounds.objects, rounds.levels
+    words = words_of_meanings(rounds, concepts).values
 
     def table(title: str, values: Ints, rows: Ints, caption: str) -> Table:
         """Rounds that would look alike are shown once, and counted."""
@@ -95,7 +105,10 @@ def _examples(run: Run, found: Dictionary) -> list[Table]:
         return drawn[np.lexsort(order[drawn].T[::-1])]
 
     abstract = np.flatnonzero(levels == levels.min())
-    if has_only_items(run.game):
+    if not np.array_equal(concepts, rounds.concepts):  # the game has meanings of its own
+        rows = some(np.arange(len(rounds)), concepts)
+        return [table("Meaning", concepts, rows, "Meanings and their messages.")]
+    if _is_about_items(run):
         return [table("Item", concepts, some(abstract, concepts), "Items, by their rows from 0.")]
     if rounds.relevance.all():
         return [table("Object", concepts, some(abstract, concepts), "Objects and their messages.")]

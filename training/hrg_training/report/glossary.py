@@ -12,6 +12,7 @@ from hrg_env.evaluation import Analysis, Dictionary, Language, analyze
 from hrg_env.evaluation.items import ItemDistance
 from hrg_env.evaluation.meanings import Meaning
 from hrg_env.game.features import Features
+from hrg_env.game.meanings import are_of_objects, words_of_meanings
 from hrg_env.game.rounds import IRRELEVANT
 from hrg_env.game.words import words_of
 from hrg_training.display.page import Table
@@ -46,16 +47,16 @@ def analysis_of(language: Language, **options: Any) -> Analysis:
 
 
 def language_of(run: Run) -> Language:
-    """A run's greedy language, in the words of its world."""
-    game, words = run.game, words_of(run.game)
+    """A run's greedy language, in the words of its meanings."""
+    game, words = run.game, words_of_meanings(run.data.train, run.meanings)
     language = Language(
-        concepts=run.data.train.concepts,
+        concepts=run.meanings,
         messages=run.messages,
         attributes=words.attributes,
         values=tuple(dict(enumerate(values)) for values in words.values),
         symbols={i: str(i) for i in range(0 if game.fixed_length else 1, game.num_symbols)},
     )
-    features = bare_features(game)
+    features = bare_features(game) if are_of_objects(run.data.train, run.meanings) else None
     return ItemLanguage(**vars(language), features=features) if features else language
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from hrg_env import GameConfig, InputError
 from hrg_env.evaluation.catalogue import SCORES
 from hrg_env.game.protocol import game_of
+from hrg_env.game.rounds import IRRELEVANT
 from hrg_training.display.grouping import grouped
 from hrg_training.display.numbers import Spread
 from hrg_training.runs.labels import title_of, variables_text
@@ -76,8 +77,8 @@ class Condition:
 
     @property
     def has_levels(self) -> bool:
-        """Whether the training rounds, on which a language is scored, have more than one level."""
-        levels = self.runs[0].data.train.levels
+        """Whether the meanings that a language is scored against have more than one level."""
+        levels = (self.runs[0].meanings != IRRELEVANT).sum(axis=1)
         return bool(levels.min() < levels.max())
 
     def label_without(self, *settings: str) -> str:

@@ -211,14 +211,24 @@ class RunFolder:
         with _reading(self.path / CHECKPOINT) as path, safe_open(path, "np") as file:
             return int(file.get_tensor("epoch"))
 
-    def write_language(self, concepts: Ints, messages: Ints, name: str = LANGUAGE) -> None:
-        header = [f"attribute_{i + 1}" for i in range(concepts.shape[1])]
-        values = np.where(concepts == IRRELEVANT, "_", concepts.astype(str)).tolist()
+    def write_language(
+        self, column: str, meanings: Ints, messages: Ints, name: str = LANGUAGE
+    ) -> None:
+        """A row for each round. The columns of `meanings` [N, m] are `column`_1, and so on."""
+        header = [f"{column}_{i + 1}" for i in range(meanings.shape[1])]
+        values = np.where(meanings == IRRELEVANT, "_", meanings.astype(str)).tolist()
         said = (" ".join(map(str, message)) for message in messages.tolist())
         rows = (
             ",".join([*concept, message]) for concept, message in zip(values, said, strict=True)
         )
         self.write(name, "\n".join([",".join([*header, "message"]), *rows, ""]).encode())
+
+    def read_meanings(self) -> Ints:
+        """[N, m] the meanings in `language.csv`."""
+        with _reading(self.path / LANGUAGE) as path:
+            rows = path.read_text("utf-8").replace("_", str(IRRELEVANT)).splitlines()[1:]
+            cells = [row.rpartition(",")[0] for row in rows]
+            return np.loadtxt(cells, np.int32, delimiter=",", ndmin=2)
 
     def read_messages(self, rounds: Rounds, name: str = LANGUAGE) -> Ints:
         with _reading(self.path / name) as path:

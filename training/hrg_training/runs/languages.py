@@ -12,15 +12,22 @@ from hrg_env.evaluation.counting import row_ids
 from hrg_env.evaluation.items import NO_ATTRIBUTES, ItemDistance
 from hrg_env.game.config import GameConfig, features_of, has_only_items
 from hrg_env.game.features import Features
+from hrg_env.game.meanings import are_of_objects, meanings_of
 from hrg_env.game.rounds import Ints
 
 
-def language_block(rounds: Rounds, messages: Ints, *, as_paper: bool = False) -> dict[str, Any]:
-    """A language block of `results.json`, for the training `rounds` and their messages [N, L]."""
+def language_block(
+    rounds: Rounds, messages: Ints, *, as_paper: bool = False, meanings: Ints | None = None
+) -> dict[str, Any]:
+    """A language block of `results.json`, for the training `rounds` and their messages [N, L].
+
+    The game is asked for the `meanings` [N, m], unless a stored run gives its own.
+    """
     convention: Any = "paper" if as_paper else "default"
-    features = bare_features(rounds.config)
+    meanings = meanings_of(rounds) if meanings is None else meanings
+    features = bare_features(rounds.config) if are_of_objects(rounds, meanings) else None
     analysis = analyze(
-        rounds.concepts,
+        meanings,
         messages,
         convention,
         vocab_size=rounds.config.num_symbols,
@@ -75,7 +82,7 @@ def correct_item_scores(
     messages are not stored, so their wrong scores become undefined.
     """
     language = results["language"]
-    if not has_only_items(rounds.config) or language["undefined"].get("posdis") == NO_ATTRIBUTES:
+    if "concept_distance" not in language or language["undefined"].get("posdis") == NO_ATTRIBUTES:
         return
     members = results.get("population", {}).get("languages", [])
     for block in filter(None, [language, results["language_paper"], *members]):
@@ -88,4 +95,4 @@ def correct_item_scores(
         if "topsim_distinct" in line and results["language_paper"]:  # not a user's own history
             line.update({name: None for name in ("topsim", "chance_topsim") if name in line})
     with suppress(InputError):  # a stored run opens without its features
-        results["language"] = language_block(rounds, messages)
+        results["language"] = language_block(rounds, messages, meanings=rounds.concepts)

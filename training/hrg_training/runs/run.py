@@ -17,7 +17,8 @@ import numpy as np
 from hrg_env import Dataset, GameConfig, InputError, Policy
 from hrg_env.errors import check_integer
 from hrg_env.evaluation.catalogue import SCORES
-from hrg_env.game.protocol import game_of
+from hrg_env.game.meanings import meanings_of, unseen_meanings
+from hrg_env.game.protocol import game_of, is_built_in
 from hrg_env.game.rounds import Ints, split_id
 from hrg_env.game.shapes import Role, shapes_of
 from hrg_env.games import Game
@@ -68,6 +69,7 @@ class Run:
     _own: Mapping[str, Any] = field(default_factory=dict)  # the user's networks and policies
     _weights: Mapping[str, Tensor] | None = None  # read from the folder if there is one
     _spoken: Mapping[str, Ints] = field(default_factory=dict)  # see `RunFolder.read_spoken`
+    _stored_meanings: Ints | None = None  # of a user's game, whose code may be gone or changed
 
     @property
     def game(self) -> GameConfig:
@@ -76,6 +78,13 @@ class Run:
     @cached_property
     def settings(self) -> TrainConfig:
         return TrainConfig(**self.config["training"])
+
+    @cached_property
+    def meanings(self) -> Ints:
+        """[N, m] what `messages` are scored against: the concepts, unless the game has its own."""
+        if self._stored_meanings is None:
+            return meanings_of(self.data.train)
+        return self._stored_meanings
 
     @property
     def seed(self) -> int:
@@ -119,16 +128,23 @@ class Run:
         stored: dict[str, Any] = self.results["language"]
         if {*SCORES, "chance"} <= set(stored):
             return stored
-        fresh = language_block(self.data.train, self.messages)
+        fresh = language_block(self.data.train, self.messages, meanings=self.meanings)
         by_score = ("by_level", "chance", "chance_by_level")
         return {**fresh, **stored, **{key: fresh[key] | stored.get(key, {}) for key in by_score}}
 
+    @property
+    def _languages(self) -> list[dict[str, Any]]:
+        """The language block of each sender."""
+        return list(self.results.get("population", {}).get("languages", [self._language]))
+
     @cached_property
     def _warnings(self) -> list[str]:
-        """`results["warnings"]`, also for a run that was stored before there were any."""
-        if "warnings" in self.results:
-            return list(self.results["warnings"])
-        return diagnose(self.game, self.config, self.results, self.metrics, self.messages)
+        """`results["warnings"]`, also for a run that was stored before it could be given them."""
+        found = self.results.get("warnings")
+        if found is None:
+            found = diagnose(self.game, self.config, self.results, self.metrics, self.messages)
+        unseen = unseen_meanings(self.data.train, self.meanings)
+        return [*found, unseen] if unseen and unseen not in found else list(found)
 
     @cached_property
     def sender(self) -> nn.Module:
@@ -295,6 +311,7 @@ def load_run(
         results=results,
         folder=files.path,
         _spoken=files.read_spoken(data),
+        _stored_meanings=None if is_built_in(game_of(played)) else files.read_meanings(),
         _own={name: part for name, part in own.items() if part is not None},
     )
 

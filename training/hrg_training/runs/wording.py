@@ -10,7 +10,7 @@ import numpy as np
 from hrg_env import GameConfig, InputError
 from hrg_env.errors import check_integer
 from hrg_env.game.rounds import IRRELEVANT, Ints
-from hrg_env.game.words import words_of
+from hrg_env.game.words import Words, words_of
 
 Concept = str | Iterable[Any] | Mapping[str, Any]
 """Words, as in `"red circle"`; a dict, as in `{"colour": "red"}`; or a list of numbers."""
@@ -20,10 +20,10 @@ _MOST_LISTED = 30
 
 
 class Wording:
-    """The words of one world."""
+    """The words of one world, or the `words` of a game's own meanings."""
 
-    def __init__(self, game: GameConfig) -> None:
-        self.attributes, self.values = words_of(game)
+    def __init__(self, game: GameConfig, words: Words | None = None) -> None:
+        self.attributes, self.values = words or words_of(game)
 
     @cached_property
     def _meanings(self) -> dict[str, list[tuple[int, int]]]:

@@ -143,6 +143,9 @@ class StoredGame(Game):
     def solution(self, rounds: Rounds) -> NoReturn:
         self._refuse()
 
+    def meanings(self, rounds: Rounds) -> NoReturn:
+        self._refuse()
+
     def _refuse(self) -> NoReturn:
         raise InputError(
             f"The game is your own {self.description}, whose rules the files do not hold: hand it "
