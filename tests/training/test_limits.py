@@ -117,9 +117,7 @@ def test_no_more_workers_start_than_the_memory_holds(monkeypatch):
     assert launch.with_workers(Backend(workers=9), job).workers == 9
 
 
-def test_auto_leaves_the_gpu_to_runs_that_are_not_small(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-
+def test_auto_leaves_the_gpu_to_runs_that_are_not_small(pretend_gpu):
     def device(settings, given="auto", **options):
         [job] = plan({}, settings, [0], None, device=given, **options)
         return launch.device_for(job.device, Backend())
