@@ -122,6 +122,17 @@ def test_the_run_warns_once_and_so_does_one_stored_without_the_warning(tmp_path)
     assert load_run(tmp_path)._warnings == [warning]
 
 
+def test_faulty_meanings_are_refused_before_training():
+    class Flat(Cards):
+        def meanings(self, rounds):
+            return rounds.cards[:, 0]
+
+    epochs = []
+    with pytest.raises(InputError, match="The meanings of Flat must have shape"):
+        train(GameConfig(game=Flat()), steps=2, progress=False, callback=epochs.append)
+    assert epochs == []
+
+
 def test_a_stored_game_does_not_pass_the_concepts_off_as_its_meanings(tmp_path):
     perfect_run(NamedCards(), tmp_path)
     with pytest.raises(InputError, match="hand it in again"):

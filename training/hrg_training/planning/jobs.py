@@ -12,6 +12,7 @@ from typing import Any
 
 from hrg_env import Dataset, GameConfig, InputError, Rounds, make_dataset
 from hrg_env.errors import check_integer
+from hrg_env.game.meanings import meanings_of
 from hrg_training.planning.limits import is_small
 from hrg_training.planning.resuming import check_free, check_own, check_settings
 from hrg_training.runs.folder import (
@@ -115,7 +116,9 @@ class Job:
         if self.folder and self.folder.has(ROUNDS):
             return self.folder.read_data(self.game, self.config())
         given = self.own.get("data") or self.drawn
-        return given or make_dataset(self.game, self.settings.holdout, self.data_seed)
+        data = given or make_dataset(self.game, self.settings.holdout, self.data_seed)
+        meanings_of(data.train)  # a fault in them must show before the training, not after it
+        return data
 
     def config(self) -> dict[str, Any]:
         """The content of `config.json`."""
