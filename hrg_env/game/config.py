@@ -29,6 +29,7 @@ _RANGES = {
     "samples_per_level": (1, None),
 }
 _MAX_VALUES = 10_000
+_MANY_ATTRIBUTES = 10
 _SWITCHES = ("fixed_length", "context", "sampled_context", "pixels")
 _SYMBOLS_FOR_ITEMS, _POSITIONS_FOR_ITEMS = 16, 6  # items have no attributes to size a channel by
 
@@ -194,6 +195,7 @@ class GameConfig:
                     "each row of the table needs its row of features."
                 )
             counts = tuple(map(len, self.objects.values))
+            check_integer("A table's number of attributes", len(counts), *_RANGES["attributes"])
         given = self.attributes, tuple(np.ravel(self.values).tolist())
         if given not in ((GameConfig.attributes, (GameConfig.values,)), (len(counts), counts)):
             raise InputError(
@@ -331,6 +333,17 @@ def checked_levels(levels: object, attributes: int) -> tuple[int, ...]:
 def levels_of(config: GameConfig) -> Sequence[int]:
     """The levels that are drawn."""
     return config.levels or range(1, config.attributes + 1)
+
+
+def advice_for_many_attributes(config: GameConfig) -> str:
+    """A sentence for a refusal whose likely cause is a default that grows with the attributes."""
+    n = config.attributes
+    if n < _MANY_ATTRIBUTES or (config.levels and config.max_length):
+        return ""
+    return (
+        f" By default, {n} attributes give {n} levels and messages of {n} symbols. Choose fewer "
+        f"with --levels and --max-length, as in --levels {n} --max-length 4 for whole objects."
+    )
 
 
 def check_applies(config: GameConfig, given: Iterable[str]) -> None:

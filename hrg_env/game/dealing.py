@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from hrg_env.errors import InputError, check_integer
-from hrg_env.game.config import GameConfig, check_config, levels_of
+from hrg_env.game.config import GameConfig, advice_for_many_attributes, check_config, levels_of
 from hrg_env.game.drawing import below, subsets
 from hrg_env.game.object_sets import Allowed
 from hrg_env.game.protocol import game_of, is_built_in
@@ -41,8 +41,9 @@ def check_data_size(config: GameConfig, size: int) -> None:
         raise InputError(
             f"A data set of {config.world} would pass the limit of {MAX_BYTES / 1e9:.0f} GB "
             f"({most_rounds(config):,} such rounds): lower "
-            f"{' or '.join(['samples_per_level', *sizes])}, choose fewer levels (--levels), "
+            f"{' or '.join(['samples_per_level', *sizes])}, choose fewer levels, "
             "or let hrg_env.env() or hrg_env.deal() draw fresh rounds without listing the world."
+            + advice_for_many_attributes(config)
         )
 
 

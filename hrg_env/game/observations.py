@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar, get_args
 import numpy as np
 
 from hrg_env.errors import InputError, check_choice
-from hrg_env.game.config import GameConfig
+from hrg_env.game.config import GameConfig, advice_for_many_attributes
 from hrg_env.game.forms import mark
 from hrg_env.game.items import items_of
 from hrg_env.game.messages import spoken
@@ -54,6 +54,7 @@ def _lay_out(config: GameConfig, view: View) -> Layout:
         raise InputError(
             f"The {view}'s observation in {config.world} would have {start:,} entries, past the "
             f"limit of {MAX_WIDTH:,}: lower values, distractors, vocab_size or max_length."
+            + advice_for_many_attributes(config)
         )
     return parts
 

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from hrg_env.errors import InputError
-from hrg_env.game.config import GameConfig
+from hrg_env.game.config import GameConfig, advice_for_many_attributes
 from hrg_env.game.dealing import check_data_size
 from hrg_env.game.pools import pick_among
 from hrg_env.game.rounds import IRRELEVANT, Bools, Ints, Rounds
@@ -73,8 +73,9 @@ def _all_concepts(config: GameConfig, levels: tuple[int, ...]) -> tuple[Ints, Bo
     sets = sum(math.comb(config.attributes, level) for level in levels)
     if sets * count_listed(config) > _MAX_COMPARISONS:
         raise InputError(
-            f"{config.world} has too many concepts to list in a data set: choose fewer levels "
-            "(--levels), or let hrg_env.env() or hrg_env.deal() draw fresh rounds."
+            f"{config.world} has too many concepts to list in a data set: choose fewer levels, or "
+            "let hrg_env.env() or hrg_env.deal() draw fresh rounds."
+            + advice_for_many_attributes(config)
         )
     world, instances, relevance = all_objects(config), [], []
     for level in levels:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from hrg_env import GameConfig, InputError
-from hrg_env.game.config import levels_of
+from hrg_env.game.config import advice_for_many_attributes, levels_of
 from hrg_env.game.dealing import most_rounds
 from hrg_env.game.items import look_of
 from hrg_env.game.shapes import Role, shapes_of
@@ -113,14 +113,14 @@ def check_limits(jobs: Iterable[Sized], backend: Backend, *, resume: bool) -> No
             raise InputError(
                 f"{run} would have {weights / 1e6:,.0f} million weights, and the limit is "
                 f"{MAX_WEIGHTS / 1e6:.0f} million: lower hidden_size, vocab_size, max_length, "
-                "senders or receivers."
+                f"senders or receivers.{advice_for_many_attributes(job.game)}"
             )
         needed = memory_of(job)
         for name, most in allowed.items():
             if needed > most:
                 raise InputError(
                     f"{run} would need about {needed / 1e9:,.1f} GB of memory, and {name} "
-                    f"{most / 1e9:,.1f} GB: {_SMALLER}."
+                    f"{most / 1e9:,.1f} GB: {_SMALLER}.{advice_for_many_attributes(job.game)}"
                 )
 
 

@@ -16,6 +16,7 @@ from hrg_training.settings.fast import FOR_IMAGES, FOR_VECTORS, fast_values, is_
 
 _MOST_VALUES = 50  # features without a table have a value for each item, and share their words
 _MANY_CONCEPTS = 1_000
+_RATE_TIMES_ATTRIBUTES = 0.4  # at most; it lowers the quick rate from 21 attributes on
 _MEANT = {"lr": "learning_rate", "loss": "objective"}
 
 # Settings that have an effect only where another has one of these values.
@@ -76,6 +77,9 @@ def _for_game(game: GameConfig, settings: TrainConfig) -> dict[str, Any]:
             values.pop("learning_rate", None)
         if (look := look_of(game)) and is_quick(vars(settings)):
             values |= FOR_VECTORS if len(look) == 1 else FOR_IMAGES
+        if not look:  # each attribute is an input, and too large a step kills the hidden units
+            rate = values.get("learning_rate", settings.learning_rate)
+            values["learning_rate"] = min(rate, _RATE_TIMES_ATTRIBUTES / game.attributes)
         values["steps"] = round(_budget(game, settings) * values.pop("budget_factor", 1))
         if not shapes_of(game).sender_sees_concept:  # there is no relevance to gate by
             values["attention"] = "none"
