@@ -1,6 +1,5 @@
 """Playing any two policies on any rounds."""
 
-import math
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from hrg_env.errors import InputError, check_integer
 from hrg_env.game.answers import check_actions, check_answers
 from hrg_env.game.channel import Channel
 from hrg_env.game.config import GameConfig
+from hrg_env.game.gap import gap_interval, units_of
 from hrg_env.game.messages import trim
 from hrg_env.game.noise import is_clean, transmit
 from hrg_env.game.observations import observe, width
@@ -85,17 +85,12 @@ class Played:
 
     @property
     def gap_interval(self) -> tuple[float, float]:
-        """The 95% interval, over the rounds, of the accuracy minus the shuffled accuracy.
+        """The 95% interval of the accuracy minus the shuffled accuracy.
 
-        It is the paired interval of Agresti and Min (2005), which adds half a round to each of the
-        four ways in which the two passes can end, and so holds for few rounds too.
+        Its sample is the distinct concepts or the distinct objects, whichever says less. So it
+        holds whatever was held out, and copying the rounds does not narrow it.
         """
-        gains = self.rewards - self.shuffled_rewards
-        size = len(gains) + 2
-        centre = gains.sum() / size
-        variance = (np.square(gains).sum() + 1) / size - centre**2
-        margin = 1.96 * math.sqrt(variance / size)
-        return max(-1.0, float(centre - margin)), min(1.0, float(centre + margin))
+        return gap_interval(self.rewards - self.shuffled_rewards, units_of(self.rounds))
 
     @property
     def accuracy_by_level(self) -> dict[int, float]:

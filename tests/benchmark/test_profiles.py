@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -19,8 +20,9 @@ from hrg_training.benchmark.results import load_results
 from hrg_training.benchmark.statistics import mean_over_tasks
 from hrg_training.benchmark.suite import load_suite, rounds_of
 
-GAME = {"attributes": 2, "values": 4, "distractors": 3}
+GAME = {"attributes": 3, "values": 4, "distractors": 3, "samples_per_level": 2}
 PLAIN = {"name": "Plain", "game": GAME, "budget": 160}
+WHOLE = {**PLAIN, "game": {"levels": [3]}}
 STRANGERS = {**PLAIN, "name": "Strangers", "pairs": [[0, 0], [0, 1], [1, 1]]}
 REWARD = {**PLAIN, "name": "Reward", "reward_only": True}
 
@@ -53,7 +55,7 @@ def rewarded(task, seed):
 def test_the_scaled_score_by_hand():
     def score(test, shuffled, least_gap=0.1):
         scores = {"test_accuracy": test, "shuffled_accuracy": shuffled, "least_gap": least_gap}
-        return scaled_score(scores, floor=0.2)
+        return scaled_score(scores, floor=0.2, gate="least_gap")
 
     assert score(1.0, 0.1) == 1
     assert score(0.6, 0.1) == pytest.approx(0.5)
@@ -85,6 +87,42 @@ def test_a_pair_whose_accuracy_survives_shuffling_is_at_the_floor(jobs):
     assert [fit["test_accuracy"] for fit in cheat["fits"] + honest["fits"]] == [1] * 4
     assert cheat["score"] == 0
     assert honest["score"] > 0.97
+
+
+@algorithm(given="labels")
+def lucky(task, seed):
+    """Of the test's concepts, the sender can name one. For the others it says nothing."""
+    sender, receiver = scripted_pair(task.config)
+    known = sender.messages(rounds_of(load_suite(suite_of(WHOLE)).tasks[0]).test.concepts[:1])[0]
+
+    def speak(observations, rng):
+        objects = split_observation(task.config, observations)["object"].reshape(-1, 3, 4).argmax(2)
+        return sender(observations, rng) * (sender.messages(objects) == known).all(axis=1)
+
+    return speak, receiver
+
+
+def test_one_lucky_object_scores_only_in_a_released_suite(jobs):
+    test = rounds_of(load_suite(suite_of(WHOLE)).tasks[0]).test
+    played = evaluate(*lucky(Task(test, 1, 0), 0), test, seed=0)
+    gains = played.rewards - played.shuffled_rewards
+    for name in ("tiny", "frontier"):
+        summary, rows = rows_of([lucky], suite_of(WHOLE, seeds=(0,)) | {"name": name})
+        (fit,) = rows["lucky"]["tasks"]["Plain"]["fits"]
+        assert fit["gap_low"] == played.gap_interval[0] < 0
+        assert fit["least_gap"] == pytest.approx(gains.mean() - 1.96 * stats.sem(gains), abs=2e-4)
+        assert (fit["score"] > 0) == (name == "frontier")
+        assert ("On Plain, a gain counts as 0" in str(summary)) == (name == "tiny")
+
+
+def test_results_from_before_gap_low_keep_their_gate_for_all_algorithms(jobs, tmp_path):
+    suite, file = suite_of(WHOLE, seeds=(0,)), tmp_path / "results.jsonl"
+    rows_of([fluent], suite, out=tmp_path)
+    file.write_text(re.sub(r'"gap_low": [^,]+, ', "", file.read_text("utf-8")), "utf-8")
+    summary, rows = rows_of([fluent, lucky], suite, out=tmp_path)
+    assert [job.algorithm.name for job in jobs] == ["fluent", "lucky"]
+    assert summary.to_dict()["gate"] == "least_gap"
+    assert rows["lucky"]["tasks"]["Plain"]["score"] > 0
 
 
 def test_the_floor_is_what_needs_no_message(jobs):
@@ -259,8 +297,8 @@ def test_a_damaged_fit_is_refused(jobs, tmp_path, damage):
         (suite_of({**PLAIN, "pairs": [[0, 0], [0, 1]]}), "who never meet"),
         (suite_of({**PLAIN, "pairs": [0, 1]}), "pairs must list"),
         (suite_of({**PLAIN, "pairs": [[0, 0], [2, 1]]}), "A sender in pairs"),
-        (suite_of({**PLAIN, "train_levels": [3]}), "at most 2"),
-        (suite_of({**PLAIN, "train_levels": [1, 2]}), "leaves no test rounds"),
+        (suite_of({**PLAIN, "train_levels": [4]}), "at most 3"),
+        (suite_of({**PLAIN, "train_levels": [1, 2, 3]}), "leaves no test rounds"),
         (suite_of({**PLAIN, "reward_only": "yes"}), "reward_only"),
         (suite_of(REWARD), "fluent may enter none"),
     ],

@@ -1,5 +1,6 @@
 """A run says when its scores are not what they seem."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +9,9 @@ import torch
 from torch import nn
 
 from hrg_agents import categorical, gumbel_noise, play
-from hrg_env import GameConfig, Played, deal
-from hrg_env.policies import DeafReceiver, RandomSender, ScriptedSender
-from hrg_training import TrainConfig, load_run
+from hrg_env import GameConfig, make_dataset
+from hrg_env.policies import DeafReceiver, RandomSender, ScriptedSender, scripted_pair
+from hrg_training import TrainConfig, assess, load_run
 from hrg_training.cli import main
 from hrg_training.runs.diagnosis import diagnose
 
@@ -57,16 +58,18 @@ def test_a_receiver_that_needs_no_message(train):
     assert "try distractor_sampling='symmetric'" in run.results["warnings"][0]
 
 
-def test_the_gaps_interval_covers_the_true_gap():
-    rng, rounds = np.random.default_rng(0), deal(GAME, 40, np.random.default_rng(0))
+def assessed(game, holdout):
+    return assess(*scripted_pair(game), make_dataset(game, holdout)).results
 
-    def covers(accuracy, shuffled):
-        answers = (np.where(rng.random(40) < p, rounds.targets, -1) for p in (accuracy, shuffled))
-        low, high = Played(rounds, None, *answers).gap_interval
-        return low <= accuracy - shuffled <= high
 
-    for pair in [(0.1, 0.1), (0.6, 0.3), (0.99, 0.05)]:
-        assert 0.93 < np.mean([covers(*pair) for _ in range(1000)]) < 0.995
+def test_a_tiny_world_can_show_a_language_but_not_that_it_carries_over():
+    game = GameConfig(game="reconstruction", attributes=1, values=3, samples_per_level=200)
+    results = assessed(game, None)
+    assert results["gap_interval"]["validation"][0] < 0
+    assert results["warnings"] == []
+    (warning,) = assessed(replace(game, values=10), "objects")["warnings"]
+    assert warning.startswith("Communication is not shown: accuracy on the test rounds (1.000)")
+    assert warning.endswith("(rounds: 400, concepts: 2, objects: 2).")
 
 
 class Peeking(nn.Module):

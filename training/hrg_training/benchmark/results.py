@@ -205,7 +205,7 @@ def _check_scores(scores: Scores, key: Key, entry: Entry, suite: Suite) -> None:
     elif suite.scaled and entry.given == REFERENCE:
         names = ("test_accuracy", "shuffled_accuracy")
     elif suite.scaled:
-        names = FIGURES
+        names = tuple(name for name in FIGURES if name != "gap_low" or name in scores)  # newer
         if not all(math.isfinite(rounds + accuracy) for rounds, accuracy in scores["curve"]):
             raise InputError("A curve must hold finite numbers.")
     for name in names:

@@ -8,13 +8,14 @@ import numpy as np
 
 from hrg_env import GameConfig, InputError, Played, Policy, Rounds, evaluate
 from hrg_env.evaluation.catalogue import BENCHMARKED
+from hrg_env.game.gap import interval_over_rounds
 from hrg_env.play import speak
 from hrg_env.policies import DeafReceiver, RandomSender
 from hrg_training.algorithms.tasks import Task, count_players
 from hrg_training.benchmark.codebook import codebook_pair
 from hrg_training.benchmark.suite import TaskSpec, rounds_of
 
-TEAM_SCORES = ("test_accuracy", "shuffled_accuracy", "least_gap", "validation_accuracy")
+TEAM_SCORES = ("test_accuracy", "shuffled_accuracy", "least_gap", "gap_low", "validation_accuracy")
 # The numbers that a scaled suite stores for each final fit.
 FIGURES = (*TEAM_SCORES, *BENCHMARKED, "rounds_played", "seconds", "cpu_seconds")
 
@@ -62,10 +63,19 @@ def as_team(name: str, returned: object, task: TaskSpec) -> Team:
 
 
 def score_team(team: Team, task: TaskSpec, seed: int) -> dict[str, Any]:
-    """`least_gap` is the lower end of the 95% interval of test minus shuffled accuracy."""
+    """The `TEAM_SCORES`, each a mean over the scored pairs, and sender 0's language scores.
+
+    `gap_low` is the lower end of the test's `gap_interval`. `least_gap` is that of an interval over
+    the rounds, which is too narrow, and is kept for the results that were first scored by it.
+    """
+
+    def on_test(played: Played) -> tuple[float, ...]:
+        least_gap, _ = interval_over_rounds(played.rewards - played.shuffled_rewards)
+        return played.accuracy, played.shuffled_accuracy, least_gap, played.gap_interval[0]
+
     rounds = rounds_of(task)
     test = team.play(task, rounds.test, seed)
-    means = np.mean([(p.accuracy, p.shuffled_accuracy, p.gap_interval[0]) for p in test], axis=0)
+    means = np.mean([on_test(played) for played in test], axis=0)
     figures = [*means.tolist(), team.accuracy(task, rounds.validation, seed)]
     language = language_of(team.senders[0], rounds.train[:_LANGUAGE_ROUNDS], seed)
     return dict(zip(TEAM_SCORES, figures, strict=True)) | language

@@ -10,6 +10,7 @@ from hrg_training.display.numbers import show, spread
 from hrg_training.display.page import Table
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.labels import measure_name, split_name
+from hrg_training.runs.scores import stored_gap_interval
 
 ACCURACY = "Greedy accuracy, and the same with the messages shuffled among the rounds."
 _LANGUAGE = (
@@ -35,8 +36,12 @@ def accuracy_table(condition: Condition) -> Table:
             rows.append([f"↳ {measure_name(measure).lower()}", *cells, "", ""])
         if clean := result_cell(condition, "clean_accuracy", split):
             rows.append(["↳ without noise", clean, "", "", ""])
-    caption = f"{ACCURACY} Only the gap between them is communication. Its 95% interval is over"
-    caption += " the rounds, and spans all runs'." if len(condition.runs) > 1 else " the rounds."
+    caption = f"{ACCURACY} Only the gap between them is communication."
+    if not _gap(condition, "train"):
+        caption += " Its interval is left out, since an earlier release stored none that holds."
+    else:
+        caption += " Its 95% interval is over the distinct concepts or objects"
+        caption += ", and spans all runs'." if len(condition.runs) > 1 else "."
     return table(["Rounds", "Accuracy", "Shuffled", "Gap", "Published"], rows, caption)
 
 
@@ -141,8 +146,9 @@ def table(header: list[str], rows: list[list[str]], caption: str) -> Table:
 
 
 def _gap(condition: Condition, split: str) -> str:
-    intervals = condition.results("gap_interval", split)
-    if None in intervals:  # older runs have none
+    stored = (stored_gap_interval(run.results, split) for run in condition.runs)
+    intervals = [interval for interval in stored if interval]
+    if len(intervals) < len(condition.runs):
         return ""
     lows, highs = zip(*intervals, strict=True)
     return f"{min(lows):z.2f} to {max(highs):z.2f}"

@@ -14,6 +14,7 @@ from hrg_env.game.noise import is_clean
 from hrg_env.game.players import checked_pairs
 from hrg_env.game.protocol import game_of
 from hrg_env.game.rounds import Ints
+from hrg_training.runs.scores import stored_gap_interval
 
 _NEARLY_ALL = 0.99  # of the rounds
 _FAR_APART = 0.15  # in accuracy
@@ -60,8 +61,12 @@ def _no_gain(game: GameConfig, config: Mapping[str, Any], results: Mapping[str, 
     accuracy, shuffled = results["accuracy"], results["shuffled_accuracy"]
     for split in [split for split in accuracy if split != "train"]:
         gap = accuracy[split] - shuffled[split]
-        low, high = results.get("gap_interval", {}).get(split, (gap, gap))  # older runs have none
+        low, high = stored_gap_interval(results, split) or (gap, gap)
         if low > 0:
+            continue
+        sample = results.get("gap_sample", {}).get(split)
+        # Validation is about these very concepts, however few they are, so each round is evidence.
+        if split == "validation" and sample and gap > _beyond_luck(sample["rounds"]):
             continue
         verdict = "is not surely better" if gap > _FAR_APART else "is no better"
         finding = (
@@ -71,11 +76,17 @@ def _no_gain(game: GameConfig, config: Mapping[str, Any], results: Mapping[str, 
         if low < high:
             finding += f", as the gap's 95% interval runs from {low:+.3f} to {high:+.3f}"
         if gap > _FAR_APART:
-            return f"Communication is not shown: {finding}. There are too few such rounds to tell."
+            counts = ", ".join(f"{kind}: {number:,}" for kind, number in sample.items())
+            return f"Communication is not shown: {finding}. The sample is too small ({counts})."
         if split != "validation":
             return f"The language does not carry over: {finding}."
         return f"Communication failed: {finding}. {_cause(game, config, results)}"
     return None
+
+
+def _beyond_luck(rounds: int) -> float:
+    """A difference of two accuracies in so many rounds that is large, and three standard errors."""
+    return max(_FAR_APART, 2 / math.sqrt(rounds))
 
 
 def _pairs_left_out(config: Mapping[str, Any], results: Mapping[str, Any]) -> str | None:
@@ -154,9 +165,8 @@ def _unlike_training(
         f"The last epoch of training had an accuracy of {logged:.3f}, but the pair scores "
         f"{played:.3f} in play on the same rounds, and all scores are of that play."
     )
-    far = _FAR_APART
-    if not is_clean(game):  # in few rounds, the channel's luck alone can set the two far apart
-        far = max(far, 2 / math.sqrt(rounds))  # about three standard errors of their difference
+    # In few rounds, a noisy channel's luck alone can set the two far apart.
+    far = _FAR_APART if is_clean(game) else _beyond_luck(rounds)
     if logged - played > far:
         return (
             f"{finding} The usual causes are a receiver that peeks at later symbols, an objective "

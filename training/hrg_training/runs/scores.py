@@ -7,7 +7,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from hrg_env import GameConfig, Played, Policy
+from hrg_env import GameConfig, Played, Policy, Rounds
+from hrg_env.game.gap import units_of
 from hrg_env.game.observations import split_batch
 from hrg_env.game.protocol import Seen, game_of
 from hrg_env.game.rounds import Bools, Floats, Ints
@@ -29,6 +30,7 @@ def accuracy_blocks(played: Mapping[str, Played], messages: Ints) -> dict[str, A
         "accuracy": {split: p.accuracy for split, p in played.items()},
         "shuffled_accuracy": {split: p.shuffled_accuracy for split, p in played.items()},
         "gap_interval": {split: list(p.gap_interval) for split, p in played.items()},
+        "gap_sample": {split: _sample(p.rounds) for split, p in played.items()},
         "accuracy_by_level": {
             split: list(map(p.accuracy_by_level.get, levels)) for split, p in played.items()
         },
@@ -45,6 +47,20 @@ def accuracy_blocks(played: Mapping[str, Played], messages: Ints) -> dict[str, A
         "measures": _measures(played),
     }
     return blocks | {name: block for name, block in of_some_games.items() if block}
+
+
+def stored_gap_interval(results: Mapping[str, Any], split: str) -> list[float] | None:
+    """A split's interval in a run's `results`, or `None` if an earlier release scored the run.
+
+    Those stored no interval, or one that took every round as evidence and so is too narrow.
+    """
+    return list(results["gap_interval"][split]) if "gap_sample" in results else None
+
+
+def _sample(rounds: Rounds) -> dict[str, int]:
+    """The number of rounds, of distinct concepts and of distinct objects."""
+    distinct = {kind: int(numbers.max()) + 1 for kind, numbers in units_of(rounds).items()}
+    return {"rounds": len(rounds), **distinct}
 
 
 def _measures(played: Mapping[str, Played]) -> dict[str, Any]:

@@ -17,8 +17,10 @@ from hrg_training.benchmark.statistics import (
     mean_over_tasks,
     probability_of_improvement,
 )
-from hrg_training.benchmark.suite import Suite, TaskSpec
+from hrg_training.benchmark.suite import SMOKE, Suite, TaskSpec
 from hrg_training.benchmark.teams import DEAF, SCRIPTED
+
+_GATED_BY_ROUNDS = {("frontier", 1), (SMOKE, 1)}  # released, so their scores must not move
 
 
 class Bounds(NamedTuple):
@@ -34,12 +36,19 @@ class Bounds(NamedTuple):
     scripted: float | None
 
 
-def scaled_score(scores: Scores, floor: float) -> float:
-    """The share of the way from the floor to 1 that a pair owes to its messages."""
-    gain = scores["test_accuracy"] - max(floor, scores["shuffled_accuracy"])
-    if gain <= 0 or scores["least_gap"] <= 0:  # what shuffling costs may be mere chance
+def scaled_score(scores: Scores, floor: float, gate: str) -> float:
+    """The share of the way from the floor to 1 that a pair owes to its messages.
+
+    It is 0 unless the score named by `gate`, a lower end of the gap's interval, is above 0.
+    """
+    gain = _gain(scores, floor)
+    if gain <= 0 or scores[gate] <= 0:  # what shuffling costs may be mere chance
         return 0.0
     return float(gain / (1 - floor))
+
+
+def _gain(scores: Scores, floor: float) -> float:
+    return float(scores["test_accuracy"] - max(floor, scores["shuffled_accuracy"]))
 
 
 @dataclass(frozen=True)
@@ -49,12 +58,14 @@ class Contender:
     Attributes:
         rows: its fits on each task that it enters, by the task's name.
         shipped: whether they came with the package.
+        gate: see `gate_of`.
     """
 
     entry: Entry
     rows: Mapping[str, Row]
     bounds: Mapping[str, Bounds]
     shipped: bool
+    gate: str
 
     @property
     def name(self) -> str:
@@ -69,7 +80,15 @@ class Contender:
         row = self.rows.get(task)
         if row is None or row.problem:
             return None
-        return [scaled_score(scores, self.bounds[task].floor) for scores in self.fits(task)]
+        floor = self.bounds[task].floor
+        return [scaled_score(scores, floor, self.gate) for scores in self.fits(task)]
+
+    def gated(self, task: str) -> bool:
+        """Whether a seed has a gain that scores 0 only because it may be chance."""
+        if self.scores(task) is None:
+            return False
+        floor = self.bounds[task].floor
+        return any(_gain(fit, floor) > 0 >= fit[self.gate] for fit in self.fits(task))
 
     def fits(self, task: str) -> list[Scores]:
         """What is stored for each seed. It is empty for one that failed or is missing."""
@@ -153,6 +172,7 @@ class Profile:
     suite: Suite
     bounds: Mapping[str, Bounds]
     leagues: Sequence[League]
+    gate: str
 
     @property
     def contenders(self) -> list[Contender]:
@@ -171,7 +191,7 @@ class Profile:
             for league in self.leagues
         }
         bounds = {task: each._asdict() for task, each in self.bounds.items()}
-        return {"bounds": bounds, "leagues": leagues}
+        return {"bounds": bounds, "gate": self.gate, "leagues": leagues}
 
     def _row(self, member: Contender, league: League) -> dict[str, Any]:
         means = {tasks: member.mean(tasks) for tasks in league.task_sets}
@@ -193,7 +213,7 @@ class Profile:
 
 def profile_of(results: Results, shipped: Iterable[Entry] = ()) -> Profile:
     """The profiles of the algorithms in `results`, beside those of the `shipped` ones."""
-    suite = results.suite
+    suite, gate = results.suite, gate_of(results)
     bounds = {task.name: _bounds(results, task) for task in suite.tasks}
 
     def contender(entry: Entry, is_shipped: bool) -> Contender:
@@ -203,7 +223,7 @@ def profile_of(results: Results, shipped: Iterable[Entry] = ()) -> Profile:
             task.name: Row(entry, True, [fits_on(entry, suite, task, entry.search(task).best)])
             for task in entry.tasks_in(suite)
         }
-        return Contender(entry, rows, bounds, is_shipped)
+        return Contender(entry, rows, bounds, is_shipped, gate)
 
     everyone = [contender(e, False) for e in results.entries.values() if e.given != REFERENCE]
     everyone += [contender(e, True) for e in shipped if e.given != REFERENCE]
@@ -211,7 +231,18 @@ def profile_of(results: Results, shipped: Iterable[Entry] = ()) -> Profile:
         League(reward_only, [c for c in everyone if (c.entry.given == "reward") == reward_only])
         for reward_only in (False, True)
     ]
-    return Profile(suite, bounds, [league for league in leagues if league.members])
+    return Profile(suite, bounds, [league for league in leagues if league.members], gate)
+
+
+def gate_of(results: Results) -> str:
+    """The stored score that must be above 0 for a fit to score at all. It is one for all fits.
+
+    That is `gap_low`, but `least_gap` in a released suite, or while any fit has only that one.
+    """
+    stored = (fit.scores for entry in results.entries.values() for fit in entry.fits.values())
+    earlier = any("least_gap" in scores and "gap_low" not in scores for scores in stored)
+    released = (results.suite.name, results.suite.version) in _GATED_BY_ROUNDS
+    return "least_gap" if earlier or released else "gap_low"
 
 
 def _bounds(results: Results, task: TaskSpec) -> Bounds:

@@ -62,6 +62,8 @@ def _means(profile: Profile, league: League) -> Table:
         f"The suite {profile.suite}, with {len(profile.suite.seeds)} seed(s). A score runs from 0, "
         "which needs no message, to 1, which is always right."
     )
+    if profile.gate == "least_gap":
+        caption += " The test that messages help counts every round, so luck passes it too often."
     for tasks in league.task_sets:
         if others := [task.name for task in profile.suite.tasks if task.name not in tasks]:
             caption += f" The mean of {len(tasks)} leaves out {' and '.join(others)}."
@@ -99,6 +101,13 @@ def _abilities(profile: Profile, league: League) -> Table:
     for task in profile.suite.tasks:  # in the cells, the reasons would widen every column
         for reason in sorted({member.entry.barred_from(task) for member in league.ranked} - {""}):
             caption += f" n/a: an algorithm that {reason} may not enter {task.name}."
+    if doubtful := [
+        t.name for t in profile.suite.tasks if any(m.gated(t.name) for m in league.ranked)
+    ]:
+        caption += (
+            f" On {' and '.join(doubtful)}, a gain counts as 0 because its interval reaches 0. "
+            "A test with few distinct concepts or objects can show none."
+        )
     return Table(["Task", *map(label, league.ranked)], rows, caption)
 
 
