@@ -63,6 +63,7 @@ nav:
       - game.md
       - concept-game.md
       - pitfalls.md
+      - intervals.md
       - metrics.md
       - results.md
       - landmarks.md

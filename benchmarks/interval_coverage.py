@@ -43,6 +43,7 @@ def language_trial(holistic, copies, rng):
     said = random_messages(len(WORLD), rng)[which] if holistic else random_messages(len(which), rng)
     concepts, messages = np.tile(WORLD[which], (copies, 1)), np.tile(said, (copies, 1))
     analysis = analyze(concepts, messages)
+    few = np.tile(np.arange(16), copies)
     return {
         "dictionary": finds_a_link(concepts, messages),
         "Mantel, p <= .05": mantel_test(concepts, messages, permutations=19).p_value <= 0.05,
@@ -51,7 +52,9 @@ def language_trial(holistic, copies, rng):
         {}
         if holistic
         else {
-            "dictionary, one attribute": finds_a_link(concepts[:, :1], messages),
+            "dictionary, one attribute in 16 rounds": finds_a_link(
+                concepts[few, 2:], messages[few]
+            ),
             "NMI above chance": analysis.nmi - analysis.chance["nmi"],
         }
     )

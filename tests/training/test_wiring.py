@@ -1,4 +1,6 @@
-"""Parts of training and its checks whose loss no accuracy would show, each checked by what it produces."""
+"""Wiring whose loss no accuracy would show, each part checked by what it produces."""
+
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -6,10 +8,14 @@ from own_games import Odd
 
 from hrg_env import GameConfig, InputError, check_game, make_dataset
 from hrg_env.policies import scripted_pair
+from hrg_training import load_run
 from hrg_training.algorithms.entrants.learners import Learners, feedforward
 from hrg_training.benchmark import Task
 from hrg_training.loop.optimizer import LeanAdamW
+from hrg_training.report.cells import accuracy_table
+from hrg_training.runs.conditions import Condition
 from hrg_training.runs.populations import population_blocks
+from hrg_training.runs.rows import score_columns
 
 
 def test_shuffled_cross_play_is_what_a_random_rounds_message_earns():
@@ -75,3 +81,11 @@ def test_the_checker_rejects_a_scripted_pair_that_ignores_its_messages():
     check_game(GameConfig(game=Listening(), levels=[3]))
     with pytest.raises(InputError, match="scripted pair does no better than with shuffled"):
         check_game(GameConfig(game=Ignoring(), levels=[3]))
+
+
+def test_the_narrow_gap_interval_of_an_earlier_release_is_not_shown(train):
+    earlier, new = load_run(Path(__file__).parent / "data" / "format_2" / "table"), train()
+    assert "gap_interval" in earlier.results
+    for run in (earlier, new):
+        shown = "Gap" in accuracy_table(Condition([run])).header
+        assert shown == (score_columns(run)["train_gap_low"] is not None) == (run is new)

@@ -120,7 +120,7 @@ def _chart(ranking: Ranking) -> Chart:
             axes.plot([row.test.low, row.test.high], [place] * 2, color=colour, linewidth=2)
     axes.set_yticks(range(len(rows)), labels, size=9)
     axes.set(xlim=(0, 1.03), ylim=(len(rows) - 0.5, -0.5))
-    bars = "are 95% intervals, from redrawing the seeds within each task"
+    bars = "redraw the seeds within each task; with few seeds, they cover less than 95%"
     if rows[0].interval_is_range:
         bars = "run from the lowest seed to the highest"
     return Chart(figure, f"Bars {bars}. A cross is the mean on the worst task.")

@@ -105,7 +105,8 @@ def _comparisons(ranking: Ranking) -> Table:
         rows.append([first, second, interval(estimate), worst])
     caption = (
         "How often a fit of the first beats one of the second, after any tuning. The interval "
-        f"redraws {len(tasks[0].fits)} seeds for each task; with fewer than five it is too narrow."
+        f"redraws {len(tasks[0].fits)} seeds for each task. With few seeds it is too narrow: "
+        "with three to five, it covers about 90%."
     )
     shown = len(header) if len(tasks) > 1 else len(header) - 1
     return Table(header[:shown], [row[:shown] for row in rows], caption, labels=2)
@@ -145,6 +146,8 @@ def _accuracies(summary: Standings, ranking: Ranking) -> Table:
         "messages. Paper: with the paper's distractors, if the game has any. Concrete: with every "
         "attribute relevant."
     )
+    if not ranking.rows[0].interval_is_range:
+        caption += " With three to five seeds, Test's interval covers under 90%, and not 95%."
     if several:
         caption += " Worst task: the lowest mean of Test on one task."
     if any(row.self_reported for row in ranking.rows):

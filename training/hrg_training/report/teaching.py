@@ -27,7 +27,8 @@ def teaching_text(found: dict[str, Any]) -> str:
     if found["undefined"]:
         return f"The ease of teaching is undefined. {found['undefined']}"
     return (
-        "Ease of teaching: {ease:z.3f} ± {standard_error:.3f} (0 by chance). While new receivers "
+        "Ease of teaching: {ease:z.3f} ± {standard_error:.3f} (0 by chance; ± is one standard "
+        "error over the receivers, and leaves out a language's own luck). While new receivers "
         "learn the {game} game, their mean accuracy is {accuracy:.3f} with this language, and "
         "{permuted_accuracy:.3f} if its concepts swap their messages."
     ).format_map(found)

@@ -8,6 +8,7 @@ from hrg_env.evaluation.catalogue import LOGGED, SCORES
 from hrg_training.display.text import csv_text
 from hrg_training.runs.labels import value_text
 from hrg_training.runs.run import Run
+from hrg_training.runs.scores import stored_gap_interval
 
 # What our trainer logs by itself.
 _COUNTS = ("epoch", "steps")
@@ -31,7 +32,7 @@ def score_columns(run: Run) -> dict[str, Any]:
             row[f"{split}_clean_accuracy"] = results["clean_accuracy"][split]
         if deaf := results.get("deaf"):
             row[f"{split}_deaf_accuracy"] = max(each["accuracy"][split] for each in deaf.values())
-        low, high = results.get("gap_interval", {}).get(split, (None, None))
+        low, high = stored_gap_interval(results, split) or (None, None)
         row |= {f"{split}_gap_low": low, f"{split}_gap_high": high}
     scores, chances = mean_language(run)
     row |= scores

@@ -115,7 +115,8 @@ def _comparisons(league: League) -> Table:
     rows = [[a, b, str(len(tasks)), interval(p)] for a, b, tasks, p in league.comparisons]
     caption = (
         "How often a fit of the first beats one of the second, on the tasks that both enter. The "
-        "interval redraws the seeds of each task; with fewer than five it is too narrow."
+        "interval redraws the seeds of each task. With few seeds it is too narrow: with three to "
+        "five, it covers about 90%."
     )
     return Table(["First", "Second", "Tasks", "Probability (95%)"], rows, caption, labels=2)
 
