@@ -8,12 +8,17 @@ import math
 
 import numpy as np
 
+from hrg_env.game.meanings import meanings_of
+from hrg_env.game.protocol import game_of, overrides
 from hrg_env.game.rounds import Ints, Rewards, Rounds
 
 
 def units_of(rounds: Rounds) -> dict[str, Ints]:
     """For each kind of unit, [N] the number of each round's unit, from 0."""
-    return {"concepts": _numbered(rounds.concepts), "objects": _numbered(rounds.objects)}
+    kinds = {"concepts": rounds.concepts, "objects": rounds.objects}
+    if overrides(game_of(rounds.config), "meanings"):
+        kinds["meanings"] = meanings_of(rounds)
+    return {kind: _numbered(rows) for kind, rows in kinds.items()}
 
 
 def gap_interval(gains: Rewards, units: dict[str, Ints]) -> tuple[float, float]:

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from gap_coverage import Simulation, cases
+from own_games import Odd
 from scipy import stats
 
 from hrg_env import GameConfig, Played, Rounds, deal, evaluate, make_dataset
@@ -98,3 +99,15 @@ def test_a_perfect_pair_has_a_clear_gap_under_any_holdout(name):
     for holdout in set(game_of(game).holdouts) - {"none"}:
         played = evaluate(*scripted_pair(game), make_dataset(game, holdout).test)
         assert played.gap_interval[0] > 0.1, holdout
+
+
+def test_a_games_own_meanings_are_units_too():
+    class TwoMeanings(Odd):
+        def meanings(self, rounds):
+            return rounds.objects[:, :1] % 2
+
+    def low(game):
+        rounds = deal(GameConfig(game=game), 500, np.random.default_rng(0))
+        return Played(rounds, None, rounds.objects % 2, 1 - rounds.objects % 2).gap_interval[0]
+
+    assert low(TwoMeanings()) < 0 < low(Odd())

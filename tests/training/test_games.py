@@ -37,7 +37,7 @@ METHODS = {
 def test_each_method_learns_to_communicate_in_each_game(train, rules, method):
     config = GameConfig(game=rules, **SMALL)
     run = train(config, preset="fast", hidden_size=32, steps=200, holdout=None, **method)
-    assert run.results["gap_interval"]["train"][0] > 0.05
+    assert run.results["accuracy"]["train"] > run.results["shuffled_accuracy"]["train"] + 0.1
     # The trainer's tensors and the environments' observations agree.
     assert run.metrics[-1]["validation_accuracy"] == pytest.approx(
         run.results["accuracy"]["validation"]
