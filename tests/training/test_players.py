@@ -48,7 +48,9 @@ def test_pairs_that_never_met_are_scored_apart(train, tmp_path):
 
 
 def test_a_pair_that_never_met_stands_for_nothing(train):
-    run = train(WORLD, **QUICK, steps=200, senders=2, receivers=2, pairs=[(0, 1), (1, 0)])
+    run = train(
+        WORLD, **QUICK, steps=200, senders=2, receivers=2, pairs=[(0, 1), (1, 0)], holdout=None
+    )
     (stranger, met), (other_met, _) = run.results["cross_play"]
     assert checks_of(run, 0)["accuracy"] == met > stranger + 0.3
     assert population_tables(Condition([run]))[0].rows[1][1] == f"{min(met, other_met):.3f}"
