@@ -13,6 +13,7 @@ from hrg_training import assess, load_runs, sweep
 from hrg_training.cli import main
 from hrg_training.cli.sweep import _values
 from hrg_training.report import figures
+from hrg_training.report.cells import language_tables
 from hrg_training.report.saving import write_figures
 from hrg_training.report.variables import sweep_table, variable_sections
 from hrg_training.runs.conditions import conditions_of
@@ -119,6 +120,12 @@ def test_a_population_is_scored_by_the_mean_over_its_senders():
     conditions = conditions_of(runs)
     assert [c.label for c in conditions] == ["D(2,3), size 1", "D(2,3), size 2"]
     assert "Symbol occurrences: D(2,3), size 2, sender 0" in figures(runs)
+    [summary] = language_tables(conditions[1], ["nmi"])
+    assert summary.rows[0][1] == f"{np.mean(each):.3f}" != f"{each[0]:.3f}"
+    assert "mean over its senders" in summary.caption
+    languages = runs[1].results["population"]["languages"]
+    by_level = np.mean([language["by_level"]["nmi"] for language in languages], axis=0)
+    assert conditions[1].language("by_level", "nmi") == [pytest.approx(by_level)]
 
 
 def test_a_wide_interval_does_not_stretch_the_axis_past_what_is_possible():

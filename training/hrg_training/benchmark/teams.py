@@ -89,12 +89,9 @@ def score_bound(name: str, task: TaskSpec, seed: int) -> dict[str, Any]:
 
 def language_of(sender: Policy, rounds: Rounds, seed: int) -> dict[str, Any]:
     """The language scores that a benchmark stores."""
-    from hrg_env.evaluation import analyze
+    from hrg_training.runs.languages import language_block
 
-    game, messages = rounds.config, speak(sender, rounds, np.random.default_rng(seed))
-    scores = analyze(
-        rounds.concepts, messages, vocab_size=game.num_symbols, fixed_length=game.fixed_length
-    ).to_dict()
+    scores = language_block(rounds, speak(sender, rounds, np.random.default_rng(seed)))
     return {name: scores.get(name) for name in BENCHMARKED}
 
 

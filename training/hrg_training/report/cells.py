@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from hrg_env.evaluation.catalogue import PUBLISHED, SCORES
-from hrg_env.game.config import has_only_items
 from hrg_training.display.numbers import show, spread
 from hrg_training.display.page import Table
 from hrg_training.runs.conditions import Condition
@@ -73,6 +72,7 @@ def language_tables(condition: Condition, names: Iterable[str]) -> list[Table]:
     for name, title in LEXICON.items():
         if None not in (values := condition.results("lexicon", name)):
             figure = spread(values)
+            title += ", sender 0" if condition.has_senders else ""
             rows.append([title, f"{figure.mean:,.0f}" if name == "size" else show(figure), ""])
     tables = [table(["Score", "Ours", "Chance"], rows, language_caption([condition]))]
     if paper := condition.beside_the_paper():
@@ -87,14 +87,21 @@ def language_tables(condition: Condition, names: Iterable[str]) -> list[Table]:
 
 
 def language_caption(conditions: list[Condition]) -> str:
-    caption = _LANGUAGE + whose_language(conditions)
-    if any(has_only_items(condition.game) for condition in conditions):
+    caption = _LANGUAGE + whose_scores(conditions)
+    if any(condition.results("language", "concept_distance")[0] for condition in conditions):
         caption += " Among items, topsim takes the cosine distance between their features."
     return caption
 
 
+def whose_scores(conditions: list[Condition]) -> str:
+    """A sentence for the caption of `Condition.language`, if any condition has several senders."""
+    if any(condition.has_senders for condition in conditions):
+        return " In a population, a run's language score is the mean over its senders."
+    return ""
+
+
 def whose_language(conditions: list[Condition]) -> str:
-    """A sentence to add to a caption, if any of the conditions has several senders."""
+    """A sentence for the caption of one sender's messages, if any condition has several senders."""
     if any(condition.has_senders for condition in conditions):
         return " In a population, the language is that of sender 0."
     return ""

@@ -183,7 +183,7 @@ def _scores(
 ) -> list[Figure]:
     def row(c: Condition, name: str) -> Row:
         chance = () if c.as_paper else c.language("chance", name)
-        return Row(c.speaker_label, c.language(name), c.published(name), chance=chance)
+        return Row(c.language_label, c.language(name), c.published(name), chance=chance)
 
     rows = {SCORES[name]: [row(c, name) for c in conditions] for name in names}
     return _dots(title, rows, convention)
@@ -208,7 +208,7 @@ def _by_level(name: str, conditions: list[Condition], suffix: str = "") -> list[
         if None not in levels and not condition.as_paper:
             chance = dict(enumerate(zip(*levels, strict=True), 1))
         drawn.append(
-            Line(condition.speaker_label, values, condition.published_series(name), chance)
+            Line(condition.language_label, values, condition.published_series(name), chance)
         )
     labels, size = list(dict.fromkeys(line.label for line in drawn)), len(COLOURS)
     parts = grouped(drawn, lambda line: labels.index(line.label) // size)
@@ -222,7 +222,7 @@ def _by_level(name: str, conditions: list[Condition], suffix: str = "") -> list[
 def _by_vocabulary(name: str, sweep: str, samplings: list[Condition]) -> Figure:
     drawn = [
         Line(
-            group[0].speaker_label,
+            group[0].language_label,
             {c.game.num_symbols: c.language(name) for c in group},
             {c.game.num_symbols: theirs for c in group if (theirs := c.published(name))},
             {c.game.num_symbols: c.language("chance", name) for c in group if not c.as_paper},

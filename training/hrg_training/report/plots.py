@@ -154,7 +154,7 @@ def language_curves(condition: Condition) -> list[Figure]:
 
 def occurrences(condition: Condition) -> Figure:
     """The symbols that are most frequent at the lowest level, by level; runs are joined by rank."""
-    tables = _numbers(condition.language("symbol_occurrences"))
+    tables = _numbers([run._language["symbol_occurrences"] for run in condition.runs])
     orders = [np.argsort(-t[:, np.isnan(t[0]).argmin()], kind="stable")[:_RANKS] for t in tables]
     table = np.mean([t[order] for t, order in zip(tables, orders, strict=True)], axis=0)
     figure, axes = panel(f"Symbol occurrences: {condition.speaker_label}", LEVEL, "Symbol's rank")

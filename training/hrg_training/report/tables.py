@@ -24,6 +24,7 @@ from hrg_training.report.cells import (
     score_cell,
     table,
     whose_language,
+    whose_scores,
 )
 from hrg_training.report.methods import how_trained, rounds_sentence, rounds_tables
 from hrg_training.report.players import population_tables
@@ -59,7 +60,7 @@ def summary(conditions: list[Condition]) -> Section:
             "A masked sender is never shown irrelevant values. It is handed the abstraction that "
             "the paper's sender has to learn, so it is a different agent."
         )
-    languages = [run._language for run in runs]
+    languages = [language for run in runs for language in run._languages]
     languages += [
         block for c in conditions if c.beside_the_paper() for block in c.results("language_paper")
     ]
@@ -205,4 +206,4 @@ def _runs(condition: Condition) -> Table:
             ]
         )
     header = ["Seed", "Data seed", "Epochs", "Steps", "Validation", "Shuffled", "Test", "Shuffled"]
-    return table([*header, "NMI", "Topsim"], rows, "Each run." + whose_language([condition]))
+    return table([*header, "NMI", "Topsim"], rows, "Each run." + whose_scores([condition]))

@@ -8,7 +8,7 @@ from hrg_training.display.grouping import grouped
 from hrg_training.display.numbers import show, spread
 from hrg_training.display.page import Block, Chart, Section, Table
 from hrg_training.display.ranges import ANY_NUMBER, SHARE, Range, range_of
-from hrg_training.report.cells import accuracy_cells
+from hrg_training.report.cells import accuracy_cells, whose_scores
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.labels import measure_name, split_name, value_text, variables_text
 from hrg_training.runs.rows import last_logged, mean_language, score_columns
@@ -31,7 +31,7 @@ def variable_sections(conditions: list[Condition]) -> list[Section]:
         if len({value_text(_value(c, name)) for c in varied}) > 1:
             series = _series(_in_order(varied, name), name)
             blocks: list[Block] = [
-                _ABOUT + _whose(varied),
+                _ABOUT + whose_scores(varied),
                 *_confounds(series, name),
                 *_charts(series, name),
             ]
@@ -53,18 +53,12 @@ def sweep_table(runs: Sequence[Run], names: Sequence[str]) -> Table:
         rows.append(["↳ chance", *[""] * (len(names) + 2), *chances])
     header = [*names, "Runs", "Accuracy", "Shuffled", *(SCORES[name] for name in _STRUCTURE)]
     caption = "Mean ± deviation over the seeds. Accuracy is on the test rounds, or else validation."
-    caption += _whose([Condition([run]) for run in runs])
+    caption += whose_scores([Condition([run]) for run in runs])
     return Table(header, rows, caption, labels=len(names))
 
 
 def _chance(levels: Sequence[float | None]) -> str:
     return "" if None in levels else f"{spread(levels).mean:z.3f}"
-
-
-def _whose(conditions: list[Condition]) -> str:
-    if any(condition.has_senders for condition in conditions):
-        return " In a population, a run's language score is the mean over its senders."
-    return ""
 
 
 def _value(condition: Condition, name: str) -> Any:

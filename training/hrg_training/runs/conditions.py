@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from statistics import fmean
 from typing import Any
 
 from hrg_env import GameConfig, InputError
@@ -67,8 +68,15 @@ class Condition:
 
     @property
     def speaker_label(self) -> str:
-        """The label for a chart of `language`, which in a population is one sender's."""
+        """The label for a chart of the runs' `messages`, which in a population are one sender's."""
         return self.label + (", sender 0" if self.has_senders else "")
+
+    @property
+    def language_label(self) -> str:
+        """The label for a chart of `language`."""
+        if self.has_senders and not self.as_paper:
+            return f"{self.label}, mean over senders"
+        return self.speaker_label
 
     @property
     def has_senders(self) -> bool:
@@ -89,10 +97,10 @@ class Condition:
         return [_entry(run.results, keys) for run in self.runs]
 
     def language(self, *keys: str) -> list[Any]:
-        """The same within each run's language block."""
+        """The same for a language score. In a population, it is the mean over the senders."""
         if self.as_paper:
             return self.results("language_paper", *keys)
-        return [_entry(run._language, keys) for run in self.runs]
+        return [_mean([_entry(block, keys) for block in run._languages]) for run in self.runs]
 
     def beside_the_paper(self) -> "Condition | None":
         """These runs as the paper measured its own, if it has language scores for this game."""
@@ -133,6 +141,15 @@ def _entry(block: Any, keys: Iterable[str]) -> Any:
     for key in keys:
         block = None if block is None else block.get(key)
     return block
+
+
+def _mean(scores: list[Any]) -> Any:
+    """The mean of numbers, or of lists entry by entry. It is None where any of them is."""
+    if None in scores:
+        return None
+    if isinstance(scores[0], list):
+        return [_mean(list(each)) for each in zip(*scores, strict=True)]
+    return fmean(scores)
 
 
 def conditions_of(runs: Run | Iterable[Run]) -> list[Condition]:

@@ -1,11 +1,11 @@
 """A run as one row of a tidy table."""
 
 from collections.abc import Mapping, Sequence
-from statistics import fmean
 from typing import Any
 
 from hrg_env.evaluation.catalogue import LOGGED, SCORES
 from hrg_training.display.text import csv_text
+from hrg_training.runs.conditions import Condition
 from hrg_training.runs.labels import value_text
 from hrg_training.runs.run import Run
 from hrg_training.runs.scores import stored_gap_interval
@@ -52,16 +52,10 @@ def score_columns(run: Run) -> dict[str, Any]:
 
 def mean_language(run: Run) -> tuple[dict[str, float | None], dict[str, float | None]]:
     """The language scores and their chance levels, each as the mean over the run's senders."""
-    languages = run.results.get("population", {}).get("languages", [run._language])
-
-    def mean(blocks: Sequence[Mapping[str, Any]], name: str) -> float | None:
-        values: list[Any] = [block.get(name) for block in blocks]
-        return None if None in values else fmean(values)
-
-    chances = [language["chance"] for language in languages]
+    alone = Condition([run])
     return (
-        {name: mean(languages, name) for name in SCORES},
-        {name: mean(chances, name) for name in chances[0]},
+        {name: alone.language(name)[0] for name in SCORES},
+        {name: alone.language("chance", name)[0] for name in run._language["chance"]},
     )
 
 
