@@ -45,7 +45,7 @@ def phrase_lines(run: Run) -> list[str]:
     """A few lines of the language, such as `red circle → 3 8`."""
     wording = Wording(run.game, words_of_meanings(run.data.train, run.meanings))
     lines = [
-        f"  {wording.text(meaning)} → "
+        f"  {wording.short_text(meaning)} → "
         + message_text(commonest(run.game, run.messages[(run.meanings == meaning).all(axis=1)]))
         for meaning in _related_concepts(run.meanings[:_SEARCHED])
     ]

@@ -114,7 +114,7 @@ def _examples(run: Run, found: Dictionary) -> list[Table]:
         return [table("Object", concepts, some(abstract, concepts), "Objects and their messages.")]
     instances = np.flatnonzero((concepts == concepts[rng.choice(abstract)]).all(axis=1))
     one = objects[rng.integers(len(rounds))]
-    about, drawn = run._wording.text(concepts[instances[0]]), some(instances, run.messages)
+    about, drawn = run._wording.short_text(concepts[instances[0]]), some(instances, run.messages)
     if "objects" in shapes_of(run.game).sender.values():
         first = table("Object", objects, drawn, f"Figure 12. Instances of the concept “{about}”.")
         views, caption = np.flatnonzero((objects == one).all(axis=1)), "One object, at each level."

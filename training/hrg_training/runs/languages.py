@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from hrg_env import InputError, Rounds
-from hrg_env.evaluation import analyze
+from hrg_env.evaluation import analyze, chance, information, usage
 from hrg_env.evaluation.counting import row_ids
 from hrg_env.evaluation.items import NO_ATTRIBUTES, ItemDistance
+from hrg_env.evaluation.rows import Rows
+from hrg_env.evaluation.score import to_json
 from hrg_env.game.config import GameConfig, features_of, has_only_items
 from hrg_env.game.features import Features
 from hrg_env.game.meanings import are_of_objects, meanings_of
@@ -48,11 +50,23 @@ def bare_features(game: GameConfig) -> Features | None:
 
 def entropy_scores(rounds: Rounds, messages: Ints) -> dict[str, Any]:
     """Those scores of a part of a language that the concept game's papers give by context."""
-    block = language_block(rounds, messages)
-    names = ("nmi", "effectiveness", "consistency")
+    config = rounds.config
+    rows = Rows.of(
+        meanings_of(rounds), messages, "default", config.fixed_length, config.num_symbols, 0
+    )
+    scores = {
+        "nmi": information.nmi(rows),
+        "effectiveness": information.effectiveness(rows),
+        "consistency": information.consistency(rows),
+    }
+    by_chance = chance.of_information(rows)
     return {
-        **{name: block[name] for name in (*names, "message_length")},
-        "chance": {name: block["chance"][name] for name in names},
+        **{name: to_json(score) for name, score in scores.items()},
+        "message_length": to_json(usage.message_length(rows)),
+        "chance": {
+            name: None if score.reason else to_json(by_chance[name])
+            for name, score in scores.items()
+        },
     }
 
 

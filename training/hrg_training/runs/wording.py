@@ -17,6 +17,7 @@ Concept = str | Iterable[Any] | Mapping[str, Any]
 
 ANY = "_"  # an irrelevant attribute
 _MOST_LISTED = 30
+_MOST_SHOWN = 8  # values of a concept, in a short text
 
 
 class Wording:
@@ -54,6 +55,13 @@ class Wording:
         if parts != named and self._entries(" ".join(parts)) != parts:
             parts = named
         return " ".join(parts) or "anything"
+
+    def short_text(self, concept: Iterable[int]) -> str:
+        """As `text`, but a concept with very many values shows only its first ones."""
+        values = np.array(concept)
+        left_out = np.flatnonzero(values != IRRELEVANT)[_MOST_SHOWN:]
+        values[left_out] = IRRELEVANT
+        return self.text(values) + (f" and {len(left_out)} more" if len(left_out) else "")
 
     def read(self, concept: Concept) -> Ints:
         """[n] the concept's values, with -1 where an attribute is irrelevant."""
