@@ -56,6 +56,10 @@ TABLES = {
         "D(3,4), rival": (world(3, 4, **CONCEPT, distractor_sampling="rival"), {}),
         "D(3,4), REINFORCE": (world(3, 4, **CONCEPT), {**REINFORCE, "seeds": range(3)}),
     },
+    "whole": {
+        f"D(3,4), level 3, {holdout}": (world(3, 4, levels=[3]), {"holdout": holdout})
+        for holdout in ("objects", "unseen")
+    },
     "concise": {
         "D(3,4)": (world(3, 4), {"preset": "concise", "seeds": range(10)}),
         "D(3,8)": (world(3, 8), {"preset": "concise", "seeds": range(10)}),

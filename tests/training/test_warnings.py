@@ -9,7 +9,7 @@ import torch
 from torch import nn
 
 from hrg_agents import categorical, gumbel_noise, play
-from hrg_env import GameConfig, make_dataset
+from hrg_env import Dataset, GameConfig, deal, make_dataset, split_observation
 from hrg_env.policies import DeafReceiver, RandomSender, ScriptedSender, scripted_pair
 from hrg_training import TrainConfig, assess, load_run
 from hrg_training.cli import main
@@ -119,7 +119,9 @@ def warnings_of(game, *, played=0.9, shuffled=0.1, logged=None, rounds=1000, **f
         **further,
     }
     messages = np.arange(1, rounds + 1)[:, None]
-    return diagnose(game, config, results, [{"train_accuracy": logged}], messages)
+    rounds = deal(game, 1, np.random.default_rng(0))
+    data = Dataset(rounds, rounds, rounds[:0])
+    return diagnose(data, config, results, [{"train_accuracy": logged}], messages)
 
 
 @pytest.mark.parametrize(
@@ -162,3 +164,36 @@ def test_a_member_that_the_mean_hides():
 
     assert "1 of the 4 pairs that trained together: sender 1 and receiver 0" in warned(None)[0]
     assert warned([(0, 0), (1, 1)]) == []
+
+
+@pytest.mark.parametrize(
+    ("settings", "holdout", "is_biased"),
+    [
+        ({"levels": [3]}, "objects", True),
+        ({"levels": [3]}, "concepts", True),
+        ({"levels": [3], "game": "concept"}, "concepts", True),
+        ({"features": np.eye(40)}, "objects", True),
+        ({"levels": [3]}, "unseen", False),
+        ({"levels": [2, 3]}, "objects", False),
+        ({"levels": [3], "game": "reconstruction"}, "objects", False),
+    ],
+)
+def test_a_test_whose_objects_are_only_ever_wrong_is_called_biased(settings, holdout, is_biased):
+    run = train(GameConfig(**settings), holdout=holdout, steps=2, progress=False)
+    assert any("--holdout unseen" in each for each in run.results["warnings"]) == is_biased
+
+
+def test_a_biased_test_is_not_held_against_the_language():
+    game = GameConfig(levels=[3])
+    data, (sender, receiver) = make_dataset(game), scripted_pair(game)
+    known = set(map(tuple, data.train.objects.tolist()))
+
+    def rejecting(observations, rng):
+        picks = receiver(observations, rng)
+        candidates = split_observation(game, observations)["candidates"]
+        picked = candidates[np.arange(len(picks)), picks].reshape(-1, 3, 4).argmax(axis=2)
+        return (picks + [tuple(each) not in known for each in picked.tolist()]) % 11
+
+    results = assess(sender, rejecting, data).results
+    assert results["accuracy"]["test"] == 0
+    assert [warning.partition(":")[0] for warning in results["warnings"]] == ["The test is biased"]

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, get_args
 from hrg_env import InputError
 from hrg_env.errors import check_choice
 from hrg_env.evaluation.catalogue import BENCHMARKED
-from hrg_env.files import check_format, sync
+from hrg_env.files import check_format, sync, writing
 from hrg_training.algorithms.declaring import SWITCHES, Given
 from hrg_training.algorithms.tuning import TUNING_SEED, Search, Settings
 from hrg_training.benchmark.fits import SCORES, Scores
@@ -138,7 +138,7 @@ class Results:
         if self.path is None:
             return
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        with self.path.open("a+b") as file:
+        with writing(self.path), self.path.open("a+b") as file:
             lines = [line]
             if file.tell() == 0:
                 suite = {"suite": self.suite.to_dict(), "checksum": self.checksum}

@@ -62,7 +62,7 @@ def record(
         results["causal"] = _causal_or_cause(pairs[0], data)
 
     config = job.folder.read_config() if job.folder else job.config()
-    results["warnings"] = diagnose(job.game, config, results, metrics, messages)
+    results["warnings"] = diagnose(data, config, results, metrics, messages)
     if unseen := unseen_meanings(data.train, meanings_of(data.train)):
         results["warnings"].append(unseen)
     return Run(

@@ -6,14 +6,17 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hrg_env import GameConfig, InputError
+from hrg_env import Dataset, GameConfig, InputError
 from hrg_env.evaluation.counting import row_ids
 from hrg_env.game.messages import END
 from hrg_env.game.noise import is_clean
 from hrg_env.game.players import checked_pairs
-from hrg_env.game.protocol import game_of
+from hrg_env.game.protocol import game_of, solutions_of
 from hrg_env.game.rounds import Ints
+from hrg_env.game.row_keys import row_keys
+from hrg_env.game.shapes import shapes_of
 from hrg_training.runs.scores import stored_gap_interval
 
 _NEARLY_ALL = 0.99  # of the rounds
@@ -22,23 +25,52 @@ _HIGH_WITHOUT_MESSAGES = 0.6
 _CLEAR_GAIN = 0.3  # in accuracy, over shuffled messages
 _LEFT_OUT = 0.25  # of the best pair's gain from its messages
 _MUCH_NOISE = 0.4
+_MOST = 0.9  # of the test objects
+_OFTEN = 3  # times in the training rounds
 
 
 def diagnose(
-    game: GameConfig,
+    data: Dataset,
     config: Mapping[str, Any],
     results: Mapping[str, Any],
     metrics: Sequence[Mapping[str, Any]],
     messages: Ints,
 ) -> list[str]:
     """The warnings, from a run's `config.json`, results, metrics and greedy `messages` [N, L]."""
+    game, unfair_test = data.config, _unfair_test(data)
+    # A test that the receiver was taught to fail says nothing against the language.
+    judged = [split for split in results["accuracy"] if not (unfair_test and split == "test")]
     found = [
         _one_message(game, config, results, messages)
-        or _no_gain(game, config, results)
+        or _no_gain(game, config, results, judged)
         or _pairs_left_out(config, results),
+        unfair_test,
         _unlike_training(game, config, results, metrics, len(messages)),
     ]
     return [sentence for sentence in found if sentence]
+
+
+def _unfair_test(data: Dataset) -> str | None:
+    """Whether the test's objects are never right in training, and often wrong."""
+    shapes, train, counts = shapes_of(data.config), data.train, data.config.value_counts
+    if not (data.test and shapes.answers_about_candidates):
+        return None
+    solutions: NDArray[Any] = solutions_of(train)
+    if shapes.picks_a_candidate:
+        solutions = solutions[:, None] == np.arange(shapes.answer.width)
+    shown = row_keys(train.columns[shapes.receiver["candidates"]], counts)
+    test_objects = np.unique(row_keys(data.test.objects, counts))
+    never_right = np.setdiff1d(test_objects, shown[solutions == 1])
+    if len(never_right) < _MOST * len(test_objects):
+        return None
+    times_wrong = np.isin(shown, never_right).sum() / len(never_right)
+    if times_wrong < _OFTEN:
+        return None
+    return (
+        f"The test is biased: in training, a test object is never right, and is a wrong candidate "
+        f"about {times_wrong:,.0f} times, so the receiver may learn to reject it. To keep the test "
+        "objects out of training, use --holdout unseen (holdout='unseen')."
+    )
 
 
 def _one_message(
@@ -56,10 +88,12 @@ def _one_message(
     return f"Communication failed: {who} {what} in {where}. {_cause(game, config, results)}"
 
 
-def _no_gain(game: GameConfig, config: Mapping[str, Any], results: Mapping[str, Any]) -> str | None:
+def _no_gain(
+    game: GameConfig, config: Mapping[str, Any], results: Mapping[str, Any], splits: list[str]
+) -> str | None:
     """Validation tells whether there is a language, and the tests whether it carries over."""
     accuracy, shuffled = results["accuracy"], results["shuffled_accuracy"]
-    for split in [split for split in accuracy if split != "train"]:
+    for split in [split for split in splits if split != "train"]:
         gap = accuracy[split] - shuffled[split]
         low, high = stored_gap_interval(results, split) or (gap, gap)
         if low > 0:

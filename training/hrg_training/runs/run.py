@@ -142,7 +142,7 @@ class Run:
         """`results["warnings"]`, also for a run that was stored before it could be given them."""
         found = self.results.get("warnings")
         if found is None:
-            found = diagnose(self.game, self.config, self.results, self.metrics, self.messages)
+            found = diagnose(self.data, self.config, self.results, self.metrics, self.messages)
         unseen = unseen_meanings(self.data.train, self.meanings)
         return [*found, unseen] if unseen and unseen not in found else list(found)
 
