@@ -11,7 +11,7 @@ from torch import nn
 from hrg_agents import categorical, gumbel_noise, play
 from hrg_env import Dataset, GameConfig, deal, make_dataset, split_observation
 from hrg_env.policies import DeafReceiver, RandomSender, ScriptedSender, scripted_pair
-from hrg_training import TrainConfig, assess, load_run
+from hrg_training import TrainConfig, assess, load_run, train
 from hrg_training.cli import main
 from hrg_training.runs.diagnosis import diagnose
 
