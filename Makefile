@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # Between them, these use every dependency.
-TESTS ?= tests/env tests/evaluation tests/benchmark/test_slurm.py tests/training/test_locks.py \
-	tests/training/test_run_folder.py tests/benchmark/test_command.py tests/report/test_report.py
+TESTS ?= tests/env tests/training/runs/test_locks.py tests/training/runs/test_run_folder.py \
+	tests/training/benchmark/test_slurm.py tests/training/benchmark/test_command.py \
+	tests/training/report/test_report.py
 
 .PHONY: demo docs test test-floors test-external lint
 

@@ -22,7 +22,7 @@ from hrg_training.display.text import markdown
 
 ROOT = Path(__file__).parents[1]
 SHIPPED = ROOT / "training/hrg_training/benchmark/suites/frontier.jsonl"
-SECOND = ROOT / "tests/benchmark/data/frontier_second_seeds.jsonl"
+SECOND = ROOT / "tests/training/benchmark/data/frontier_second_seeds.jsonl"
 SECOND_SEEDS = (3, 4, 5)
 
 

@@ -13,8 +13,8 @@ import numpy as np
 
 from hrg_env import GameConfig, Rounds
 from hrg_env.evaluation import analyze, dictionary, mantel_test
-from hrg_env.evaluation.further.brevity import abbreviation_p_value
-from hrg_env.evaluation.rows import Rows
+from hrg_env.evaluation.language.rows import Rows
+from hrg_env.evaluation.scores.abbreviation import abbreviation_p_value
 from hrg_training.baselines.teaching import ease_of_teaching
 from hrg_training.benchmark.statistics import (
     estimate,

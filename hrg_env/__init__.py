@@ -2,17 +2,17 @@
 
 from hrg_env import games, policies
 from hrg_env.checker import check_game
+from hrg_env.core.config import GameConfig
+from hrg_env.core.dealing.dataset import Dataset, make_dataset
+from hrg_env.core.dealing.fresh import deal
+from hrg_env.core.observations import split_observation
+from hrg_env.core.rounds import Rounds
 from hrg_env.envs.aec import env
 from hrg_env.envs.batched import batched_env
 from hrg_env.envs.parallel import parallel_env
-from hrg_env.envs.views import receiver_env, sender_env
+from hrg_env.envs.single_agent import receiver_env, sender_env
 from hrg_env.errors import InputError
-from hrg_env.game.config import GameConfig
-from hrg_env.game.dataset import Dataset, make_dataset
-from hrg_env.game.dealing import deal
-from hrg_env.game.observations import split_observation
-from hrg_env.game.rounds import Rounds
-from hrg_env.play import Played, Policy, evaluate
+from hrg_env.play.scoring import Played, Policy, evaluate
 
 __all__ = [
     "Dataset",

@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from hrg_env.core.answers import random_answers
+from hrg_env.core.config import GameConfig, check_config
+from hrg_env.core.dealing.fresh import deal, draw_rounds, most_rounds
+from hrg_env.core.meanings import meanings_of, unseen_meanings
+from hrg_env.core.observations import observe, width
+from hrg_env.core.protocol import Game, game_of, overrides, rewards_of, solutions_of
+from hrg_env.core.rounds import Ints, Rounds, concatenate
+from hrg_env.core.spec import spec_of
 from hrg_env.envs.aec import env
 from hrg_env.errors import InputError
-from hrg_env.game.answers import random_answers
-from hrg_env.game.config import GameConfig, check_config
-from hrg_env.game.dealing import deal, draw_rounds, most_rounds
-from hrg_env.game.meanings import meanings_of, unseen_meanings
-from hrg_env.game.observations import observe, width
-from hrg_env.game.protocol import Game, game_of, overrides, rewards_of, solutions_of
-from hrg_env.game.rounds import Ints, Rounds, concatenate
-from hrg_env.game.shapes import shapes_of
-from hrg_env.play import evaluate
+from hrg_env.play.scoring import evaluate
 from hrg_env.policies import DeafReceiver, RandomSender, scripted_pair
 
 _ROUNDS = 2_000
@@ -35,7 +35,7 @@ def check_game(config: GameConfig) -> None:
     rounds = _asking(config, "draw", lambda: deal(config, size, np.random.default_rng(0)))
     _asking(config, "draw", lambda: _check_drawing(rounds))
     solutions = _asking(config, "solution", lambda: _check_solutions(rounds))
-    guesses = random_answers(shapes_of(config).answer, size, np.random.default_rng(0))
+    guesses = random_answers(spec_of(config).answer, size, np.random.default_rng(0))
     _asking(config, "reward", lambda: _check_rewards(rounds, solutions, guesses))
     _asking(config, "measures", lambda: _check_measures(rounds, guesses))
     _asking(config, "meanings", lambda: _check_meanings(rounds))
@@ -161,7 +161,7 @@ def _check_players(rounds: Rounds) -> None:
 
 
 def _has_scripted_sender(config: GameConfig, game: Game) -> bool:
-    return shapes_of(config).sender_sees_concept or overrides(game, "scripted_concepts")
+    return spec_of(config).sender_sees_concept or overrides(game, "scripted_concepts")
 
 
 def _warn_if_pointless(rounds: Rounds, solutions: Ints) -> None:

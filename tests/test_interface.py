@@ -14,9 +14,9 @@ import pytest
 
 from hrg_env.envs.vector_roles import SenderVectorEnv
 from hrg_env.evaluation.analysis import Chance
-from hrg_env.evaluation.further_metrics import Segmentation
-from hrg_env.evaluation.influence import Influence
-from hrg_env.evaluation.meanings import Meaning, Operator
+from hrg_env.evaluation.causal.influence import Influence
+from hrg_env.evaluation.functions import Segmentation
+from hrg_env.evaluation.lexicon.dictionary import Meaning, Operator
 from hrg_training.baselines.teaching import Teaching
 from hrg_training.benchmark.summary import Summary
 from hrg_training.cli import COMMANDS

@@ -11,9 +11,9 @@ import torch
 from torch import Tensor
 
 from hrg_env import GameConfig, Rounds
-from hrg_env.game.items import items_of
-from hrg_env.game.protocol import game_of, overrides, solutions_of
-from hrg_env.game.shapes import shapes_of
+from hrg_env.core.protocol import game_of, overrides, solutions_of
+from hrg_env.core.spec import spec_of
+from hrg_env.core.world.items import items_of
 
 
 class SenderView(NamedTuple):
@@ -54,14 +54,14 @@ class Batch:
 
 def sender_view(config: GameConfig, parts: Mapping[str, Tensor]) -> Any:
     """A batch's `view`, from `parts` that hold the sender's."""
-    names = tuple(shapes_of(config).sender)
+    names = tuple(spec_of(config).sender)
     kind = SenderView if names == SenderView._fields else _view_type(names)
     return kind(*(parts[name] for name in names))
 
 
 def receiver_view(config: GameConfig, parts: Mapping[str, Tensor], like: Tensor) -> Tensor:
     """A batch's `candidates`, from `parts` that hold the receiver's, on the device of `like`."""
-    seen = [parts[name] for name in shapes_of(config).receiver]
+    seen = [parts[name] for name in spec_of(config).receiver]
     if len(seen) == 1:
         return seen[0]
     return torch.cat([like.new_zeros(len(like), 0), *(part.flatten(1) for part in seen)], 1)
@@ -82,11 +82,11 @@ class DeviceRounds:
     def __init__(self, rounds: Rounds, device: torch.device | str, *, jitter: bool = False) -> None:
         self._jitter = jitter and rounds.config.pixels
         self.config, self.device = rounds.config, torch.device(device)
-        shapes = shapes_of(self.config)
-        self._forms = {**shapes.parts("sender"), **shapes.parts("receiver")}
+        spec = spec_of(self.config)
+        self._forms = {**spec.parts("sender"), **spec.parts("receiver")}
         self._columns = {
             part: self._tensor(getattr(rounds, column))
-            for part, column in {**shapes.shown("sender"), **shapes.shown("receiver")}.items()
+            for part, column in {**spec.shown("sender"), **spec.shown("receiver")}.items()
         }
         self._offsets = {
             part: self._tensor(form.offsets)
@@ -120,14 +120,14 @@ class DeviceRounds:
         senders_half, posed = int(rng.integers(2)), dict(parts)
         for part, values in parts.items():
             if self._forms[part].kind == "items":
-                half = senders_half if part in shapes_of(self.config).sender else 1 - senders_half
+                half = senders_half if part in spec_of(self.config).sender else 1 - senders_half
                 posed[part] = self._tensor(
                     items_of(self.config).anew(values.cpu().numpy(), half, rng)
                 )
         return posed
 
     def _seen(self, part: str, values: Tensor) -> Tensor:
-        """As `Form.seen`, on the device."""
+        """As `ColumnSpec.seen`, on the device."""
         form, size = self._forms[part], values.shape[0]
         if form.kind == "items":  # their features stay where they are, which may be on the disk
             features = items_of(self.config).seen(values.cpu().numpy())

@@ -14,11 +14,11 @@ from hrg_agents.batch import receiver_view, sender_view
 from hrg_agents.objectives.answers import NEVER, by_entry, certain_scores
 from hrg_agents.objectives.record import check_shape, listen
 from hrg_env import GameConfig, InputError, Policy, split_observation
-from hrg_env.game.messages import END
-from hrg_env.game.observations import RECEIVER_TURN, SENDER_TURN, width
-from hrg_env.game.rounds import Floats, Ints
-from hrg_env.game.shapes import Role, shapes_of
-from hrg_env.play import act, check_policy
+from hrg_env.core.channel import END
+from hrg_env.core.observations import RECEIVER_TURN, SENDER_TURN, width
+from hrg_env.core.rounds import Floats, Ints
+from hrg_env.core.spec import Role, spec_of
+from hrg_env.play.scoring import act, check_policy
 
 
 @contextmanager
@@ -97,7 +97,7 @@ class ReceiverPolicy(_NetworkPolicy):
         symbols[..., END] += 1 - symbols.sum(-1)  # rows not spoken are padding
         seen = receiver_view(self.config, parts, symbols)
         _, scores, ends = listen(self.network, self.config, symbols, seen)
-        return by_entry(shapes_of(self.config).answer, (ends[..., None] * scores).sum(1))
+        return by_entry(spec_of(self.config).answer, (ends[..., None] * scores).sum(1))
 
 
 class _PolicyNetwork(nn.Module):
@@ -155,5 +155,5 @@ class FrozenReceiver(_PolicyNetwork):
         ends = symbols[..., END] * (not self.config.fixed_length)
         said = symbols * (ends.cumsum(1) == ends)[..., None]
         answers = self._actions([said, candidates], RECEIVER_TURN)
-        scores = certain_scores(shapes_of(self.config).answer, answers).to(message)
+        scores = certain_scores(spec_of(self.config).answer, answers).to(message)
         return scores[:, None].expand(-1, message.shape[1], -1)

@@ -11,13 +11,13 @@ from torch.nn.functional import one_hot
 from hrg_agents.objectives.record import listen
 from hrg_agents.policies import FrozenReceiver, ReceiverPolicy, evaluating
 from hrg_env import InputError, Policy, Rounds
+from hrg_env.core.channel import lengths
+from hrg_env.core.observations import split_batch, width
+from hrg_env.core.protocol import game_of
+from hrg_env.core.rounds import Floats, Ints
+from hrg_env.core.spec import spec_of
 from hrg_env.errors import check_number
-from hrg_env.game.messages import lengths
-from hrg_env.game.observations import split_batch, width
-from hrg_env.game.protocol import game_of
-from hrg_env.game.rounds import Floats, Ints
-from hrg_env.game.shapes import shapes_of
-from hrg_env.play import check_policy, speak
+from hrg_env.play.scoring import check_policy, speak
 
 _BLOCK = 1 << 21  # observation entries that the receiver is asked about at a time
 
@@ -50,7 +50,7 @@ class RSASender:
                 f"rounds must hold at least one round, such as data.train: {rounds!r}."
             )
         game = game_of(rounds.config)
-        if "context" not in game.settings or not shapes_of(rounds.config).answers_about_candidates:
+        if "context" not in game.settings or not spec_of(rounds.config).answers_about_candidates:
             raise InputError(
                 f"An RSA sender weighs targets against distractors, and the {game.name} game has "
                 "none."

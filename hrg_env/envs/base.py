@@ -8,12 +8,12 @@ import numpy as np
 import pettingzoo
 from gymnasium.spaces import Space
 
+from hrg_env.core.config import GameConfig
+from hrg_env.core.rounds import Rounds
 from hrg_env.envs.dealer import Dealer
 from hrg_env.envs.players import RECEIVER, SENDER
 from hrg_env.envs.spaces import action_space, flat_space
 from hrg_env.errors import InputError, check_integer
-from hrg_env.game.config import GameConfig
-from hrg_env.game.rounds import Rounds
 from hrg_env.rendering.renderer import FPS, MODES, Renderer
 
 METADATA: dict[str, Any] = {"name": "hrg_v0", "render_modes": MODES, "render_fps": FPS}

@@ -5,19 +5,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hrg_env.core.answers import check_actions, check_answers
+from hrg_env.core.channel import is_clean, spoken
+from hrg_env.core.config import GameConfig
+from hrg_env.core.dealing.fresh import MAX_BYTES
+from hrg_env.core.observations import View, layout, observe, width
+from hrg_env.core.protocol import rewards_of
+from hrg_env.core.rounds import Bools, Floats, Ints, Rounds
+from hrg_env.core.spec import spec_of
 from hrg_env.envs.base import METADATA, Base
 from hrg_env.envs.players import SENDER, refuse_population
 from hrg_env.errors import InputError, check_choice, check_integer
-from hrg_env.game.answers import check_actions, check_answers
-from hrg_env.game.channel import Channel
-from hrg_env.game.config import GameConfig
-from hrg_env.game.dealing import MAX_BYTES
-from hrg_env.game.messages import spoken
-from hrg_env.game.noise import is_clean
-from hrg_env.game.observations import View, layout, observe, width
-from hrg_env.game.protocol import rewards_of
-from hrg_env.game.rounds import Bools, Floats, Ints, Rounds
-from hrg_env.game.shapes import shapes_of
+from hrg_env.play.conversation import Channel
 
 
 class BatchedEnv(Base):
@@ -100,7 +99,7 @@ class BatchedEnv(Base):
             raise InputError("pick() was called while senders still have the turn.")
         if self._choices is not None:
             raise InputError("pick() was called after the rounds' end: call reset() first.")
-        form = shapes_of(self.config).answer
+        form = spec_of(self.config).answer
         self._choices = check_answers("The choices", choices, (self.size,), form).copy()
         if self.render_mode == "human":
             self.render()

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from hrg_env.core.config import GameConfig
+from hrg_env.core.dealing.fresh import MAX_BYTES
+from hrg_env.core.observations import width
+from hrg_env.core.protocol import rewards_of
+from hrg_env.core.rounds import Ints, Rewards, Rounds
+from hrg_env.core.spec import spec_of
 from hrg_env.envs.base import Base, seed_from
 from hrg_env.envs.streams import Streams
 from hrg_env.errors import check_integer
-from hrg_env.game.config import GameConfig
-from hrg_env.game.dealing import MAX_BYTES
-from hrg_env.game.observations import width
-from hrg_env.game.protocol import rewards_of
-from hrg_env.game.rounds import Ints, Rewards, Rounds
-from hrg_env.game.shapes import shapes_of
 
 
 class Copies(Base):
@@ -30,7 +30,7 @@ class Copies(Base):
         self.count = count = check_integer("num_envs", count, 1, max(1, most))
         self.over = np.zeros(count, bool)
         self._streams = Streams(self._dealer, count)
-        self._answers = np.zeros((count, *shapes_of(self.config).answer.shape), np.int64)
+        self._answers = np.zeros((count, *spec_of(self.config).answer.shape), np.int64)
         self._assigned_seeds: dict[int, int] = {}  # for those copies' next rounds
 
     @property

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from hrg_env.core.config import GameConfig, check_applies, check_config, levels_of
+from hrg_env.core.dealing.fresh import deal
+from hrg_env.core.protocol import game_of
+from hrg_env.core.rounds import Rounds, concatenate, refuse_rounds
+from hrg_env.core.spec import check_same_game, check_same_world, spec_of
 from hrg_env.errors import InputError, check_choice, check_integer
-from hrg_env.game.config import GameConfig, check_applies, check_config, levels_of
-from hrg_env.game.dealing import deal
-from hrg_env.game.protocol import game_of
-from hrg_env.game.rounds import Rounds, concatenate, refuse_rounds
-from hrg_env.game.shapes import check_same_game, check_same_world, shapes_of
 
 FIRST_BLOCK = 16  # rounds; blocks then double, so that seeding every episode stays cheap
 _BLOCK = 1 << 17  # entries of the widest column, in the largest block
@@ -37,14 +37,14 @@ class Dealer:
             _check_given(rounds, self.config)
             rounds = Rounds._unchecked(self.config, rounds.columns)
         self._rounds = rounds
-        self._largest_block = max(1, _BLOCK // shapes_of(self.config).widest_column)
+        self._largest_block = max(1, _BLOCK // spec_of(self.config).widest_column)
         self._seeded = False  # not before the first deal, so that copies of a new dealer differ
 
     @property
     def most_bytes(self) -> int:
         """About the most memory that goes into rounds that are still to be dealt."""
         if self._rounds is None:
-            return self._largest_block * shapes_of(self.config).round_bytes
+            return self._largest_block * spec_of(self.config).round_bytes
         return len(self._rounds) * np.int64().itemsize
 
     def seed(self, seed: int | None) -> None:

@@ -6,9 +6,9 @@ from typing import Any, NoReturn
 import gymnasium
 import numpy as np
 
+from hrg_env.core.rounds import Rounds
 from hrg_env.errors import InputError
-from hrg_env.game.rounds import Rounds
-from hrg_env.play import Policy, check_policy
+from hrg_env.play.scoring import Policy, check_policy
 
 _OF_THE_VECTOR = ("num_envs", "vectorization_mode", "autoreset_mode", "max_episode_steps")
 

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from gymnasium.utils import seeding
 
+from hrg_env.core.config import GameConfig
+from hrg_env.core.spec import Role
 from hrg_env.envs.base import Base
 from hrg_env.envs.players import refuse_population
 from hrg_env.errors import InputError
-from hrg_env.game.config import GameConfig
-from hrg_env.game.shapes import Role
-from hrg_env.play import Policy, check_policy
+from hrg_env.play.scoring import Policy, check_policy
 from hrg_env.policies import ScriptedReceiver, ScriptedSender
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from numpy.random import Generator
 
+from hrg_env.core.players import checked_pairs
+from hrg_env.core.spec import Role
 from hrg_env.errors import InputError
-from hrg_env.game.players import checked_pairs
-from hrg_env.game.shapes import Role
 
 SENDER, RECEIVER = "sender_0", "receiver_0"
 

@@ -6,25 +6,25 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box, Dict, Discrete, Space
 
+from hrg_env.core.config import GameConfig, features_of
+from hrg_env.core.observations import View, layout, width
+from hrg_env.core.rounds import Floats
+from hrg_env.core.spec import spec_of
+from hrg_env.core.world.items import look_of
 from hrg_env.errors import check_choice
-from hrg_env.game.config import GameConfig, features_of
-from hrg_env.game.items import look_of
-from hrg_env.game.observations import View, layout, width
-from hrg_env.game.rounds import Floats
-from hrg_env.game.shapes import shapes_of
 
 
 def receiver_view(config: GameConfig, answer_in_turns: bool) -> View:
     """An answer with one entry takes one turn anyway, whatever `answer_in_turns` says."""
     check_choice("answer_in_turns", answer_in_turns, (False, True))
-    return "answering" if answer_in_turns and shapes_of(config).answer.shape else "receiver"
+    return "answering" if answer_in_turns and spec_of(config).answer.shape else "receiver"
 
 
 def action_space(config: GameConfig, view: View) -> Space[Any]:
     """What the agent with this view does in one turn."""
     if view == "sender":
         return Discrete(config.num_symbols)
-    answer = shapes_of(config).answer
+    answer = spec_of(config).answer
     return Discrete(max(answer.counts)) if view == "answering" else answer.space()
 
 
@@ -45,8 +45,8 @@ def agent_space(config: GameConfig, view: View) -> Space[Any]:
     """
     if not shows_images(config):
         return flat_space(config, view)
-    shapes, given = shapes_of(config), features_of(config)
-    forms = {**shapes.parts("sender"), **shapes.parts("receiver")}
+    spec, given = spec_of(config), features_of(config)
+    forms = {**spec.parts("sender"), **spec.parts("receiver")}
     parts: list[tuple[str, Space[Any]]] = []
     for name, (_, shape) in layout(config, view).items():
         if name in forms and forms[name].kind == "items":

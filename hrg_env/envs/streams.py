@@ -4,9 +4,9 @@ import copy
 
 import numpy as np
 
+from hrg_env.core.rounds import Ints, Rounds
+from hrg_env.core.spec import spec_of
 from hrg_env.envs.dealer import FIRST_BLOCK, Dealer
-from hrg_env.game.rounds import Ints, Rounds
-from hrg_env.game.shapes import shapes_of
 
 _STOCK = 256  # rounds that are kept ready for each copy
 
@@ -20,7 +20,7 @@ class Streams:
 
     def __init__(self, dealer: Dealer, count: int) -> None:
         self._dealers = [copy.copy(dealer) for _ in range(count)]
-        forms = shapes_of(dealer.config).columns
+        forms = spec_of(dealer.config).columns
         columns = {
             name: np.zeros((count * _STOCK, *form.shape), form.dtype)
             for name, form in forms.items()
@@ -34,7 +34,7 @@ class Streams:
     @staticmethod
     def bytes_per_copy(dealer: Dealer) -> int:
         """The most memory that one stream takes."""
-        return dealer.most_bytes + _STOCK * shapes_of(dealer.config).round_bytes
+        return dealer.most_bytes + _STOCK * spec_of(dealer.config).round_bytes
 
     def seed(self, row: int, seed: int) -> None:
         """Start a copy's stream anew, from its next round."""

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from hrg_env.core.answers import check_answers, credit
+from hrg_env.core.config import GameConfig
+from hrg_env.core.observations import View, width
+from hrg_env.core.protocol import game_of, overrides, rewards_of, solutions_of
+from hrg_env.core.rounds import Floats, Rounds
+from hrg_env.core.spec import spec_of
 from hrg_env.envs.base import Base
 from hrg_env.envs.players import Players
 from hrg_env.envs.spaces import action_space, agent_space, in_space, receiver_view, shows_images
 from hrg_env.errors import InputError, check_choice
-from hrg_env.game.answers import check_answers, credit
-from hrg_env.game.channel import Channel
-from hrg_env.game.config import GameConfig
-from hrg_env.game.observations import View, width
-from hrg_env.game.protocol import game_of, overrides, rewards_of, solutions_of
-from hrg_env.game.rounds import Floats, Rounds
-from hrg_env.game.shapes import shapes_of
+from hrg_env.play.conversation import Channel
 
 _BLOCK = 1 << 18  # most observation entries prepared at a time
 
@@ -43,7 +43,7 @@ class Turns(Base):
         super().__init__(
             config, rounds=rounds, render_mode=render_mode, on_rounds=on_rounds, **settings
         )
-        self._shapes = shapes_of(self.config)
+        self._spec = spec_of(self.config)
         self._own_reward = overrides(game_of(self.config), "reward")
         self._receiver_view = receiver_view(self.config, answer_in_turns)
 
@@ -83,7 +83,7 @@ class Turns(Base):
     def state(self) -> Floats:
         """[d] all that either agent sees of the round and the message: for critics only."""
         self._require_reset("state()")
-        senders = self._seen[self._sender][: self._shapes.width("sender")]
+        senders = self._seen[self._sender][: self._spec.width("sender")]
         return np.concatenate(
             [senders, self._seen[self._receiver][-width(self.config, "receiver") :]]
         )
@@ -141,7 +141,7 @@ class Turns(Base):
                 self._turn = self._receiver
             self._position += 1
             return 0.0
-        form = self._shapes.answer
+        form = self._spec.answer
         if not form.shape:
             return self._finish(self._checked(action, form.counts[0]))
         if self._receiver_view == "receiver":
@@ -162,7 +162,7 @@ class Turns(Base):
         if self._own_reward:
             self._earned = float(rewards_of(self.round, np.array([answer]))[0])
         else:
-            self._earned = float(credit(self._shapes, answer, self._solutions[self._row]))
+            self._earned = float(credit(self._spec, answer, self._solutions[self._row]))
         if self.config.symbol_cost:
             return self._earned - float(self._channel.costs(self._row))
         return self._earned

@@ -10,19 +10,19 @@ from gymnasium.vector import VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
+from hrg_env.core.answers import check_actions, check_answers
+from hrg_env.core.channel import lengths
+from hrg_env.core.config import GameConfig
+from hrg_env.core.observations import View
+from hrg_env.core.rounds import Bools, Floats, Ints, Rewards, Rounds, as_array
+from hrg_env.core.spec import spec_of
 from hrg_env.envs.base import METADATA
 from hrg_env.envs.copies import Copies
 from hrg_env.envs.one_copy import OneCopy
 from hrg_env.envs.partners import WithPartner
 from hrg_env.envs.spaces import action_space, agent_space, in_space, receiver_view
 from hrg_env.errors import InputError, check_choice, check_integer
-from hrg_env.game.answers import check_actions, check_answers
-from hrg_env.game.config import GameConfig
-from hrg_env.game.messages import lengths
-from hrg_env.game.observations import View
-from hrg_env.game.rounds import Bools, Floats, Ints, Rewards, Rounds, as_array
-from hrg_env.game.shapes import shapes_of
-from hrg_env.play import Policy, check_policy
+from hrg_env.play.scoring import Policy, check_policy
 
 Infos = dict[str, Any]
 
@@ -265,7 +265,7 @@ class VectorView(WithPartner, VectorEnv[Any, Any, Any]):
             )
         if isinstance(space := self.single_action_space, gymnasium.spaces.Discrete):
             return check_actions("The actions", array[rows], rows.shape, int(space.n))
-        return check_answers("The actions", array[rows], rows.shape, shapes_of(self.config).answer)
+        return check_answers("The actions", array[rows], rows.shape, spec_of(self.config).answer)
 
     def _require_rounds(self, call: str) -> None:
         self._game._require_reset(call)

@@ -4,14 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from hrg_env.core.channel import spoken, transmit
+from hrg_env.core.observations import observe, width
+from hrg_env.core.rounds import Floats, Ints, Rounds
+from hrg_env.core.spec import spec_of
 from hrg_env.envs.vector import VectorView
-from hrg_env.game.channel import Channel
-from hrg_env.game.messages import spoken
-from hrg_env.game.noise import transmit
-from hrg_env.game.observations import observe, width
-from hrg_env.game.rounds import Floats, Ints, Rounds
-from hrg_env.game.shapes import shapes_of
-from hrg_env.play import Policy, act, speak
+from hrg_env.play.conversation import Channel
+from hrg_env.play.scoring import Policy, act, speak
 from hrg_env.policies import ScriptedSender
 
 
@@ -55,7 +54,7 @@ class ReceiverVectorEnv(VectorView):
         self._seen = np.zeros((self.num_envs, width(self.config, self._view)), np.float32)
         self._messages = np.zeros((self.num_envs, self.config.num_positions), np.int64)
         # For answers in turns: each entry's number of values, the entries, and how many are given.
-        self._counts = np.array(shapes_of(self.config).answer.counts)
+        self._counts = np.array(spec_of(self.config).answer.counts)
         self._entries = np.zeros((self.num_envs, len(self._counts)), np.int64)
         self._given = np.zeros(self.num_envs, np.int64)
 

@@ -1,38 +1,41 @@
 """Language metrics: plain functions of concepts and messages, from any framework."""
 
 from hrg_env.evaluation.analysis import Analysis, analyze
-from hrg_env.evaluation.causal import Effect, delete_symbol, permute_symbols, replace_symbol
-from hrg_env.evaluation.files import Language, read_language, write_xferbench
-from hrg_env.evaluation.further_metrics import (
+from hrg_env.evaluation.causal.influence import causal_influence
+from hrg_env.evaluation.causal.interventions import (
+    Effect,
+    delete_symbol,
+    permute_symbols,
+    replace_symbol,
+)
+from hrg_env.evaluation.functions import (
     abbreviation,
     ami,
     best_match,
+    bosdis,
     conflict_count,
+    consistency,
     context_independence,
+    effectiveness,
     entanglement,
     freedom,
     harris_segmentation,
     homonymy,
-    synonymy,
-    tre,
-)
-from hrg_env.evaluation.influence import causal_influence
-from hrg_env.evaluation.meanings import Dictionary, dictionary
-from hrg_env.evaluation.metrics import (
-    bosdis,
-    consistency,
-    effectiveness,
     mantel_test,
     message_length,
     nmi,
     posdis,
     symbol_occurrences,
     symbol_redundancy,
+    synonymy,
     topsim,
     topsim_distinct,
+    tre,
 )
-from hrg_env.evaluation.score import Score
-from hrg_env.evaluation.topography import Mantel
+from hrg_env.evaluation.language.score import Score
+from hrg_env.evaluation.lexicon.dictionary import Dictionary, dictionary
+from hrg_env.evaluation.reading.language_file import Language, read_language, write_xferbench
+from hrg_env.evaluation.similarity.topsim import Mantel
 
 __all__ = [
     "Analysis",

@@ -9,15 +9,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hrg_env.errors import check_choice, check_integer
-from hrg_env.evaluation import chance, information, usage
-from hrg_env.evaluation.arrays import Messages
 from hrg_env.evaluation.catalogue import FURTHER, NEED_ATTRIBUTES, SCORES
-from hrg_env.evaluation.counting import Counts
-from hrg_env.evaluation.distances import ConceptDistance, Function, MessageDistance
-from hrg_env.evaluation.items import NO_ATTRIBUTES, ItemDistance
-from hrg_env.evaluation.rows import Convention, Rows
-from hrg_env.evaluation.score import Score, to_json, undefined
-from hrg_env.evaluation.topography import MAX_MANTEL_ROWS, Correlation, Mantel, Topography
+from hrg_env.evaluation.language.arrays import Messages
+from hrg_env.evaluation.language.counting import Counts
+from hrg_env.evaluation.language.rows import Convention, Rows
+from hrg_env.evaluation.language.score import Score, to_json, undefined
+from hrg_env.evaluation.scores import chance, information, usage
+from hrg_env.evaluation.similarity.distances import ConceptDistance, Function, MessageDistance
+from hrg_env.evaluation.similarity.item_distances import NO_ATTRIBUTES, ItemDistance
+from hrg_env.evaluation.similarity.topsim import MAX_MANTEL_ROWS, Correlation, Mantel, Topography
 
 Scores = Literal["standard", "all"]
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from hrg_env.evaluation.chance import Permute
-from hrg_env.evaluation.further import additive, adjusted, atoms, brevity, segmentation, variation
-from hrg_env.evaluation.rows import Rows
-from hrg_env.evaluation.score import Score
+from hrg_env.evaluation.language.rows import Rows
+from hrg_env.evaluation.language.score import Score
+from hrg_env.evaluation.scores import abbreviation, atoms, chance, segmentation, tre, variation
+from hrg_env.evaluation.scores.chance import Permute
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ METRICS = {
 }
 
 FURTHER = {
-    "ami": FurtherMetric("AMI", "NMI above its chance level", adjusted.ami, 0.0),
+    "ami": FurtherMetric("AMI", "NMI above its chance level", chance.ami, 0.0),
     "best_match": FurtherMetric("Best match", "1 if each symbol is one value", atoms.best_match),
     "best_match_by_position": FurtherMetric(
         "Best match by position", "1 if each symbol is, in its place", atoms.best_match_by_position
@@ -65,7 +65,7 @@ FURTHER = {
     "context_independence": FurtherMetric(
         "Context independence", "1 if symbols keep their meaning", atoms.context_independence
     ),
-    "tre": FurtherMetric("TRE", "0 if messages are sums of parts", additive.tre),
+    "tre": FurtherMetric("TRE", "0 if messages are sums of parts", tre.tre),
     "conflict_count": FurtherMetric(
         "Conflict count", "0 if each position is an attribute", atoms.conflict_count
     ),
@@ -76,10 +76,10 @@ FURTHER = {
         "Entanglement", "0 if attributes are said apart", variation.entanglement
     ),
     "abbreviation": FurtherMetric(
-        "Abbreviation", "below 0 if the frequent is short", brevity.abbreviation, 0.0
+        "Abbreviation", "below 0 if the frequent is short", abbreviation.abbreviation, 0.0
     ),
     "abbreviation_p_value": FurtherMetric(
-        "Abbreviation, p", "small if the frequent is short", brevity.abbreviation_p_value, 0.5
+        "Abbreviation, p", "small if the frequent is short", abbreviation.abbreviation_p_value, 0.5
     ),
     "harris_boundaries": FurtherMetric(
         "Harris boundaries",

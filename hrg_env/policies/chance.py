@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.random import Generator
 
-from hrg_env.game.answers import random_answers
-from hrg_env.game.config import GameConfig, check_config
-from hrg_env.game.observations import split_batch
-from hrg_env.game.protocol import game_of
-from hrg_env.game.rounds import Floats, Ints
-from hrg_env.game.shapes import shapes_of
+from hrg_env.core.answers import random_answers
+from hrg_env.core.config import GameConfig, check_config
+from hrg_env.core.observations import split_batch
+from hrg_env.core.protocol import game_of
+from hrg_env.core.rounds import Floats, Ints
+from hrg_env.core.spec import spec_of
 
 
 class _Random:
@@ -32,7 +32,7 @@ class RandomReceiver(_Random):
     role = "receiver"
 
     def __call__(self, observations: Floats, rng: Generator) -> Ints:
-        return random_answers(shapes_of(self.config).answer, len(observations), rng)
+        return random_answers(spec_of(self.config).answer, len(observations), rng)
 
 
 class DeafReceiver:

@@ -8,10 +8,10 @@ import math
 
 import numpy as np
 
+from hrg_env.core.channel import END
+from hrg_env.core.config import GameConfig
+from hrg_env.core.rounds import IRRELEVANT, Ints
 from hrg_env.errors import InputError
-from hrg_env.game.config import GameConfig
-from hrg_env.game.messages import END
-from hrg_env.game.rounds import IRRELEVANT, Ints
 
 _MAX_SYMBOLS = 20_000_000  # in a holistic language's table
 

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
+from hrg_env.core.config import GameConfig, check_config
+from hrg_env.core.observations import observe, split_batch
+from hrg_env.core.protocol import game_of, overrides
+from hrg_env.core.rounds import IRRELEVANT, Floats, Ints, Rounds, as_array
+from hrg_env.core.spec import spec_of
+from hrg_env.core.world.items import look_of
 from hrg_env.errors import InputError, check_choice, check_integer
-from hrg_env.game.config import GameConfig, check_config
-from hrg_env.game.items import look_of
-from hrg_env.game.observations import observe, split_batch
-from hrg_env.game.protocol import game_of, overrides
-from hrg_env.game.rounds import IRRELEVANT, Floats, Ints, Rounds, as_array
-from hrg_env.game.shapes import shapes_of
 from hrg_env.policies.languages import Explicit, Holistic, Implicit
 
 Language = Literal["explicit", "implicit", "holistic"]
@@ -42,7 +42,7 @@ class ScriptedSender:
         self.config = config
         self._language = _language(config, language, seed)
         game = game_of(config)
-        if not (shapes_of(config).sender_sees_concept or overrides(game, "scripted_concepts")):
+        if not (spec_of(config).sender_sees_concept or overrides(game, "scripted_concepts")):
             raise InputError(f"The game {game.name} has no scripted sender: give your own policy.")
         self._said = np.ones(config.attributes, bool)
         if unsaid is not None:

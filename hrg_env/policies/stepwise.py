@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.random import Generator
 
-from hrg_env.game.answers import check_actions
-from hrg_env.game.config import GameConfig, check_config
-from hrg_env.game.rounds import Floats, Ints
-from hrg_env.game.shapes import shapes_of
-from hrg_env.play import Policy
+from hrg_env.core.answers import check_actions
+from hrg_env.core.config import GameConfig, check_config
+from hrg_env.core.rounds import Floats, Ints
+from hrg_env.core.spec import spec_of
+from hrg_env.play.scoring import Policy
 
 
 class WholeAnswers:
@@ -20,7 +20,7 @@ class WholeAnswers:
         self.config, self._policy = config, policy
 
     def __call__(self, observations: Floats, rng: Generator) -> Ints:
-        form, size = shapes_of(self.config).answer, len(observations)
+        form, size = spec_of(self.config).answer, len(observations)
         if not form.shape:  # such an answer takes one turn anyway
             return np.asarray(self._policy(observations, rng))
         so_far = np.zeros((size, len(form.counts), max(form.counts)), np.float32)

@@ -9,8 +9,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from hrg_env.game.protocol import game_of
-from hrg_env.game.rounds import Ints, Rounds
+from hrg_env.core.protocol import game_of
+from hrg_env.core.rounds import Ints, Rounds
 from hrg_env.rendering.shapes import DPI, INCHES, INK
 
 _MOST_LINES, _MOST_COLUMNS = 28, 96

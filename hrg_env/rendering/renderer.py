@@ -4,9 +4,9 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
+from hrg_env.core.protocol import game_of
+from hrg_env.core.rounds import Ints, Rounds
 from hrg_env.errors import check_choice
-from hrg_env.game.protocol import game_of
-from hrg_env.game.rounds import Ints, Rounds
 
 MODES = ["ansi", "rgb_array", "human"]
 FPS = 1

@@ -8,11 +8,11 @@ from matplotlib.markers import MarkerStyle
 from matplotlib.patches import PathPatch, Rectangle
 from matplotlib.transforms import Affine2D
 
-from hrg_env.game.config import GameConfig
-from hrg_env.game.looks import COLOURS, FILLS, LOOKS, SHAPES, SIZES, has_looks
-from hrg_env.game.protocol import rewards_of
-from hrg_env.game.rounds import IRRELEVANT, Ints, Rounds
-from hrg_env.game.text import reward_text
+from hrg_env.core.config import GameConfig
+from hrg_env.core.looks import COLOURS, FILLS, LOOKS, SHAPES, SIZES, has_looks
+from hrg_env.core.protocol import rewards_of
+from hrg_env.core.round_text import reward_text
+from hrg_env.core.rounds import IRRELEVANT, Ints, Rounds
 
 INCHES, DPI = (9.6, 4.8), 100  # the axes count in inches, from the top left
 INK, FAINT, RIGHT, WRONG = "#222222", "#777777", "#1B7837", "#B2182B"

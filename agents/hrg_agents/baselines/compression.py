@@ -7,9 +7,9 @@ from hrg_agents.baselines.distance import CompressionDistance
 from hrg_agents.baselines.overheard import Matrix, Overheard, tokenize
 from hrg_agents.baselines.receiver import CountingReceiver
 from hrg_env import InputError
+from hrg_env.core.rounds import Ints
 from hrg_env.errors import check_choice, check_integer
-from hrg_env.evaluation.counting import count
-from hrg_env.game.rounds import Ints
+from hrg_env.evaluation.language.counting import count
 
 _MOST_ANSWERS = 100_000  # remembered at a time, so that a long exploration keeps memory flat
 

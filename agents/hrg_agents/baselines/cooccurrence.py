@@ -12,8 +12,8 @@ from scipy.sparse import csr_array
 from hrg_agents.baselines.overheard import UNSPOKEN, Matrix, Overheard, distinct, tokenize
 from hrg_agents.baselines.settings import DynamicWindow, Settings
 from hrg_env import GameConfig, InputError
-from hrg_env.evaluation.counting import count
-from hrg_env.game.rounds import Ints
+from hrg_env.core.rounds import Ints
+from hrg_env.evaluation.language.counting import count
 
 MAX_CELLS = 4_000_000
 

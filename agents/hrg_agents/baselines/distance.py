@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 
 from hrg_agents.baselines.overheard import UNSPOKEN, Matrix
 from hrg_env import InputError
+from hrg_env.core.rounds import Ints
 from hrg_env.errors import check_choice, check_integer
-from hrg_env.game.rounds import Ints
 
 Compressor = Callable[[bytes], bytes]
 Keys = NDArray[np.uint64]

@@ -13,8 +13,8 @@ from hrg_agents.baselines.overheard import Matrix, Overheard, checked_messages, 
 from hrg_agents.baselines.receiver import CountingReceiver
 from hrg_agents.baselines.settings import Method, settings_for
 from hrg_env import GameConfig, InputError
+from hrg_env.core.rounds import Ints
 from hrg_env.errors import check_integer
-from hrg_env.game.rounds import Ints
 
 
 class EmbeddingReceiver(CountingReceiver):

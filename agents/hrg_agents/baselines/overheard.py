@@ -7,16 +7,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hrg_env import GameConfig, InputError, Policy, Rounds
+from hrg_env.core.answers import check_actions
+from hrg_env.core.channel import spoken, trim
+from hrg_env.core.config import check_config
+from hrg_env.core.protocol import game_of, solutions_of
+from hrg_env.core.rounds import Ints, as_array
+from hrg_env.core.spec import spec_of
+from hrg_env.core.world.items import look_of
 from hrg_env.errors import check_integer
-from hrg_env.evaluation.counting import cross, representatives, row_ids
-from hrg_env.game.answers import check_actions
-from hrg_env.game.config import check_config
-from hrg_env.game.items import look_of
-from hrg_env.game.messages import spoken, trim
-from hrg_env.game.protocol import game_of, solutions_of
-from hrg_env.game.rounds import Ints, as_array
-from hrg_env.game.shapes import shapes_of
-from hrg_env.play import check_policy, speak
+from hrg_env.evaluation.language.counting import cross, representatives, row_ids
+from hrg_env.play.scoring import check_policy, speak
 
 Matrix = NDArray[np.float64]
 
@@ -52,7 +52,7 @@ class Overheard:
     def of(rounds: Rounds, messages: ArrayLike) -> "Overheard":
         """The `messages` [N, L] of these rounds, with their targets."""
         check_has_target(rounds.config)
-        candidates = getattr(rounds, shapes_of(rounds.config).receiver["candidates"])
+        candidates = getattr(rounds, spec_of(rounds.config).receiver["candidates"])
         targets = candidates[np.arange(len(rounds)), solutions_of(rounds)]
         return Overheard(rounds.config, messages, targets)
 
@@ -85,7 +85,7 @@ def overhear(sender: Policy, rounds: Rounds, seed: int = 0) -> Overheard:
 
 def check_has_target(config: GameConfig) -> None:
     """Refuse a game whose messages refer to no one object that a bystander could see."""
-    if not shapes_of(config).picks_a_candidate:
+    if not spec_of(config).picks_a_candidate:
         raise InputError(
             "Receivers that overhear learn from the candidate that a message refers to, and the "
             f"{game_of(config).name} game has no candidate to pick."

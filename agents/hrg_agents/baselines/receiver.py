@@ -12,10 +12,10 @@ from hrg_agents.baselines.overheard import (
     distinct,
 )
 from hrg_env import InputError, split_observation
-from hrg_env.evaluation.counting import row_ids
-from hrg_env.game.answers import pick_best
-from hrg_env.game.observations import width
-from hrg_env.game.rounds import Floats, Ints
+from hrg_env.core.answers import pick_best
+from hrg_env.core.observations import width
+from hrg_env.core.rounds import Floats, Ints
+from hrg_env.evaluation.language.counting import row_ids
 
 
 class CountingReceiver:

@@ -7,9 +7,9 @@ import numpy as np
 
 from hrg_agents.baselines.embeddings import SymbolVectors
 from hrg_agents.baselines.overheard import Matrix
+from hrg_env.core.rounds import Bools
 from hrg_env.evaluation import Dictionary
-from hrg_env.evaluation.meanings import Meaning
-from hrg_env.game.rounds import Bools
+from hrg_env.evaluation.lexicon.dictionary import Meaning
 
 
 class Agreement(NamedTuple):

@@ -7,9 +7,9 @@ from torch.nn.functional import linear
 from hrg_agents.batch import SenderView
 from hrg_agents.networks.encoders import group_sizes
 from hrg_env import GameConfig, InputError
+from hrg_env.core.spec import spec_of
+from hrg_env.core.world.items import look_of
 from hrg_env.errors import check_choice
-from hrg_env.game.items import look_of
-from hrg_env.game.shapes import shapes_of
 
 
 class Whole(nn.Module):
@@ -74,7 +74,7 @@ _KINDS = {"none": Whole, "gate": Gate, "softmax": Softmax, "mask": Mask}
 
 def make_attention(kind: str, config: GameConfig) -> nn.Module:
     check_choice("attention", kind, _KINDS)
-    if kind != "none" and not shapes_of(config).sender_sees_concept:
+    if kind != "none" and not spec_of(config).sender_sees_concept:
         raise InputError(
             f"attention must be 'none' in this game: {kind!r} is for a sender that sees one object "
             "and its relevance."

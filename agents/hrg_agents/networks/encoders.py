@@ -8,11 +8,11 @@ from torch import Tensor, nn
 from torch.nn.functional import linear
 
 from hrg_env import GameConfig
-from hrg_env.game.config import features_of
-from hrg_env.game.features import Features
-from hrg_env.game.forms import Form
-from hrg_env.game.items import look_of
-from hrg_env.game.shapes import shapes_of
+from hrg_env.core.column_spec import ColumnSpec
+from hrg_env.core.config import features_of
+from hrg_env.core.spec import spec_of
+from hrg_env.core.world.items import look_of
+from hrg_env.inputs.features import Features
 
 _ENCODED = 60  # about this many numbers for an object that is seen through features
 _COLOUR_COPIES = 6  # so that a few numbers for the colour count beside the many for the form
@@ -102,7 +102,7 @@ def group_sizes(config: GameConfig) -> tuple[int, ...]:
     return (math.ceil(_ENCODED / config.attributes),) * config.attributes
 
 
-def encoded_width(config: GameConfig, form: Form, *, pooled: bool = False) -> int:
+def encoded_width(config: GameConfig, form: ColumnSpec, *, pooled: bool = False) -> int:
     """The entries of a part once its objects are encoded, and if `pooled`, its sets pooled."""
     if form.kind not in ("objects", "items"):
         return form.width
@@ -113,7 +113,7 @@ def encode_view(config: GameConfig, encoder: nn.Module, view: Any) -> Any:
     """The sender's view, with each object's features encoded."""
     if isinstance(encoder, nn.Identity):
         return view
-    forms = shapes_of(config).parts("sender").values()
+    forms = spec_of(config).parts("sender").values()
     parts = zip(view, forms, strict=True)
     return type(view)(*(encoder(part) if form.kind == "items" else part for part, form in parts))
 
@@ -122,15 +122,15 @@ def pooled_width(config: GameConfig) -> int:
     """The width of `pooled_view`."""
     return sum(
         encoded_width(config, form, pooled=True)
-        for form in shapes_of(config).parts("sender").values()
+        for form in spec_of(config).parts("sender").values()
     )
 
 
 def pooled_view(config: GameConfig, encoder: nn.Module, attention: nn.Module, view: Any) -> Tensor:
     """[B, D] the sender's view as one vector, in which a set of objects has no order."""
-    shapes, view = shapes_of(config), encode_view(config, encoder, view)
-    parts = [attention(view), *view[1:]] if shapes.sender_sees_concept else view
-    forms = shapes.parts("sender").values()
+    spec, view = spec_of(config), encode_view(config, encoder, view)
+    parts = [attention(view), *view[1:]] if spec.sender_sees_concept else view
+    forms = spec.parts("sender").values()
     return torch.cat(
         [
             _pool(part) if form.unordered else part.flatten(1)

@@ -11,7 +11,7 @@ from hrg_agents.networks.encoders import group_sizes, make_encoder, pooled_view,
 from hrg_agents.networks.heads import DenseHead
 from hrg_agents.networks.weights import normal_weights
 from hrg_env import GameConfig
-from hrg_env.game.shapes import shapes_of
+from hrg_env.core.spec import spec_of
 
 
 class FeedforwardSender(nn.Module):
@@ -64,7 +64,7 @@ class FeedforwardReceiver(nn.Module):
         size = (config.num_symbols, hidden_size)
         self.shared = normal_weights(0.5, *size)
         self.by_position = normal_weights(0.1, config.num_positions + 1, *size)
-        self._has_candidates = shapes_of(config).answers_about_candidates
+        self._has_candidates = spec_of(config).answers_about_candidates
         if self._has_candidates:
             self.encoder = make_encoder(config)
             last = self.values = nn.Linear(hidden_size, sum(group_sizes(config)))

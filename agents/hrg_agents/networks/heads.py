@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from hrg_agents.networks.encoders import encoded_width, make_encoder
 from hrg_env import GameConfig
-from hrg_env.game.shapes import shapes_of
+from hrg_env.core.spec import spec_of
 
 
 class DenseHead(nn.Module):
@@ -13,13 +13,13 @@ class DenseHead(nn.Module):
 
     def __init__(self, config: GameConfig, hidden_size: int) -> None:
         super().__init__()
-        shapes = shapes_of(config)
-        self._forms = list(shapes.parts("receiver").values())
+        spec = spec_of(config)
+        self._forms = list(spec.parts("receiver").values())
         self._has_items = any(form.kind == "items" for form in self._forms)
         self.encoder = make_encoder(config) if self._has_items else nn.Identity()
         width = sum(encoded_width(config, form) for form in self._forms)
         self.seen = nn.Linear(width, hidden_size) if width else None
-        self.scores = nn.Linear(hidden_size, shapes.answer.width)
+        self.scores = nn.Linear(hidden_size, spec.answer.width)
 
     def forward(self, states: Tensor, seen: Tensor) -> Tensor:
         """Scores [B, T, A] from `states` [B, T, H] and what is `seen` [B, ...]."""

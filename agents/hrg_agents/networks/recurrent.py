@@ -13,7 +13,7 @@ from hrg_agents.networks.heads import DenseHead
 from hrg_agents.networks.shared_linear import SharedLinear
 from hrg_agents.networks.weights import normal_weights
 from hrg_env import GameConfig
-from hrg_env.game.shapes import shapes_of
+from hrg_env.core.spec import spec_of
 
 
 class _State(NamedTuple):
@@ -51,11 +51,9 @@ class Sender(nn.Module):
         super().__init__()
         self.config = config
         self.attention = make_attention(attention, config)
-        self._sees_concept = shapes_of(config).sender_sees_concept
+        self._sees_concept = spec_of(config).sender_sees_concept
         self.encoder = make_encoder(config)
-        widths = [
-            encoded_width(config, form) for form in shapes_of(config).parts("sender").values()
-        ]
+        widths = [encoded_width(config, form) for form in spec_of(config).parts("sender").values()]
         layers = [nn.Linear(width, hidden_size) for width in widths]
         if self._sees_concept:  # under the names that stored weights have
             self.objects, self.relevance = layers[:2]
@@ -116,7 +114,7 @@ class Receiver(nn.Module):
         self.embedding = nn.Linear(config.num_symbols, embedding_size)
         self.embedding.weight.data *= input_gain
         self.cell = make_cell(cell, embedding_size, hidden_size)
-        self._has_candidates = shapes_of(config).answers_about_candidates
+        self._has_candidates = spec_of(config).answers_about_candidates
         if self._has_candidates:
             self.encoder = make_encoder(config)
             self.candidates = nn.Linear(sum(group_sizes(config)), hidden_size)
@@ -136,6 +134,6 @@ class Receiver(nn.Module):
             scores: Tensor = self.head(torch.stack(states, 1), candidates)
             return scores
         embedded: Tensor = self.candidates(self.encoder(candidates)).tanh()
-        if shapes_of(self.config).answer.kind == "bits":  # the same, and faster for many candidates
+        if spec_of(self.config).answer.kind == "bits":  # the same, and faster for many candidates
             return (embedded @ torch.stack(states, 2)).mT
         return torch.stack(states, 1) @ embedded.mT

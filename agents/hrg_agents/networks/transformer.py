@@ -11,7 +11,7 @@ from hrg_agents.networks.encoders import group_sizes, make_encoder, pooled_view,
 from hrg_agents.networks.heads import DenseHead
 from hrg_agents.networks.weights import normal_weights
 from hrg_env import GameConfig
-from hrg_env.game.shapes import shapes_of
+from hrg_env.core.spec import spec_of
 
 _HEADS = 4  # or fewer, if the hidden size is no multiple
 
@@ -71,7 +71,7 @@ class TransformerReceiver(nn.Module):
         self.config = config
         self.embedding = normal_weights(0.5, config.num_symbols, hidden_size)
         self.layer = _CausalLayer(config.num_positions + 1, hidden_size)
-        self._has_candidates = shapes_of(config).answers_about_candidates
+        self._has_candidates = spec_of(config).answers_about_candidates
         if self._has_candidates:
             self.encoder = make_encoder(config)
             self.values = nn.Linear(hidden_size, sum(group_sizes(config)))

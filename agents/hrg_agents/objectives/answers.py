@@ -10,15 +10,15 @@ from torch.nn.functional import binary_cross_entropy_with_logits, one_hot, pad
 
 from hrg_agents.batch import Batch
 from hrg_env import InputError
-from hrg_env.game.answers import credit
-from hrg_env.game.forms import Form
-from hrg_env.game.protocol import game_of, overrides, rewards_of
-from hrg_env.game.shapes import shapes_of
+from hrg_env.core.answers import credit
+from hrg_env.core.column_spec import ColumnSpec
+from hrg_env.core.protocol import game_of, overrides, rewards_of
+from hrg_env.core.spec import spec_of
 
 NEVER = -1e4  # a logit of probability 0 that keeps entropies and gradients finite
 
 
-def by_entry(form: Form, scores: Tensor) -> Tensor:
+def by_entry(form: ColumnSpec, scores: Tensor) -> Tensor:
     """The logits [..., K] of a single choice, or those [..., m, K] of each of m entries."""
     if form.kind == "choice":
         return scores
@@ -31,12 +31,12 @@ def by_entry(form: Form, scores: Tensor) -> Tensor:
     return torch.stack([pad(e, (0, most - e.shape[-1]), value=NEVER) for e in entries], -2)
 
 
-def best_answers(form: Form, scores: Tensor) -> Tensor:
+def best_answers(form: ColumnSpec, scores: Tensor) -> Tensor:
     """[..., *shape] the likeliest answers."""
     return (scores > 0).long() if form.kind == "bits" else by_entry(form, scores).argmax(-1)
 
 
-def cross_entropy(form: Form, scores: Tensor, targets: Tensor) -> Tensor:
+def cross_entropy(form: ColumnSpec, scores: Tensor, targets: Tensor) -> Tensor:
     """[B, T] for `scores` [B, T, A] and `targets` [B, ...]: summed over choices, a mean of bits."""
     targets = targets[:, None].expand(-1, scores.shape[1], *form.shape)
     if form.kind == "bits":
@@ -51,7 +51,7 @@ def cross_entropy(form: Form, scores: Tensor, targets: Tensor) -> Tensor:
 
 
 def sample_answers(
-    form: Form, scores: Tensor, generator: torch.Generator
+    form: ColumnSpec, scores: Tensor, generator: torch.Generator
 ) -> tuple[Tensor, Tensor, Tensor]:
     """Answers [B, ...] drawn from `scores` [B, A], with log-probabilities and entropies [B]."""
     logs = by_entry(form, scores).log_softmax(-1)
@@ -64,7 +64,7 @@ def sample_answers(
     return answers, log_probabilities, entropies
 
 
-def certain_scores(form: Form, answers: Tensor) -> Tensor:
+def certain_scores(form: ColumnSpec, answers: Tensor) -> Tensor:
     """[B, A] scores that leave no doubt about the `answers` [B, ...]."""
     if form.kind == "bits":
         return NEVER * (1.0 - 2 * answers)
@@ -76,7 +76,7 @@ def certain_scores(form: Form, answers: Tensor) -> Tensor:
 def answers_earn(batch: Batch, answers: Tensor) -> Tensor:
     """[B, T] what the game pays for each of T `answers` [B, T, ...] to a round."""
     if not overrides(game_of(batch.config), "reward"):
-        earned: Tensor = credit(shapes_of(batch.config), answers, batch.targets[:, None])
+        earned: Tensor = credit(spec_of(batch.config), answers, batch.targets[:, None])
         return earned
     if batch._rounds is None:
         raise InputError("This game computes its own reward, so make its batches with Batch.of.")

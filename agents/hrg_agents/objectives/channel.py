@@ -11,8 +11,7 @@ from torch import Tensor
 from torch.nn.functional import one_hot
 
 from hrg_env import GameConfig, InputError
-from hrg_env.game.messages import trim
-from hrg_env.game.noise import first_ordinary, through_own_channel
+from hrg_env.core.channel import first_ordinary, through_own_channel, trim
 
 
 def transmit(config: GameConfig, sent: Tensor) -> Tensor:

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from hrg_agents.batch import Batch
 from hrg_agents.objectives.answers import answers_earn, sample_answers
 from hrg_agents.objectives.record import categorical, check_shape, gumbel_noise, play, relaxed
+from hrg_env.core.spec import spec_of
 from hrg_env.errors import InputError, check_number
-from hrg_env.game.shapes import shapes_of
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ class Reinforce:
         record = play(sender, receiver, batch, categorical(gumbel_noise(batch, step.generator)))
         weight = _entropy_weight(self, step)
         if self.reward_only:
-            form, scores = shapes_of(batch.config).answer, record.at_end(record.scores)
+            form, scores = spec_of(batch.config).answer, record.at_end(record.scores)
             answers, log_probabilities, entropy = sample_answers(form, scores, step.generator)
             reward = answers_earn(batch, answers[:, None])[:, 0].float()
             loss = policy_gradient(log_probabilities, reward) - weight * entropy

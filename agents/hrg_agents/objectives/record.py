@@ -11,8 +11,8 @@ from hrg_agents.batch import Batch
 from hrg_agents.objectives.answers import answers_earn, best_answers, cross_entropy
 from hrg_agents.objectives.channel import transmit
 from hrg_env import GameConfig, InputError
-from hrg_env.game.messages import END
-from hrg_env.game.shapes import shapes_of
+from hrg_env.core.channel import END
+from hrg_env.core.spec import spec_of
 
 Sampler = Callable[[Tensor, int], Tensor]
 """From logits [B, V] and their position to the symbols [B, V], one-hot or relaxed."""
@@ -87,12 +87,12 @@ class Record:
     @property
     def losses(self) -> Tensor:
         """[B, T] the receiver's cross-entropy after each prefix."""
-        return cross_entropy(shapes_of(self.batch.config).answer, self.scores, self.batch.targets)
+        return cross_entropy(spec_of(self.batch.config).answer, self.scores, self.batch.targets)
 
     @property
     def hits(self) -> Tensor:
         """[B] what the likeliest answer at the message's end earns: 1 if it is wholly right."""
-        answers = best_answers(shapes_of(self.batch.config).answer, self.scores)
+        answers = best_answers(spec_of(self.batch.config).answer, self.scores)
         return (self.ends.detach() * answers_earn(self.batch, answers)).sum(1)
 
     @property
@@ -165,8 +165,8 @@ def listen(
 
 def _answer_width(config: GameConfig, candidates: Tensor) -> int:
     """A receiver that scores candidates may be shown any number of them."""
-    shapes = shapes_of(config)
-    return candidates.shape[1] if shapes.answers_about_candidates else shapes.answer.width
+    spec = spec_of(config)
+    return candidates.shape[1] if spec.answers_about_candidates else spec.answer.width
 
 
 def check_shape(name: str, value: object, shape: tuple[int, ...]) -> Tensor:

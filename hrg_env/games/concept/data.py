@@ -8,14 +8,14 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from hrg_env.core.config import GameConfig, advice_for_many_attributes
+from hrg_env.core.dealing.fresh import check_data_size
+from hrg_env.core.rounds import IRRELEVANT, Bools, Ints, Rounds
+from hrg_env.core.row_keys import concept_keys
+from hrg_env.core.world.item_columns import as_rounds
+from hrg_env.core.world.objects import all_objects, count_listed
+from hrg_env.core.world.pools import pick_among
 from hrg_env.errors import InputError
-from hrg_env.game.config import GameConfig, advice_for_many_attributes
-from hrg_env.game.dealing import check_data_size
-from hrg_env.game.pools import pick_among
-from hrg_env.game.rounds import IRRELEVANT, Bools, Ints, Rounds
-from hrg_env.game.row_keys import concept_keys
-from hrg_env.game.showing import as_rounds
-from hrg_env.game.world import all_objects, count_listed
 from hrg_env.games.concept.sampling import draw_columns, draw_models, possible_contexts, with_twins
 
 _MAX_COMPARISONS = 20_000_000  # of objects with sets of attributes, to list the concepts

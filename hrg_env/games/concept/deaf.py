@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.random import Generator
 
-from hrg_env.game.answers import pick_best
-from hrg_env.game.config import GameConfig
-from hrg_env.game.protocol import Seen
-from hrg_env.game.rounds import Bools, Ints
-from hrg_env.game.world import decode_objects
+from hrg_env.core.answers import pick_best
+from hrg_env.core.config import GameConfig
+from hrg_env.core.protocol import Seen
+from hrg_env.core.rounds import Bools, Ints
+from hrg_env.core.world.objects import decode_objects
 
 MOST_ATTRIBUTES = 10  # each set of them is tried
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 
-from hrg_env.game.rounds import Ints, Rounds
+from hrg_env.core.rounds import Ints, Rounds
 from hrg_env.rendering import shapes
 
 _LARGEST_GAME, _COLUMNS = 10, 5

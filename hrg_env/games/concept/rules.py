@@ -10,15 +10,15 @@ from gymnasium.spaces import Discrete, MultiBinary, Space
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
+from hrg_env.core.column_spec import Objects
+from hrg_env.core.config import GameConfig, has_only_items, levels_of
+from hrg_env.core.protocol import Game, Seen, rewards_of
+from hrg_env.core.round_text import concept_lines, object_text, reward_text
+from hrg_env.core.rounds import IRRELEVANT, Bools, Columns, Ints, Rounds, refuse_rounds
+from hrg_env.core.world.object_sets import Allowed
+from hrg_env.core.world.objects import decode_objects
+from hrg_env.core.world.pools import pick_among
 from hrg_env.errors import InputError, check_choice
-from hrg_env.game.config import GameConfig, has_only_items, levels_of
-from hrg_env.game.forms import Objects
-from hrg_env.game.object_sets import Allowed
-from hrg_env.game.pools import pick_among
-from hrg_env.game.protocol import Game, Seen, rewards_of
-from hrg_env.game.rounds import IRRELEVANT, Bools, Columns, Ints, Rounds, refuse_rounds
-from hrg_env.game.text import concept_lines, object_text, reward_text
-from hrg_env.game.world import decode_objects
 from hrg_env.games.concept import deaf
 from hrg_env.games.concept.data import data_rounds
 from hrg_env.games.concept.sampling import draw_columns, draw_models, possible_contexts

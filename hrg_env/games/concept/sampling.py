@@ -8,12 +8,12 @@ distractors agree with the concept where the model does, and with `rival` they h
 import numpy as np
 from numpy.random import Generator
 
+from hrg_env.core.config import GameConfig, Granularity, table_of
+from hrg_env.core.round_text import object_text
+from hrg_env.core.rounds import Bools, Columns, Ints
+from hrg_env.core.world.object_sets import Allowed
+from hrg_env.core.world.pools import Pools, draw_from, pool_sizes
 from hrg_env.errors import InputError
-from hrg_env.game.config import GameConfig, Granularity, table_of
-from hrg_env.game.object_sets import Allowed
-from hrg_env.game.pools import Pools, draw_from, pool_sizes
-from hrg_env.game.rounds import Bools, Columns, Ints
-from hrg_env.game.text import object_text
 
 
 def possible_contexts(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 
-from hrg_env.game.rounds import Ints, Rounds
+from hrg_env.core.rounds import Ints, Rounds
 from hrg_env.rendering import shapes
 
 _MOST_CANDIDATES = 24

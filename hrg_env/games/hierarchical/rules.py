@@ -7,18 +7,18 @@ import numpy as np
 from gymnasium.spaces import Discrete, Space
 from numpy.random import Generator
 
+from hrg_env.core.column_spec import Objects
+from hrg_env.core.config import GameConfig
+from hrg_env.core.protocol import Game, Seen, rewards_of
+from hrg_env.core.round_text import concept_lines, object_text, reward_text
+from hrg_env.core.rounds import Bools, Columns, Ints, Rounds, refuse_rounds
+from hrg_env.core.spec import SEES_CONCEPT
+from hrg_env.core.world.object_sets import Allowed
+from hrg_env.core.world.objects import decode_objects, is_sparse
 from hrg_env.errors import InputError, check_choice
-from hrg_env.game.config import GameConfig
-from hrg_env.game.forms import Objects
-from hrg_env.game.object_sets import Allowed
-from hrg_env.game.protocol import Game, Seen, rewards_of
-from hrg_env.game.rounds import Bools, Columns, Ints, Rounds, refuse_rounds
-from hrg_env.game.shapes import SEES_CONCEPT
-from hrg_env.game.text import concept_lines, object_text, reward_text
-from hrg_env.game.world import decode_objects, is_sparse
 from hrg_env.games.hierarchical.deaf import LikeliestTarget
+from hrg_env.games.hierarchical.nearest_misses import draw_nearest_misses, draw_other_instances
 from hrg_env.games.hierarchical.sampling import draw_candidates
-from hrg_env.games.hierarchical.tables import draw_nearest_misses, draw_other_instances
 
 _SAMPLINGS = ("unbalanced", "balanced", "symmetric")
 

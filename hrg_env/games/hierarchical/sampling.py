@@ -8,11 +8,11 @@ target first and the distractors in an order that tells nothing.
 import numpy as np
 from numpy.random import Generator
 
-from hrg_env.game.config import GameConfig
-from hrg_env.game.drawing import below, blend, distinct, subsets
-from hrg_env.game.object_sets import Allowed
-from hrg_env.game.rounds import Bools, Ints
-from hrg_env.game.world import counts_column
+from hrg_env.core.config import GameConfig
+from hrg_env.core.random_draws import below, blend, distinct, subsets
+from hrg_env.core.rounds import Bools, Ints
+from hrg_env.core.world.object_sets import Allowed
+from hrg_env.core.world.objects import counts_column
 
 _BLOCK = 1 << 17  # candidate values drawn at a time, so that temporaries stay in the cache
 _NUMBERED_SIDES = 40  # a box with more sides has too many cells to number

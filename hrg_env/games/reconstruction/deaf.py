@@ -5,9 +5,9 @@ import math
 import numpy as np
 from numpy.random import Generator
 
-from hrg_env.game.config import GameConfig, levels_of
-from hrg_env.game.protocol import Seen
-from hrg_env.game.rounds import Ints
+from hrg_env.core.config import GameConfig, levels_of
+from hrg_env.core.protocol import Seen
+from hrg_env.core.rounds import Ints
 
 
 class LikeliestConcept:

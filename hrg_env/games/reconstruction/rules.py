@@ -9,11 +9,11 @@ from gymnasium.spaces import MultiDiscrete, Space
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
+from hrg_env.core.config import GameConfig, has_only_items, levels_of
+from hrg_env.core.protocol import Game, Seen, rewards_of
+from hrg_env.core.round_text import concept_lines, object_text, reward_text
+from hrg_env.core.rounds import IRRELEVANT, Ints, Rounds
 from hrg_env.errors import InputError
-from hrg_env.game.config import GameConfig, has_only_items, levels_of
-from hrg_env.game.protocol import Game, Seen, rewards_of
-from hrg_env.game.rounds import IRRELEVANT, Ints, Rounds
-from hrg_env.game.text import concept_lines, object_text, reward_text
 from hrg_env.games.reconstruction.deaf import LikeliestConcept
 
 _FEW_OBJECTS = 256

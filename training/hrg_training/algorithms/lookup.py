@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hrg_env import InputError
-from hrg_training.algorithms.declaring import Algorithm, as_algorithm
+from hrg_training.algorithms.algorithm import Algorithm, as_algorithm
 from hrg_training.backends.worker import Failure
 
 # Each has a dict ALGORITHMS, and is imported only when needed.

@@ -5,7 +5,7 @@ from importlib.metadata import version
 from typing import Any
 
 from hrg_env import Policy
-from hrg_training.algorithms.declaring import Algorithm, Given
+from hrg_training.algorithms.algorithm import Algorithm, Given
 from hrg_training.algorithms.parts import FACTORS, train_on_budget
 from hrg_training.algorithms.tasks import Task
 from hrg_training.settings.presets import resolve

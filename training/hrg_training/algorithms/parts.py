@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from hrg_env import Dataset, GameConfig, InputError, Policy
-from hrg_training.algorithms.declaring import Algorithm, Given
+from hrg_training.algorithms.algorithm import Algorithm, Given
 from hrg_training.algorithms.tasks import Task
 from hrg_training.algorithms.tuning import Space
 from hrg_training.loop.api import train

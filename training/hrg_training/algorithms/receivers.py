@@ -12,7 +12,7 @@ from hrg_agents.baselines import (
 )
 from hrg_agents.baselines.settings import Method
 from hrg_env import Policy
-from hrg_training.algorithms.declaring import Algorithm
+from hrg_training.algorithms.algorithm import Algorithm
 from hrg_training.algorithms.neural import neural
 
 _COUNTING: dict[str, list[Any]] = {

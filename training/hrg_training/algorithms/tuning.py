@@ -10,9 +10,9 @@ import numpy as np
 from numpy.random import Generator
 
 from hrg_env import InputError, Rounds
+from hrg_env.core.dealing.dataset import Holdout
+from hrg_env.core.rounds import Bools, Ints
 from hrg_env.errors import check_choice, check_integer
-from hrg_env.game.dataset import Holdout
-from hrg_env.game.rounds import Bools, Ints
 
 Settings = dict[str, Any]
 Space = Mapping[str, Sequence[Any]]

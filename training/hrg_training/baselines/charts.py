@@ -4,10 +4,10 @@ from itertools import cycle
 
 from matplotlib.figure import Figure
 
-from hrg_env.game.rounds import IRRELEVANT
+from hrg_env.core.rounds import IRRELEVANT
+from hrg_training.baselines.comparison_tables import fixed, learners, splits
 from hrg_training.baselines.results import OWN, Findings, Row, SymbolMap
-from hrg_training.baselines.tables import fixed, learners, splits
-from hrg_training.display.drawing import COLOURS, GREY, legend, panel, wrapped
+from hrg_training.display.chart_style import COLOURS, GREY, legend, panel, wrapped
 
 
 def learning_curves(comparison: Findings, split: str, level: int | None = None) -> Figure:

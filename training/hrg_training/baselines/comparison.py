@@ -13,13 +13,13 @@ import numpy as np
 from rich.progress import track
 
 from hrg_env import InputError, Rounds
+from hrg_env.core.channel import is_clean
+from hrg_env.core.dealing.dataset import Holdout
+from hrg_env.core.rounds import Bools
 from hrg_env.errors import check_integer
-from hrg_env.game.dataset import Holdout
-from hrg_env.game.noise import is_clean
-from hrg_env.game.rounds import Bools
-from hrg_env.play import speak
+from hrg_env.play.scoring import speak
 from hrg_env.policies import DeafReceiver
-from hrg_training.algorithms.declaring import Algorithm, fingerprint
+from hrg_training.algorithms.algorithm import Algorithm, fingerprint
 from hrg_training.algorithms.lookup import find_algorithms
 from hrg_training.algorithms.tuning import (
     MOST_TRIALS,

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from hrg_env import Played, Policy, Rounds
-from hrg_env.game.protocol import rewards_of
-from hrg_env.game.rounds import Bools, Ints
-from hrg_env.play import check_policy, choose
-from hrg_training.algorithms.declaring import Algorithm, trials_of
+from hrg_env.core.protocol import rewards_of
+from hrg_env.core.rounds import Bools, Ints
+from hrg_env.play.scoring import check_policy, choose
+from hrg_training.algorithms.algorithm import Algorithm, trials_of
 from hrg_training.algorithms.tuning import TUNING_SEED, Search, Settings
 from hrg_training.baselines.results import Row
 

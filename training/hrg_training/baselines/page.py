@@ -3,7 +3,7 @@
 import json
 import warnings
 
-from hrg_training.baselines import tables
+from hrg_training.baselines import comparison_tables
 from hrg_training.baselines.results import BASELINES, Findings, fields_from, run_id
 from hrg_training.display.page import Block, Chart, Section
 from hrg_training.runs.run import Run
@@ -24,22 +24,28 @@ def section(comparison: Findings) -> Section:
     """The overview and learning curves, with the details folded away."""
     from hrg_training.baselines.charts import learning_curves, symbol_map
 
-    splits = tables.splits(comparison)
-    blocks: list[Block] = [_ABOUT, tables.overview(comparison)]
+    splits = comparison_tables.splits(comparison)
+    blocks: list[Block] = [_ABOUT, comparison_tables.overview(comparison)]
     blocks += [Chart(learning_curves(comparison, split)) for split in splits]
     for split, title in splits.items():
-        levels = tables.levels(comparison, split)
+        levels = comparison_tables.levels(comparison, split)
         details: list[Block] = []
         if len(levels) > 1:  # one level's curves are those above
             details += [Chart(learning_curves(comparison, split, i)) for i in levels]
-        details += [tables.by_size(comparison, split, tuned=tuned) for tuned in (True, False)]
+        details += [
+            comparison_tables.by_size(comparison, split, tuned=tuned) for tuned in (True, False)
+        ]
         blocks.append(
             Section(f"{title}, by {'level' if levels[1:] else 'size'}", details, folded=True)
         )
-    blocks.append(Section("Chosen settings", [tables.chosen_settings(comparison)], folded=True))
+    blocks.append(
+        Section("Chosen settings", [comparison_tables.chosen_settings(comparison)], folded=True)
+    )
     if comparison.symbol_maps:
         maps = [Chart(symbol_map(found)) for found in comparison.symbol_maps]
-        blocks.append(Section("Symbol similarity", [_MAPS, tables.agreement(comparison), *maps]))
+        blocks.append(
+            Section("Symbol similarity", [_MAPS, comparison_tables.agreement(comparison), *maps])
+        )
     return Section(f"Baselines: {comparison.world}, seed {comparison.run_seed}", blocks)
 
 

@@ -10,11 +10,11 @@ from hrg_agents.baselines.overheard import Matrix
 from hrg_agents.baselines.settings import METHODS
 from hrg_agents.baselines.similarity import strongest_meanings
 from hrg_env import InputError, Rounds
+from hrg_env.core.meanings import meanings_of, words_of_meanings
+from hrg_env.core.rounds import IRRELEVANT, Ints
+from hrg_env.core.world.words import Words
 from hrg_env.evaluation import dictionary
-from hrg_env.evaluation.score import to_json
-from hrg_env.game.meanings import meanings_of, words_of_meanings
-from hrg_env.game.rounds import IRRELEVANT, Ints
-from hrg_env.game.words import Words
+from hrg_env.evaluation.language.score import to_json
 from hrg_training.baselines.results import Point, SymbolMap
 
 

@@ -8,14 +8,14 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from hrg_env import GameConfig, InputError, Rounds
+from hrg_env.core.answers import check_actions
+from hrg_env.core.channel import trim
+from hrg_env.core.meanings import meanings_of
+from hrg_env.core.rounds import Ints
 from hrg_env.errors import check_integer
 from hrg_env.evaluation import Language
-from hrg_env.evaluation.counting import renumber, row_ids
-from hrg_env.evaluation.rows import Rows
-from hrg_env.game.answers import check_actions
-from hrg_env.game.meanings import meanings_of
-from hrg_env.game.messages import trim
-from hrg_env.game.rounds import Ints
+from hrg_env.evaluation.language.counting import renumber, row_ids
+from hrg_env.evaluation.language.rows import Rows
 
 _BATCH = 100
 _LEARNING_RATE = 0.01
@@ -101,12 +101,12 @@ def _teach(rounds: Rounds, messages: Ints, steps: int, seed: int) -> float:
     from hrg_agents.batch import DeviceRounds
     from hrg_agents.objectives.answers import answers_earn, best_answers, cross_entropy
     from hrg_agents.objectives.record import listen
-    from hrg_env.game.shapes import shapes_of
+    from hrg_env.core.spec import spec_of
     from hrg_training.loop.devices import cpu_threads
     from hrg_training.settings.agents import seeded
 
     game, cpu = rounds.config, torch.device("cpu")
-    form, held, said = shapes_of(game).answer, DeviceRounds(rounds, cpu), torch.tensor(messages)
+    form, held, said = spec_of(game).answer, DeviceRounds(rounds, cpu), torch.tensor(messages)
     with seeded(seed, cpu), cpu_threads(1):
         receiver = FeedforwardReceiver(game)
         optimiser = torch.optim.Adam(receiver.parameters(), _LEARNING_RATE, fused=True)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from hrg_training.algorithms.declaring import Algorithm, algorithm
+from hrg_training.algorithms.algorithm import Algorithm, algorithm
 from hrg_training.algorithms.tasks import BudgetSpent, Task
 from hrg_training.backends.settings import Backend
 from hrg_training.benchmark.runner import run_benchmark

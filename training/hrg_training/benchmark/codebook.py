@@ -6,10 +6,10 @@ import numpy as np
 from numpy.random import Generator
 
 from hrg_env import GameConfig, InputError, Policy, split_observation
-from hrg_env.game.answers import pick_best
-from hrg_env.game.noise import first_ordinary
-from hrg_env.game.protocol import game_of, overrides
-from hrg_env.game.rounds import Floats, Ints
+from hrg_env.core.answers import pick_best
+from hrg_env.core.channel import first_ordinary
+from hrg_env.core.protocol import game_of, overrides
+from hrg_env.core.rounds import Floats, Ints
 
 _MOST_CONCEPTS = 20_000  # the receiver compares a message with that of each
 

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from hrg_env import GameConfig, InputError, Played, Policy, Rounds, evaluate
+from hrg_env.core.dealing.unseen import without_test_objects
 from hrg_env.evaluation.catalogue import BENCHMARKED
-from hrg_env.game.unseen import without_test_objects
 from hrg_env.policies import DeafReceiver, RandomReceiver, RandomSender, scripted_pair
 from hrg_env.policies.scripted import Language
-from hrg_training.algorithms.declaring import Algorithm
+from hrg_training.algorithms.algorithm import Algorithm
 from hrg_training.algorithms.tasks import Task
 from hrg_training.algorithms.tuning import TUNING_SEED, Settings, two_folds
-from hrg_training.benchmark.kept import RUNS, pack_runs
+from hrg_training.benchmark.saved_runs import RUNS, pack_runs
 from hrg_training.benchmark.suite import TaskSpec, rounds_of
 from hrg_training.benchmark.teams import Curve, Team, as_team, language_of, score_team
 

@@ -104,7 +104,7 @@ def marl_eval(summary: Standings, ranking: Ranking) -> dict[str, Any]:
 
 
 def _chart(ranking: Ranking) -> Chart:
-    from hrg_training.display.drawing import COLOURS, GREY, panel, wrapped
+    from hrg_training.display.chart_style import COLOURS, GREY, panel, wrapped
 
     rows, labels = ranking.rows, []
     figure, axes = panel("Test accuracy", "interquartile mean", height=1.0 + 0.32 * len(rows))

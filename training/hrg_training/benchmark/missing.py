@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from hrg_training.algorithms.declaring import Algorithm
+from hrg_training.algorithms.algorithm import Algorithm
 from hrg_training.algorithms.tuning import TUNING_SEED
 from hrg_training.benchmark.fits import PlannedFit
-from hrg_training.benchmark.kept import run_folders
 from hrg_training.benchmark.results import Key, Results
+from hrg_training.benchmark.saved_runs import run_folders
 from hrg_training.benchmark.suite import TaskSpec, rounds_of
 
 Missing = Iterator[tuple[Key, PlannedFit]]

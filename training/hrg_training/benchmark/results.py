@@ -18,7 +18,7 @@ from hrg_env import InputError
 from hrg_env.errors import check_choice
 from hrg_env.evaluation.catalogue import BENCHMARKED
 from hrg_env.files import check_format, sync, writing
-from hrg_training.algorithms.declaring import SWITCHES, Given
+from hrg_training.algorithms.algorithm import SWITCHES, Given
 from hrg_training.algorithms.tuning import TUNING_SEED, Search, Settings
 from hrg_training.benchmark.fits import SCORES, Scores
 from hrg_training.benchmark.suite import Suite, TaskSpec, load_suite

@@ -12,7 +12,7 @@ from typing import Any
 from rich.progress import MofNCompleteColumn, Progress
 
 from hrg_env import InputError
-from hrg_training.algorithms.declaring import SWITCHES, Algorithm, fingerprint, trials_of
+from hrg_training.algorithms.algorithm import SWITCHES, Algorithm, fingerprint, trials_of
 from hrg_training.algorithms.lookup import find_algorithms
 from hrg_training.algorithms.tuning import TUNING_SEED, two_folds
 from hrg_training.backends.mapping import map_tasks
@@ -26,7 +26,6 @@ from hrg_training.benchmark.fits import (
     score_reference,
     training_rounds,
 )
-from hrg_training.benchmark.kept import RUNS, run_folders, unpack_runs
 from hrg_training.benchmark.missing import after_tuning, before_tuning
 from hrg_training.benchmark.results import (
     REFERENCE,
@@ -37,6 +36,7 @@ from hrg_training.benchmark.results import (
     Results,
     load_results,
 )
+from hrg_training.benchmark.saved_runs import RUNS, run_folders, unpack_runs
 from hrg_training.benchmark.shipped import shipped_results
 from hrg_training.benchmark.suite import Suite, checksum, load_suite
 from hrg_training.benchmark.summary import Summary, summarize

@@ -14,14 +14,14 @@ from typing import Any, get_args
 import numpy as np
 
 from hrg_env import GameConfig, InputError, Rounds, make_dataset
+from hrg_env.core.config import checked_levels
+from hrg_env.core.dealing.dataset import GAMES_OWN, Holdout, checked_holdout
+from hrg_env.core.dealing.fresh import draw_again
+from hrg_env.core.dealing.unseen import without_test_objects
+from hrg_env.core.players import Pair, checked_pairs
+from hrg_env.core.protocol import game_of
+from hrg_env.core.spec import spec_of
 from hrg_env.errors import check_choice, check_integer, check_number
-from hrg_env.game.config import checked_levels
-from hrg_env.game.dataset import GAMES_OWN, Holdout, checked_holdout
-from hrg_env.game.dealing import draw_again
-from hrg_env.game.players import Pair, checked_pairs
-from hrg_env.game.protocol import game_of
-from hrg_env.game.shapes import shapes_of
-from hrg_env.game.unseen import without_test_objects
 from hrg_env.policies import ScriptedSender
 from hrg_env.policies.scripted import Language
 from hrg_training.algorithms.tasks import count_players
@@ -65,7 +65,7 @@ class TaskSpec:
     def __post_init__(self) -> None:
         check_choice("holdout", self.holdout, [h for h in get_args(Holdout) if h != "none"])
         check_choice("sender", self.sender, (None, *get_args(Language)))
-        if self.sender and not shapes_of(self.game).picks_a_candidate:
+        if self.sender and not spec_of(self.game).picks_a_candidate:
             raise InputError(
                 "A task with a fixed sender is overheard, which needs a candidate to pick, and "
                 f"the {game_of(self.game).name} game has none."

@@ -5,8 +5,8 @@ from collections import Counter
 
 import numpy as np
 
+from hrg_env.core.protocol import game_of
 from hrg_env.evaluation.catalogue import BENCHMARKED, SCORES
-from hrg_env.game.protocol import game_of
 from hrg_training.algorithms.tuning import Settings
 from hrg_training.benchmark.ranking import Ranking, Row, Standings
 from hrg_training.benchmark.results import REFERENCE

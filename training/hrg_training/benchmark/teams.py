@@ -8,8 +8,8 @@ import numpy as np
 
 from hrg_env import GameConfig, InputError, Played, Policy, Rounds, evaluate
 from hrg_env.evaluation.catalogue import BENCHMARKED
-from hrg_env.game.gap import interval_over_rounds
-from hrg_env.play import speak
+from hrg_env.play.gap import interval_over_rounds
+from hrg_env.play.scoring import speak
 from hrg_env.policies import DeafReceiver, RandomSender
 from hrg_training.algorithms.tasks import Task, count_players
 from hrg_training.benchmark.codebook import codebook_pair
@@ -89,7 +89,7 @@ def score_bound(name: str, task: TaskSpec, seed: int) -> dict[str, Any]:
 
 def language_of(sender: Policy, rounds: Rounds, seed: int) -> dict[str, Any]:
     """The language scores that a benchmark stores."""
-    from hrg_training.runs.languages import language_block
+    from hrg_training.runs.results.languages import language_block
 
     scores = language_block(rounds, speak(sender, rounds, np.random.default_rng(seed)))
     return {name: scores.get(name) for name in BENCHMARKED}

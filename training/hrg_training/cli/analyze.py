@@ -10,11 +10,11 @@ from typing import Any, NamedTuple, get_args
 from hrg_env import InputError
 from hrg_env.evaluation import Analysis, Dictionary, Language, dictionary, write_xferbench
 from hrg_env.evaluation.analysis import Scores
-from hrg_env.evaluation.distances import MessageDistance
-from hrg_env.evaluation.ending import DroppedSymbolsWarning
-from hrg_env.evaluation.items import FeatureDistance
-from hrg_env.evaluation.rows import Convention
-from hrg_env.evaluation.topography import Correlation
+from hrg_env.evaluation.language.arrays import DroppedSymbolsWarning
+from hrg_env.evaluation.language.rows import Convention
+from hrg_env.evaluation.similarity.distances import MessageDistance
+from hrg_env.evaluation.similarity.item_distances import FeatureDistance
+from hrg_env.evaluation.similarity.topsim import Correlation
 from hrg_training.cli import reading
 from hrg_training.display.page import Table
 from hrg_training.runs.folder import METRICS
@@ -67,9 +67,9 @@ def run(args: Namespace) -> None:
 
 
 def _of_run(args: Namespace) -> _Output:
-    from hrg_training.report.analysis import score_blocks
-    from hrg_training.report.glossary import language_of
-    from hrg_training.report.interventions import causal_tables, checks_of
+    from hrg_training.report.language.analysis import score_blocks
+    from hrg_training.report.language.glossary import language_of
+    from hrg_training.report.language.interventions import causal_tables, checks_of
 
     reading.refuse_file_flags(args)
     trained = load_run(args.source)
@@ -92,7 +92,7 @@ def _of_run(args: Namespace) -> _Output:
 
 
 def _of_file(args: Namespace) -> _Output:
-    from hrg_training.report.analysis import group_blocks, score_blocks
+    from hrg_training.report.language.analysis import group_blocks, score_blocks
 
     if args.causal:
         raise InputError("--causal needs a receiver, so it takes a run's folder, not a file.")
@@ -122,7 +122,7 @@ def _of_file(args: Namespace) -> _Output:
 
 
 def _analysis(language: Language, args: Namespace, fixed: bool, **known: Any) -> Analysis:
-    from hrg_training.report.glossary import analysis_of
+    from hrg_training.report.language.glossary import analysis_of
 
     options = reading.given(args, *_SCORING, *_DISTANCES) | known
     return analysis_of(language, convention=args.convention, fixed_length=fixed, **options)
@@ -132,7 +132,7 @@ def _extras(
     language: Language, args: Namespace, fixed: bool, trained: Run | None = None
 ) -> _Output:
     """The distance between items; the dictionary and the ease of teaching, if asked for."""
-    from hrg_training.report import glossary
+    from hrg_training.report.language import glossary
 
     result: dict[str, Any] = {}
     blocks: list[str | Table] = []
@@ -152,7 +152,7 @@ def _extras(
             *glossary.dictionary_tables(found, language),
         ]
     if args.teaching:
-        from hrg_training.report.teaching import teaching_of, teaching_text
+        from hrg_training.report.language.teaching import teaching_of, teaching_text
 
         result["teaching"] = teaching_of(trained or language, fixed, args.seed)
         blocks.append(teaching_text(result["teaching"]))

@@ -44,7 +44,7 @@ def _compare(args: Namespace) -> None:
     # The matrices are small, and threads that wait for a busy core are slower than one.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 
-    from hrg_training.baselines import compare_receivers, tables
+    from hrg_training.baselines import compare_receivers, comparison_tables
     from hrg_training.baselines.results import BASELINES, UNFINISHED
     from hrg_training.display.terminal import show
 
@@ -67,9 +67,12 @@ def _compare(args: Namespace) -> None:
     if args.json:
         print(json.dumps(comparison.to_dict(), indent=1))
     else:
-        show(tables.by_size(comparison, split, tuned=True) for split in tables.splits(comparison))
-        show([tables.agreement(comparison)] if comparison.symbol_maps else [])
-        show([tables.overview(comparison)])
+        show(
+            comparison_tables.by_size(comparison, split, tuned=True)
+            for split in comparison_tables.splits(comparison)
+        )
+        show([comparison_tables.agreement(comparison)] if comparison.symbol_maps else [])
+        show([comparison_tables.overview(comparison)])
         if trained.settings.senders > 1:
             print("Of this population, the receivers overheard only sender 0.")
     print(note, file=sys.stderr)

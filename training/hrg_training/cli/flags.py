@@ -6,7 +6,7 @@ from dataclasses import fields
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 
-from hrg_env.game.players import Pair
+from hrg_env.core.players import Pair
 
 STACK_HELP = (
     "train runs of one shape as one model: faster, but rounding then makes a seed's result depend "

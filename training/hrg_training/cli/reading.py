@@ -10,9 +10,9 @@ import numpy as np
 
 from hrg_env import InputError
 from hrg_env.evaluation import Language, read_language
-from hrg_env.evaluation.ending import dropped_symbols
-from hrg_env.evaluation.words import Case
-from hrg_env.tables import LeftOutWarning
+from hrg_env.evaluation.language.arrays import dropped_symbols
+from hrg_env.evaluation.reading.encoding import Case
+from hrg_env.inputs.table_reader import LeftOutWarning
 from hrg_training.display.text import printable
 
 _READING = (
@@ -57,7 +57,7 @@ def refuse_file_flags(args: Namespace, *others: str) -> None:
 
 def read(path: Path, args: Namespace) -> Language:
     """The file's language, read as the flags say."""
-    from hrg_training.report.glossary import in_words_of_run
+    from hrg_training.report.language.glossary import in_words_of_run
 
     options = given(args, *_READING)
     if args.where:

@@ -7,7 +7,7 @@ from typing import get_args
 
 from hrg_env import InputError
 from hrg_env.evaluation.analysis import Scores
-from hrg_env.evaluation.ending import DroppedSymbolsWarning
+from hrg_env.evaluation.language.arrays import DroppedSymbolsWarning
 from hrg_env.files import write_atomically
 from hrg_training.cli import reading
 
@@ -47,7 +47,7 @@ def run(args: Namespace) -> None:
 
 def _of_runs(args: Namespace) -> None:
     from hrg_training.report import save_figures, write_report
-    from hrg_training.report.tables import write_csv
+    from hrg_training.report.summary_tables import write_csv
     from hrg_training.runs.folder import LANGUAGE
     from hrg_training.runs.run import load_runs
 
@@ -67,9 +67,9 @@ def _of_runs(args: Namespace) -> None:
 def _of_file(path: Path, args: Namespace) -> None:
     from hrg_training.display.page import Section, write_page
     from hrg_training.display.text import csv_text
-    from hrg_training.report.analysis import score_rows
-    from hrg_training.report.files import groups_page, language_page
-    from hrg_training.report.glossary import analysis_of
+    from hrg_training.report.file_page import groups_page, language_page
+    from hrg_training.report.language.analysis import score_rows
+    from hrg_training.report.language.glossary import analysis_of
 
     for output in filter(None, (args.out, args.csv)):
         if output.exists() and output.samefile(path):

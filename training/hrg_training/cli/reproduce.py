@@ -141,7 +141,7 @@ def _report(planned: list[tuple[AnyExperiment, Job]], folder: Path) -> None:
     from hrg_training.display.text import markdown, tables_in
     from hrg_training.report import write_report
     from hrg_training.reproduce.concept_tables import concept_comparison
-    from hrg_training.reproduce.tables import Result, comparison
+    from hrg_training.reproduce.paper_tables import Result, comparison
 
     results = [
         (group[0][0], [load_run(job.folder.path) for _, job in group if job.folder])

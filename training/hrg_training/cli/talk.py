@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from hrg_env import InputError
-from hrg_env.game.rounds import IRRELEVANT, Ints
-from hrg_env.game.shapes import shapes_of
+from hrg_env.core.rounds import IRRELEVANT, Ints
+from hrg_env.core.spec import spec_of
 from hrg_training.display.text import printable
 from hrg_training.runs import talking
 from hrg_training.runs.run import Run, load_run
@@ -40,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     trained = load_run(args.run)
     trained._check_members(args.sender, args.receiver)
-    if args.candidate and (args.concept or not shapes_of(trained.game).answers_about_candidates):
+    if args.candidate and (args.concept or not spec_of(trained.game).answers_about_candidates):
         raise InputError("--candidate is for a message, in a game that has candidates.")
     candidates = args.candidate and trained._wording.read_objects(map(_typed, args.candidate))
     talk = _Talk(trained, args.sender, args.receiver, candidates)
@@ -71,12 +71,12 @@ class _Talk:
         return f"{self.wording.text(concept)} → {message_text(message)}"
 
     def hear(self, symbols: Sequence[int]) -> str:
-        game, shapes = self.run.game, shapes_of(self.run.game)
+        game, spec = self.run.game, spec_of(self.run.game)
         message = talking.padded_message(game, symbols)
         receiver = self.run._policy("receiver", self.receiver)
-        if shapes.answers_about_candidates:
+        if spec.answers_about_candidates:
             objects, among = self._candidates()
-            if shapes.picks_a_candidate:
+            if spec.picks_a_candidate:
                 picked = objects[talking.pick_among(receiver, game, message, objects)]
                 answer = f"{self.wording.text(picked)} (picked among {among})"
             else:

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from hrg_env import GameConfig, InputError
-from hrg_env.game.config import check_applies
-from hrg_env.tables import LeftOutWarning
+from hrg_env.core.config import check_applies
+from hrg_env.inputs.table_reader import LeftOutWarning
 from hrg_training.backends.settings import add_backend_arguments, given_backend
 from hrg_training.cli.flags import STACK_HELP, add_settings, given_settings
 from hrg_training.display.terminal import show

@@ -12,8 +12,8 @@ from hrg_training.loop.population import Population
 from hrg_training.loop.recording import record, write_ending
 from hrg_training.loop.scoring import sampled_messages
 from hrg_training.planning.jobs import Job
-from hrg_training.runs.languages import language_block
-from hrg_training.runs.populations import population_blocks
+from hrg_training.runs.results.languages import language_block
+from hrg_training.runs.results.populations import population_blocks
 from hrg_training.runs.run import Run
 from hrg_training.settings.agents import seeded, stream
 

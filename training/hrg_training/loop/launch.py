@@ -16,7 +16,7 @@ from hrg_training.backends.settings import Backend
 from hrg_training.backends.worker import Failure
 from hrg_training.display.progress import progress_bars
 from hrg_training.loop.devices import choose_device, cpu_threads
-from hrg_training.loop.outside import learn_and_record
+from hrg_training.loop.external_runs import learn_and_record
 from hrg_training.loop.stacking.groups import stacks, train_stack
 from hrg_training.loop.trainer import Trainer, Watcher
 from hrg_training.planning.claiming import claim

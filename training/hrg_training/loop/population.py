@@ -7,8 +7,8 @@ import torch
 from torch import nn
 
 from hrg_env import Policy
-from hrg_env.game.players import Pair, checked_pairs
-from hrg_env.game.shapes import Role
+from hrg_env.core.players import Pair, checked_pairs
+from hrg_env.core.spec import Role
 from hrg_training.planning.jobs import Job
 from hrg_training.settings.agents import ROLES, as_policies, build, member_name
 

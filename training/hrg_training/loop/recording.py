@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 
 from hrg_env import Dataset, Policy
-from hrg_env.game.meanings import are_of_objects, meanings_of, unseen_meanings
-from hrg_env.game.noise import is_clean, transmit
-from hrg_env.play import speak
+from hrg_env.core.channel import is_clean, transmit
+from hrg_env.core.meanings import are_of_objects, meanings_of, unseen_meanings
+from hrg_env.play.scoring import speak
 from hrg_training.backends.worker import Failure
 from hrg_training.planning.jobs import Job
-from hrg_training.runs.causal import causal_checks
-from hrg_training.runs.diagnosis import diagnose
 from hrg_training.runs.folder import HEARD, RESULTS, RunFolder
-from hrg_training.runs.languages import language_block, lexicon_block
-from hrg_training.runs.populations import play_in_turns
+from hrg_training.runs.results.accuracies import accuracy_blocks
+from hrg_training.runs.results.causal import causal_checks
+from hrg_training.runs.results.diagnosis import diagnose
+from hrg_training.runs.results.languages import language_block, lexicon_block
+from hrg_training.runs.results.populations import play_in_turns
 from hrg_training.runs.run import Run
-from hrg_training.runs.scores import accuracy_blocks
 from hrg_training.settings.games import own_parts
 
 _NEEDED_TO_PLAY = {"sender", "receiver", "sender_policy", "receiver_policy", "learn", "game"}

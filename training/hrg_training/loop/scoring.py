@@ -11,14 +11,14 @@ from hrg_agents import Batch, categorical, greedy, gumbel_noise, play, relaxed
 from hrg_agents.batch import DeviceRounds
 from hrg_agents.objectives.record import unroll
 from hrg_env import Dataset, Rounds
+from hrg_env.core.observations import width
+from hrg_env.core.rounds import Ints
 from hrg_env.evaluation.catalogue import LOGGED
-from hrg_env.game.observations import width
-from hrg_env.game.rounds import Ints
-from hrg_env.play import speak
+from hrg_env.play.scoring import speak
 from hrg_training.loop.population import Population
 from hrg_training.planning.limits import MOST_SCORED_ENTRIES, SCORED_AT_ONCE
-from hrg_training.runs.languages import language_block
-from hrg_training.runs.populations import play_in_turns
+from hrg_training.runs.results.languages import language_block
+from hrg_training.runs.results.populations import play_in_turns
 
 _BLOCK = {"cpu": SCORED_AT_ONCE, "cuda": 16_384}  # rounds at a time
 _VALIDATED_PAIRS = 3

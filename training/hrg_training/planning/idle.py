@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from hrg_env import GameConfig
-from hrg_env.game.config import has_only_items
+from hrg_env.core.config import has_only_items
 from hrg_training.planning.jobs import Job
 from hrg_training.runs.folder import CONFIG
 from hrg_training.settings.presets import resolve

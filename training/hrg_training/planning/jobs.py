@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from hrg_env import Dataset, GameConfig, InputError, Rounds, make_dataset
+from hrg_env.core.meanings import meanings_of
 from hrg_env.errors import check_integer
-from hrg_env.game.meanings import meanings_of
 from hrg_training.planning.limits import is_small
 from hrg_training.planning.resuming import check_free, check_own, check_settings
 from hrg_training.runs.folder import (

@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from hrg_env import GameConfig, InputError
-from hrg_env.game.config import advice_for_many_attributes, levels_of
-from hrg_env.game.dealing import most_rounds
-from hrg_env.game.items import look_of
-from hrg_env.game.shapes import Role, shapes_of
-from hrg_env.game.world import count_listed
+from hrg_env.core.config import advice_for_many_attributes, levels_of
+from hrg_env.core.dealing.fresh import most_rounds
+from hrg_env.core.spec import Role, spec_of
+from hrg_env.core.world.items import look_of
+from hrg_env.core.world.objects import count_listed
 from hrg_training.backends.settings import Backend
 from hrg_training.runs.labels import variables_text
 from hrg_training.settings.config import TrainConfig
@@ -69,8 +69,8 @@ def weights_of(job: Sized) -> int:
 def memory_of(job: Sized) -> int:
     """About how many bytes the run takes at its peak, on a CPU."""
     game, rounds = job.game, _rounds(job)
-    shapes, symbols = shapes_of(game), game.num_positions * game.num_symbols
-    seen = shapes.width("sender") + shapes.width("receiver")
+    spec, symbols = spec_of(game), game.num_positions * game.num_symbols
+    seen = spec.width("sender") + spec.width("receiver")
     roles = _built_in_roles(job)
     kept = sum(_activations(role, game, job.settings, for_gradient=True) for role in roles)
     passing = sum(_activations(role, game, job.settings, for_gradient=False) for role in roles)
@@ -81,7 +81,7 @@ def memory_of(job: Sized) -> int:
     scoring = block * (_COPIES_OF_A_VIEW * seen + 6 * symbols + passing)
     floats = _COPIES_OF_A_WEIGHT * weights_of(job) + max(training, scoring)
     # The rounds are held in several copies, and so are their messages while these are scored.
-    data = rounds * (4 * shapes.round_bytes + 100 * game.num_positions)
+    data = rounds * (4 * spec.round_bytes + 100 * game.num_positions)
     return _PROCESS + _FLOAT * floats + data
 
 
@@ -153,7 +153,7 @@ def _built_in_roles(job: Sized) -> list[Role]:
 
 def _activations(role: Role, game: GameConfig, settings: TrainConfig, *, for_gradient: bool) -> int:
     """About how many numbers a built-in network holds for one round, in training or in scoring."""
-    hidden, length, answers = settings.hidden_size, game.num_positions, shapes_of(game).answer.width
+    hidden, length, answers = settings.hidden_size, game.num_positions, spec_of(game).answer.width
     if settings.cell == "transformer":
         if not for_gradient:  # each of four heads has its scores and their softmax
             return length * (8 * hidden + 8 * length)
@@ -172,22 +172,22 @@ def _activations(role: Role, game: GameConfig, settings: TrainConfig, *, for_gra
 
 def _products(role: Role, game: GameConfig, settings: TrainConfig) -> int:
     """About how many multiplications a built-in network takes for one round."""
-    shapes, hidden = shapes_of(game), settings.hidden_size
+    spec, hidden = spec_of(game), settings.hidden_size
     length, symbols = game.num_positions, game.num_symbols
     if settings.cell == "none":
         if role == "sender":
-            return (shapes.width("sender") + length * symbols) * hidden
+            return (spec.width("sender") + length * symbols) * hidden
         return ((length + 2) * symbols + length * _outputs(game)) * hidden
     steps = length * (symbols + hidden) * _GATES[settings.cell]
     if role == "receiver":
-        return (steps + shapes.answer.width * _outputs(game)) * hidden
-    combining = len(shapes.sender) * hidden if len(shapes.sender) > 1 else 0
-    return (steps + shapes.width("sender") + combining + length * symbols) * hidden
+        return (steps + spec.answer.width * _outputs(game)) * hidden
+    combining = len(spec.sender) * hidden if len(spec.sender) > 1 else 0
+    return (steps + spec.width("sender") + combining + length * symbols) * hidden
 
 
 def _outputs(game: GameConfig) -> int:
     """The width of the layers that join a receiver's state to what it sees and answers."""
-    shapes = shapes_of(game)
-    if shapes.answers_about_candidates:
+    spec = spec_of(game)
+    if spec.answers_about_candidates:
         return _ENCODED if look_of(game) else game.num_features
-    return shapes.width("receiver") + shapes.answer.width
+    return spec.width("receiver") + spec.answer.width

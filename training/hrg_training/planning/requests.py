@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from hrg_env import Dataset, GameConfig, InputError, Rounds
-from hrg_env.game.shapes import check_same_game
+from hrg_env.core.spec import check_same_game
 from hrg_training.planning.jobs import Job, plan
 from hrg_training.settings.games import settings_of_game
 

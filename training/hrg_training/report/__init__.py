@@ -12,10 +12,10 @@ from hrg_env import InputError
 from hrg_env.errors import check_choice
 from hrg_training.display.page import Block, Chart, Section, Table, write_page
 from hrg_training.report.breakdowns import breakdown_sections
-from hrg_training.report.examples import language_sections
-from hrg_training.report.images import gallery, gallery_sections
+from hrg_training.report.language.examples import language_sections
+from hrg_training.report.language.images import gallery, gallery_sections
 from hrg_training.report.players import player_sections
-from hrg_training.report.tables import details, summary, warning_sections
+from hrg_training.report.summary_tables import details, summary, warning_sections
 from hrg_training.report.variables import variable_sections
 from hrg_training.runs.conditions import Condition, conditions_of
 from hrg_training.runs.run import Run
@@ -56,14 +56,14 @@ def save_figures(
     runs: Run | Iterable[Run], folder: str | PathLike[str], format: Literal["pdf", "svg"] = "pdf"
 ) -> list[Path]:
     """Write each of the runs' `figures` into the folder, named after its title."""
-    from hrg_training.report.saving import write_figures
+    from hrg_training.report.figure_files import write_figures
 
     check_choice("format", format, ("pdf", "svg"))
     return write_figures(figures(runs), Path(folder), format)
 
 
 def _chart_sections(conditions: list[Condition]) -> list[Section]:
-    from hrg_training.report.charts import chart_sections
+    from hrg_training.report.paper_figures import chart_sections
 
     if not conditions:
         raise InputError("There are no runs to draw.")

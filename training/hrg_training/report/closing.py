@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hrg_env.core.meanings import words_of_meanings
+from hrg_env.core.rounds import IRRELEVANT, Ints
 from hrg_env.evaluation.catalogue import HEADLINE
-from hrg_env.evaluation.counting import row_ids
-from hrg_env.game.meanings import words_of_meanings
-from hrg_env.game.rounds import IRRELEVANT, Ints
+from hrg_env.evaluation.language.counting import row_ids
 from hrg_training.display.page import Table
-from hrg_training.report.cells import accuracy_table, deaf_tables, language_tables
+from hrg_training.report.condition_tables import accuracy_table, deaf_tables, language_tables
 from hrg_training.report.players import population_tables
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.labels import title_of

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hrg_training.display.page import Table
-from hrg_training.report.cells import table
+from hrg_training.report.condition_tables import table
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.run import Run
 

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from hrg_env.core.players import checked_pairs
 from hrg_env.evaluation.catalogue import HEADLINE, SCORES
-from hrg_env.game.players import checked_pairs
 from hrg_training.display.numbers import show, spread
 from hrg_training.display.page import Block, Chart, Section, Table
 from hrg_training.display.ranges import CORRELATION, SHARE
-from hrg_training.report.cells import beside_chance, result_cell, whose_language
+from hrg_training.report.condition_tables import beside_chance, result_cell, whose_language
 from hrg_training.runs.conditions import Condition
 
 if TYPE_CHECKING:
@@ -93,7 +93,7 @@ def _matrices(condition: Condition) -> list[Chart]:
 def _matrix(title: str, columns: str, runs: Sequence[Any]) -> "Figure":
     from matplotlib.ticker import MaxNLocator
 
-    from hrg_training.display.drawing import panel
+    from hrg_training.display.chart_style import panel
 
     cells = np.mean(runs, axis=0)
     figure, axes = panel(title, columns, "Sender")
@@ -118,7 +118,7 @@ def _matrix(title: str, columns: str, runs: Sequence[Any]) -> "Figure":
 
 
 def _by_generation(condition: Condition) -> list[Chart]:
-    from hrg_training.report.plots import Line, lines
+    from hrg_training.report.chart_kinds import Line, lines
 
     generations = list(enumerate(zip(*condition.results("generations"), strict=False), 1))
 

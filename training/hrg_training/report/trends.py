@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy.special import stdtrit
 
-from hrg_training.display.drawing import COLOURS, GREY, legend, panel, wrapped
+from hrg_training.display.chart_style import COLOURS, GREY, legend, panel, wrapped
 from hrg_training.display.ranges import ANY_NUMBER, Range, axis_within
 from hrg_training.runs.labels import value_text
 

@@ -8,7 +8,7 @@ from hrg_training.display.grouping import grouped
 from hrg_training.display.numbers import show, spread
 from hrg_training.display.page import Block, Chart, Section, Table
 from hrg_training.display.ranges import ANY_NUMBER, SHARE, Range, range_of
-from hrg_training.report.cells import accuracy_cells, whose_scores
+from hrg_training.report.condition_tables import accuracy_cells, whose_scores
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.labels import measure_name, split_name, value_text, variables_text
 from hrg_training.runs.rows import last_logged, mean_language, score_columns

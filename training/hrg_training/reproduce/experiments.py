@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hrg_env import GameConfig, InputError
-from hrg_env.game.config import Sampling
+from hrg_env.core.config import Sampling
 from hrg_training.planning.jobs import Job, plan
 from hrg_training.runs.published_concepts import CONDITIONS, game_of_study
 from hrg_training.settings.games import settings_of_game

@@ -8,9 +8,9 @@ from statistics import fmean
 from typing import Any
 
 from hrg_env import GameConfig, InputError
+from hrg_env.core.protocol import game_of
+from hrg_env.core.rounds import IRRELEVANT
 from hrg_env.evaluation.catalogue import SCORES
-from hrg_env.game.protocol import game_of
-from hrg_env.game.rounds import IRRELEVANT
 from hrg_training.display.grouping import grouped
 from hrg_training.display.numbers import Spread
 from hrg_training.runs.labels import title_of, variables_text

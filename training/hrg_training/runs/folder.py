@@ -13,11 +13,11 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from hrg_env import Dataset, GameConfig, InputError, Rounds
+from hrg_env.core.dealing.dataset import with_origin
+from hrg_env.core.rounds import IRRELEVANT, Ints
+from hrg_env.core.spec import spec_of
 from hrg_env.files import check_format, replacing, sync, write_atomically, writing
-from hrg_env.game.dataset import with_origin
-from hrg_env.game.features import Features
-from hrg_env.game.rounds import IRRELEVANT, Ints
-from hrg_env.game.shapes import shapes_of
+from hrg_env.inputs.features import Features
 from hrg_training.settings.config import TrainConfig
 from hrg_training.settings.games import game_from_json, game_to_json
 from hrg_training.settings.naming import describe
@@ -161,7 +161,7 @@ class RunFolder:
     def read_data(self, game: GameConfig, config: Mapping[str, Any] | None = None) -> Dataset:
         """The rounds. With the run's `config`, they know the holdout and seed that drew them."""
         with _reading(self.path / ROUNDS) as path, np.load(path) as arrays:
-            names, splits = shapes_of(game).columns, []
+            names, splits = spec_of(game).columns, []
             for split in ("train", "validation", "test"):
                 splits.append(Rounds(game, **{name: arrays[f"{split}_{name}"] for name in names}))
             data = Dataset(*splits)

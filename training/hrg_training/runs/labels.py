@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from hrg_env import GameConfig, InputError
-from hrg_env.game.protocol import game_of
+from hrg_env.core.protocol import game_of
 
 UNNAMED = "own agents"
 

@@ -10,8 +10,8 @@ from dataclasses import replace
 from importlib.resources import files
 
 from hrg_env import GameConfig
-from hrg_env.game.config import levels_of
-from hrg_env.game.protocol import game_of, is_built_in
+from hrg_env.core.config import levels_of
+from hrg_env.core.protocol import game_of, is_built_in
 from hrg_training.display.numbers import Spread
 
 

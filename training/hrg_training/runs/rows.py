@@ -7,8 +7,8 @@ from hrg_env.evaluation.catalogue import LOGGED, SCORES
 from hrg_training.display.text import csv_text
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.labels import value_text
+from hrg_training.runs.results.accuracies import stored_gap_interval
 from hrg_training.runs.run import Run
-from hrg_training.runs.scores import stored_gap_interval
 
 # What our trainer logs by itself.
 _COUNTS = ("epoch", "steps")

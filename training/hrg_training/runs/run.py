@@ -15,18 +15,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hrg_env import Dataset, GameConfig, InputError, Policy
+from hrg_env.core.meanings import meanings_of, unseen_meanings
+from hrg_env.core.protocol import game_of, is_built_in
+from hrg_env.core.rounds import Ints, split_id
+from hrg_env.core.spec import Role, spec_of
 from hrg_env.errors import check_integer
 from hrg_env.evaluation.catalogue import SCORES
-from hrg_env.game.meanings import meanings_of, unseen_meanings
-from hrg_env.game.protocol import game_of, is_built_in
-from hrg_env.game.rounds import Ints, split_id
-from hrg_env.game.shapes import Role, shapes_of
 from hrg_env.games import Game
 from hrg_training.display.text import printable
-from hrg_training.runs.diagnosis import diagnose
 from hrg_training.runs.folder import CONFIG, HEARD, RESULTS, RunFolder
 from hrg_training.runs.labels import UNNAMED, title_of
-from hrg_training.runs.languages import correct_item_scores, language_block
+from hrg_training.runs.results.diagnosis import diagnose
+from hrg_training.runs.results.languages import correct_item_scores, language_block
 from hrg_training.runs.talking import (
     answers_with_a_concept,
     check_can_be_told,
@@ -193,9 +193,9 @@ class Run:
         There may be any number of candidates. Each is an object: a concept with all its values.
         """
         self._check_members(0, receiver)
-        shapes = shapes_of(self.game)
-        if not shapes.picks_a_candidate:
-            has_words = shapes.answers_about_candidates or answers_with_a_concept(self.game)
+        spec = spec_of(self.game)
+        if not spec.picks_a_candidate:
+            has_words = spec.answers_about_candidates or answers_with_a_concept(self.game)
             is_stored = not self.name and not {"receiver", "receiver_policy"} & {
                 *self.config["own"]
             }

@@ -6,16 +6,16 @@ from collections.abc import Iterable
 import numpy as np
 
 from hrg_env import GameConfig, InputError, Policy, Rounds
+from hrg_env.core.channel import END, lengths
+from hrg_env.core.config import table_of
+from hrg_env.core.dealing.fresh import draw_rounds
+from hrg_env.core.rounds import IRRELEVANT, Bools, Ints
+from hrg_env.core.spec import spec_of
+from hrg_env.core.world.items import items_of, look_of
+from hrg_env.core.world.objects import all_objects
+from hrg_env.core.world.words import words_of
 from hrg_env.errors import check_integer
-from hrg_env.game.config import table_of
-from hrg_env.game.dealing import draw_rounds
-from hrg_env.game.items import items_of, look_of
-from hrg_env.game.messages import END, lengths
-from hrg_env.game.rounds import IRRELEVANT, Bools, Ints
-from hrg_env.game.shapes import shapes_of
-from hrg_env.game.words import words_of
-from hrg_env.game.world import all_objects
-from hrg_env.play import choose, speak
+from hrg_env.play.scoring import choose, speak
 
 _LEAST_ROUNDS = 200  # for a sender that sees more than the object, or sees it in many ways
 _MOST_INSTANCES = 4_096
@@ -44,7 +44,7 @@ def instances_of(game: GameConfig, concept: Ints) -> Ints:
 
 def check_can_be_told(game: GameConfig, concept: Ints) -> None:
     """Refuse an abstract `concept` [n] if the sender could not tell it from one whole object."""
-    seen = set(shapes_of(game).sender.values())
+    seen = set(spec_of(game).sender.values())
     if IRRELEVANT not in concept or "objects" not in seen or "relevance" in seen:
         return
     # In a game with abstract concepts, a further column may show what is relevant.
@@ -121,8 +121,8 @@ def labels_of(receiver: Policy, game: GameConfig, message: Ints, candidates: Int
 
 def answers_with_a_concept(game: GameConfig) -> bool:
     """Whether the receiver sees only the message, and names each value or says "irrelevant"."""
-    shapes = shapes_of(game)
-    return not shapes.receiver and shapes.answer.counts == tuple(k + 1 for k in game.value_counts)
+    spec = spec_of(game)
+    return not spec.receiver and spec.answer.counts == tuple(k + 1 for k in game.value_counts)
 
 
 def answer_to(receiver: Policy, game: GameConfig, message: Ints) -> Ints:
@@ -142,13 +142,13 @@ def _as_shown(game: GameConfig, candidates: Ints) -> Ints:
 
 def _in_rounds(game: GameConfig, indices: Ints) -> Ints:
     """[B, C] the `indices`, dealt into rounds. The last round repeats its own to be full."""
-    size = shapes_of(game).answer.width
+    size = spec_of(game).answer.width
     return np.stack([np.resize(indices[i : i + size], size) for i in range(0, len(indices), size)])
 
 
 def _answers(receiver: Policy, game: GameConfig, message: Ints, shown: Ints) -> Ints:
     """[B, ...] the answers in rounds that hold only what the receiver is `shown` [B, C, ...]."""
-    column = shapes_of(game).shown("receiver")["candidates"]
+    column = spec_of(game).shown("receiver")["candidates"]
     objects = np.zeros((len(shown), game.attributes), game.dtype)
     rounds = Rounds._unchecked(game, {"objects": objects, column: shown})
     return choose(receiver, rounds, np.tile(message, (len(shown), 1)), np.random.default_rng(0))

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from hrg_env import GameConfig, InputError
+from hrg_env.core.rounds import IRRELEVANT, Ints
+from hrg_env.core.world.words import Words, words_of
 from hrg_env.errors import check_integer
-from hrg_env.game.rounds import IRRELEVANT, Ints
-from hrg_env.game.words import Words, words_of
 
 Concept = str | Iterable[Any] | Mapping[str, Any]
 """Words, as in `"red circle"`; a dict, as in `{"colour": "red"}`; or a list of numbers."""

@@ -6,10 +6,10 @@ from functools import wraps
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from hrg_env import InputError
+from hrg_env.core.config import setting
+from hrg_env.core.dealing.dataset import Holdout
+from hrg_env.core.players import MAX_AGENTS, Pair, checked_pairs
 from hrg_env.errors import check_choice, check_integer, check_number
-from hrg_env.game.config import setting
-from hrg_env.game.dataset import Holdout
-from hrg_env.game.players import MAX_AGENTS, Pair, checked_pairs
 from hrg_training.settings.fast import fast_values
 
 _MAX_WIDTH = 8192

@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass, fields
 from typing import Any, NoReturn
 
 from hrg_env import GameConfig, InputError, Rounds
-from hrg_env.game.config import OwnChannel
-from hrg_env.game.forms import Form
-from hrg_env.game.protocol import Game, game_of, is_built_in
-from hrg_env.game.shapes import shapes_of
+from hrg_env.core.column_spec import ColumnSpec
+from hrg_env.core.config import OwnChannel
+from hrg_env.core.protocol import Game, game_of, is_built_in
+from hrg_env.core.spec import spec_of
 from hrg_training.settings.naming import describe
 from hrg_training.settings.worlds import features_to_json, table_to_json, with_world
 
@@ -43,17 +43,17 @@ def comparable(stored: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _declared(config: GameConfig) -> str | dict[str, Any]:
-    game, shapes = game_of(config), asdict(shapes_of(config))
+    game, spec = game_of(config), asdict(spec_of(config))
     if is_built_in(game):
         return game.name
-    shapes["columns"] = {
-        name: form for name, form in shapes["columns"].items() if form["kind"] != "items"
+    spec["columns"] = {
+        name: form for name, form in spec["columns"].items() if form["kind"] != "items"
     }
     return {
         "name": game.name,
         "description": game.description if isinstance(game, StoredGame) else describe(game),
         "settings": game.settings,
-        **shapes,
+        **spec,
     }
 
 
@@ -153,7 +153,7 @@ class StoredGame(Game):
         )
 
 
-def _form(stored: Mapping[str, Any]) -> Form:
-    return Form(
+def _form(stored: Mapping[str, Any]) -> ColumnSpec:
+    return ColumnSpec(
         stored["kind"], tuple(stored["shape"]), tuple(stored["counts"]), stored["unordered"]
     )

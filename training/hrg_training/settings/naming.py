@@ -16,10 +16,10 @@ from typing import Any
 import numpy as np
 
 from hrg_env import Dataset
-from hrg_env.game.features import Features
-from hrg_env.game.object_table import ObjectTable
-from hrg_env.game.protocol import game_of
+from hrg_env.core.protocol import game_of
 from hrg_env.games import Game
+from hrg_env.inputs.features import Features
+from hrg_env.inputs.object_table import ObjectTable
 from hrg_env.policies import ScriptedReceiver, ScriptedSender
 
 _LONGEST_VALUE = 60  # characters; a longer one goes by its digest

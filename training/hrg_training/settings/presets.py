@@ -7,10 +7,10 @@ from difflib import get_close_matches
 from typing import Any
 
 from hrg_env import GameConfig, InputError
-from hrg_env.game.dataset import GAMES_OWN, checked_holdout
-from hrg_env.game.items import look_of
-from hrg_env.game.protocol import game_of
-from hrg_env.game.shapes import shapes_of
+from hrg_env.core.dealing.dataset import GAMES_OWN, checked_holdout
+from hrg_env.core.protocol import game_of
+from hrg_env.core.spec import spec_of
+from hrg_env.core.world.items import look_of
 from hrg_training.settings.config import TrainConfig
 from hrg_training.settings.fast import FOR_IMAGES, FOR_VECTORS, fast_values, is_quick
 
@@ -81,7 +81,7 @@ def _for_game(game: GameConfig, settings: TrainConfig) -> dict[str, Any]:
             rate = values.get("learning_rate", settings.learning_rate)
             values["learning_rate"] = min(rate, _RATE_TIMES_ATTRIBUTES / game.attributes)
         values["steps"] = round(_budget(game, settings) * values.pop("budget_factor", 1))
-        if not shapes_of(game).sender_sees_concept:  # there is no relevance to gate by
+        if not spec_of(game).sender_sees_concept:  # there is no relevance to gate by
             values["attention"] = "none"
     return values
 

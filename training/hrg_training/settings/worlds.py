@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from hrg_env import InputError
-from hrg_env.game.features import Features
-from hrg_env.game.object_table import ObjectTable
+from hrg_env.inputs.features import Features
+from hrg_env.inputs.object_table import ObjectTable
 
 
 def table_to_json(table: ObjectTable | None) -> dict[str, Any] | None:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from hrg_env import Dataset, InputError, Policy, Rounds
-from hrg_env.game.dataset import origin_of
-from hrg_env.game.shapes import check_same_game
-from hrg_training.loop.outside import History, lines_of, record_pair, store
+from hrg_env.core.dealing.dataset import origin_of
+from hrg_env.core.spec import check_same_game
+from hrg_training.loop.external_runs import History, lines_of, record_pair, store
 from hrg_training.planning.claiming import claim
 from hrg_training.planning.jobs import Job, check_not_a_run, checked_seeds
 from hrg_training.planning.requests import check_splits, checked_tests

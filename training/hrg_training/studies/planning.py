@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from hrg_env import Dataset, GameConfig, InputError
-from hrg_env.game.config import check_applies
+from hrg_env.core.config import check_applies
 from hrg_training.planning.jobs import Job
 from hrg_training.planning.requests import PARTS, plan_request
 from hrg_training.planning.resuming import changed_settings

@@ -4,7 +4,7 @@ They spell out every setting, so no preset moves them. Their results ship with t
 a change that can move a score, raise the entrant's version and run `benchmarks/frontier.py`.
 """
 
-from hrg_training.algorithms.declaring import as_algorithm
+from hrg_training.algorithms.algorithm import as_algorithm
 from hrg_training.algorithms.entrants import (
     gumbel_softmax,
     paper_agents,

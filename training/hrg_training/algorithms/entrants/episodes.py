@@ -10,8 +10,8 @@ from hrg_agents.batch import receiver_view, sender_view
 from hrg_agents.objectives.answers import by_entry
 from hrg_agents.objectives.record import gumbel, listen, reached
 from hrg_env import GameConfig, split_observation
-from hrg_env.game.messages import END
-from hrg_env.game.shapes import shapes_of
+from hrg_env.core.channel import END
+from hrg_env.core.spec import spec_of
 
 
 class Episodes(NamedTuple):
@@ -82,7 +82,7 @@ def _answer_logits(game: GameConfig, receiver: Any, saw: Tensor) -> Tensor:
     heard = parts["message"].clone()
     heard[..., END] += 1 - heard.sum(-1)  # an observation is blank after the message's end
     _, scores, ends = listen(receiver, game, heard, receiver_view(game, parts, heard))
-    return by_entry(shapes_of(game).answer, (ends[..., None] * scores).sum(1))
+    return by_entry(spec_of(game).answer, (ends[..., None] * scores).sum(1))
 
 
 def _draw(logits: Tensor) -> Tensor:

@@ -14,7 +14,7 @@ from hrg_agents import (
     Step,
 )
 from hrg_env import GameConfig, Policy
-from hrg_env.game.shapes import shapes_of
+from hrg_env.core.spec import spec_of
 from hrg_training.algorithms.tasks import Task
 from hrg_training.loop.optimizer import LeanAdamW
 
@@ -34,7 +34,7 @@ def feedforward(*, hidden_size: int, layer_norm: bool, attention: str) -> Networ
             game,
             hidden_size=hidden_size,
             layer_norm=layer_norm,
-            attention=attention if shapes_of(game).sender_sees_concept else "none",
+            attention=attention if spec_of(game).sender_sees_concept else "none",
         )
         return sender, FeedforwardReceiver(game, hidden_size=hidden_size)
 

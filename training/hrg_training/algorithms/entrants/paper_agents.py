@@ -8,7 +8,7 @@ from typing import Any
 
 from hrg_agents import Batch, GumbelSoftmax, Receiver, Sender
 from hrg_env import GameConfig
-from hrg_training.algorithms.declaring import algorithm
+from hrg_training.algorithms.algorithm import algorithm
 from hrg_training.algorithms.entrants.learners import Learners
 from hrg_training.algorithms.tasks import Task
 

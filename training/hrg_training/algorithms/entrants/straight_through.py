@@ -3,7 +3,7 @@
 from typing import Any
 
 from hrg_agents import Batch, GumbelSoftmax
-from hrg_training.algorithms.declaring import algorithm
+from hrg_training.algorithms.algorithm import algorithm
 from hrg_training.algorithms.entrants.learners import Learners, feedforward
 from hrg_training.algorithms.tasks import Task
 

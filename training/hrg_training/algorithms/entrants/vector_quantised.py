@@ -16,7 +16,7 @@ from hrg_agents import Batch, Record, greedy
 from hrg_agents.objectives.channel import transmit
 from hrg_agents.objectives.record import listen
 from hrg_env import GameConfig
-from hrg_training.algorithms.declaring import algorithm
+from hrg_training.algorithms.algorithm import algorithm
 from hrg_training.algorithms.entrants.learners import Learners, feedforward
 from hrg_training.algorithms.tasks import Task
 

@@ -12,7 +12,7 @@ from matplotlib.ticker import EngFormatter
 from hrg_training.benchmark.profiles.scaling import Contender, League, Profile
 from hrg_training.benchmark.profiles.tables import label
 from hrg_training.benchmark.suite import TaskSpec
-from hrg_training.display.drawing import COLOURS, GREY, legend, panel, wrapped
+from hrg_training.display.chart_style import COLOURS, GREY, legend, panel, wrapped
 from hrg_training.display.page import Chart
 
 

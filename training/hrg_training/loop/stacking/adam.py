@@ -18,11 +18,11 @@ class StackedAdam:
         optimizers: Sequence[torch.optim.Optimizer],
     ) -> None:
         self._settings = optimizers[0].defaults
-        self._shapes = {
+        self._spec = {
             name: max((weights[name].shape for weights in runs), key=torch.Size.numel)
             for name in runs[0]
         }
-        size = sum(shape.numel() for shape in self._shapes.values())
+        size = sum(shape.numel() for shape in self._spec.values())
         self._weights = next(iter(runs[0].values())).new_zeros(len(runs), size)
         self._moments = {k: torch.zeros_like(self._weights) for k in ("exp_avg", "exp_avg_sq")}
         self._steps = self._weights.new_zeros(len(runs))
@@ -62,8 +62,8 @@ class StackedAdam:
             self._weights.addcdiv_(mean * (-rates / bias1), deviation)
 
     def _named(self, flat: Tensor) -> dict[str, Tensor]:
-        parts = flat.split_with_sizes([shape.numel() for shape in self._shapes.values()], 1)
+        parts = flat.split_with_sizes([shape.numel() for shape in self._spec.values()], 1)
         return {
             name: part.unflatten(1, shape)  # type: ignore[no-untyped-call]
-            for (name, shape), part in zip(self._shapes.items(), parts, strict=True)
+            for (name, shape), part in zip(self._spec.items(), parts, strict=True)
         }

@@ -5,8 +5,8 @@ import time
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
-from hrg_env.game.items import look_of
-from hrg_env.game.shapes import shapes_of
+from hrg_env.core.spec import spec_of
+from hrg_env.core.world.items import look_of
 from hrg_training.loop.stacking.stack import Stack
 from hrg_training.loop.trainer import Trainer, Watcher
 from hrg_training.planning.jobs import Job
@@ -49,7 +49,7 @@ def _shared(job: Job) -> Hashable | None:
         return None
     # Padded symbols would enter the entropy, and shift a feed-forward sender's positions.
     pads = settings.cell != "none" and not (settings.entropy_bonus or settings.entropy_penalty)
-    sizes = repr(shapes_of(game)), game.num_positions, game.fixed_length, game.symbol_cost
+    sizes = repr(spec_of(game)), game.num_positions, game.fixed_length, game.symbol_cost
     return sizes, pads or game.num_symbols, replace(settings, holdout="none", data_seed=None)
 
 

@@ -17,7 +17,7 @@ from hrg_agents.batch import sender_view
 from hrg_agents.objectives.answers import NEVER
 from hrg_agents.objectives.record import gumbel
 from hrg_env import InputError
-from hrg_env.game.shapes import shapes_of
+from hrg_env.core.spec import spec_of
 from hrg_training.loop.stacking.adam import StackedAdam
 from hrg_training.loop.trainer import Trainer
 
@@ -39,7 +39,7 @@ class _Pair(nn.Module):
 
     def forward(self, inputs: Mapping[str, Tensor]) -> Tensor:
         """[2] the sums of the loss and of the hits over the rounds that are no padding."""
-        view = sender_view(self.game, {p: inputs[f"view.{p}"] for p in shapes_of(self.game).sender})
+        view = sender_view(self.game, {p: inputs[f"view.{p}"] for p in spec_of(self.game).sender})
         batch = Batch(self.game, view, inputs["candidates"], inputs["targets"])
         schedule = inputs["temperature"], inputs["entropy_weight"]
         loss, logs = self.objective.loss(

@@ -1,0 +1,1 @@
+"""The world: which objects there are, how agents perceive them, and drawing among them."""

@@ -1,0 +1,1 @@
+"""Causal checks: change the messages, and see what the receiver then answers."""

@@ -1,0 +1,1 @@
+"""The dictionary: what each symbol goes with, and whether that is more than chance."""

@@ -1,0 +1,91 @@
+"""How symbols are spent: message length, symbol redundancy and symbol occurrences."""
+
+import numpy as np
+
+from hrg_env.core.rounds import Ints
+from hrg_env.evaluation.language.counting import Counts, count, cross, tally
+from hrg_env.evaluation.language.rows import Attribute, Rows
+from hrg_env.evaluation.language.score import ONE_CONCEPT, Score, undefined
+from hrg_env.evaluation.scores.information import presence_information
+
+NO_ROUNDS = "there are no rounds at this level"
+
+
+def message_length(rows: Rows) -> Score:
+    return Score(np.average(rows.lengths, weights=rows.weights))
+
+
+def symbol_redundancy(rows: Rows) -> tuple[Score, list[Score]]:
+    """Overall, and by level. The preferred symbols are chosen once, over all rounds."""
+    repeats = np.zeros(len(rows))
+    for attribute in rows.attributes:
+        preferred = _preferred_symbols(rows, attribute)[attribute.codes]
+        repeats += (rows.messages == preferred[:, None]).sum(axis=1)
+    size = len(rows.attributes) + 1
+    said = count(rows.levels, repeats * rows.weights, size)
+    meant = count(rows.levels, rows.levels * rows.weights, size)
+
+    def mean(repeats: float, values: float) -> Score:
+        if values == 0:
+            return undefined(NO_ROUNDS)
+        return Score(repeats / values) if rows.concept_ids.any() else undefined(ONE_CONCEPT)
+
+    return mean(said.sum(), meant.sum()), list(map(mean, said[1:], meant[1:]))
+
+
+def symbol_occurrences(rows: Rows) -> Counts:
+    """[symbols but the end, n] mean occurrences per message; `nan` at levels without rounds."""
+    bag, size = rows.bag, len(rows.attributes) + 1
+    said = bag.repeats * rows.weights[bag.row]
+    table = cross(bag.symbols[bag.codes], rows.levels[bag.row], said, (rows.vocab_size, size))
+    rounds = count(rows.levels, rows.weights, size)
+    return (table / np.where(rounds > 0, rounds, np.nan))[1:, 1:]
+
+
+def _preferred_symbols(rows: Rows, attribute: Attribute) -> Ints:
+    """[values in use] each value's preferred symbol, or -1.
+
+    It looks only at pairs of a value and a symbol that can win, since a table of all pairs would
+    not fit for a large world.
+    """
+    bag, paper = rows.bag, rows.convention == "paper"
+    weights, size = rows.weights[bag.row], len(bag.symbols)
+    present = count(bag.codes, weights)
+    usable = bag.symbols >= (rows.shift if paper else 1)
+    pairs, both = tally(attribute.codes[bag.row].astype(np.int64) * size + bag.codes, weights)
+    values, symbols = np.divmod(pairs, size)
+    if paper:  # a symbol that avoids a value counts too, and the commoner it is, the more
+        commonest = np.lexsort((-present, ~usable))
+        avoided, avoiding = _first_never_with(values, symbols, commonest)
+        values, symbols = np.append(values, avoided), np.append(symbols, avoiding)
+        both = np.append(both, np.zeros(len(avoided)))
+
+    said, meant = present[symbols], attribute.rounds[values]
+    strength, scale = presence_information(both, said, meant, rows.rounds)
+    excess = both * rows.rounds - said * meant
+    if paper:
+        strength = strength / np.where(scale > 0, scale, 1)
+    allowed = usable[symbols] & ((excess != 0) if paper else (excess > 0))
+    values, symbols, strength = values[allowed], symbols[allowed], strength[allowed]
+
+    strongest = np.full(len(attribute.values), -np.inf)
+    np.maximum.at(strongest, values, strength)
+    # The margin keeps rounding from deciding a tie, which goes to the lowest symbol.
+    tied = strength >= strongest[values] - 1e-13
+    best = np.full(len(attribute.values), size)
+    np.minimum.at(best, values[tied], symbols[tied])
+    return np.where(attribute.values > 0, np.append(bag.symbols, -1)[best], -1)
+
+
+def _first_never_with(values: Ints, symbols: Ints, order: Ints) -> tuple[Ints, Ints]:
+    """The values that some symbol never meets, and for each the first such symbol in `order` [S].
+
+    `values` [K], which are sorted, and `symbols` [K] are the distinct pairs that do meet.
+    """
+    ranks = np.argsort(order)[symbols]
+    ranks = ranks[np.lexsort((ranks, values))]
+    places = np.arange(len(values)) - np.searchsorted(values, values)
+    # A value's sorted ranks equal their places up to the first one that is missing.
+    missing = np.bincount(values, ranks == places).astype(np.int64)
+    avoided = np.flatnonzero(missing < len(order))
+    return avoided, order[missing[avoided]]

@@ -1,0 +1,1 @@
+"""Topographic similarity: whether similar concepts have similar messages."""

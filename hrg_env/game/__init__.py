@@ -1,1 +1,0 @@
-"""What all games share: settings, rounds, the world, the channel, and the protocol `Game`."""

@@ -1,0 +1,156 @@
+"""The dictionaries, and the counterparts of the paper's Figures 12 to 15: example messages."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from hrg_env import InputError
+from hrg_env.core.channel import END
+from hrg_env.core.meanings import words_of_meanings
+from hrg_env.core.rounds import IRRELEVANT, Ints
+from hrg_env.core.spec import spec_of
+from hrg_env.evaluation import Dictionary, dictionary
+from hrg_training.display.page import Block, Cell, Mark, Section, Table
+from hrg_training.report.condition_tables import whose_language
+from hrg_training.report.language.glossary import (
+    LEGEND,
+    NO_DICTIONARY,
+    ItemLanguage,
+    dictionary_tables,
+    language_of,
+)
+from hrg_training.report.language.interventions import causal_tables
+from hrg_training.runs.conditions import Condition
+from hrg_training.runs.run import Run
+
+_EXAMPLES = 20
+_MOST_CONCEPTS = 40
+_NO_MEANINGS = Dictionary((), (), ())
+_COLOURS = 6  # of attributes, in page.html
+
+
+def language_sections(conditions: list[Condition]) -> list[Section]:
+    """The dictionary of each run, and examples from the first run of each condition."""
+    dictionaries: list[Block] = [
+        f"What each symbol goes with in the greedy messages of the training rounds. {LEGEND} "
+        "These are correlations: hrg analyze RUN --causal asks the receiver."
+        + whose_language(conditions)
+    ]
+    examples: list[Block] = [_about_examples(conditions)]
+    for condition in conditions:
+        runs, folded = condition.runs, len(conditions) > 1
+        found = [_NO_MEANINGS]
+        try:
+            found = list(map(_dictionary, runs))
+        except InputError as error:  # the scores and the examples are still shown
+            dictionaries.append(f"{condition.label} has no dictionary. {error}")
+        else:
+            seeds = [
+                Section(f"Seed {run.seed}", _glossary(run, words), run is not runs[0])
+                for run, words in zip(runs, found, strict=True)
+            ]
+            dictionaries += [Section(condition.label, seeds, folded)] if folded else seeds
+        title = f"{condition.label}, seed {runs[0].seed}"
+        examples.append(Section(title, _examples(runs[0], found[0]), folded))
+    return [Section("Dictionary", dictionaries), Section("Example messages", examples)]
+
+
+def _about_examples(conditions: list[Condition]) -> str:
+    text = "Greedy messages for training rounds, drawn at random."
+    if not all(_is_about_items(c.runs[0]) for c in conditions):
+        text += (
+            " A symbol has the colour of the attribute whose value it names, if the dictionary "
+            "says so."
+        )
+    if any(IRRELEVANT in c.runs[0].meanings for c in conditions):
+        text += " _ marks an irrelevant attribute. Candidates for abstraction operators are black."
+    return text + whose_language(conditions)
+
+
+def _is_about_items(run: Run) -> bool:
+    return isinstance(language_of(run), ItemLanguage)
+
+
+def _dictionary(run: Run) -> Dictionary:
+    if _is_about_items(run):
+        raise InputError(NO_DICTIONARY)
+    return dictionary(run.meanings, run.messages, fixed_length=run.game.fixed_length)
+
+
+def _glossary(run: Run, found: Dictionary) -> list[Block]:
+    blocks: list[Block] = [*dictionary_tables(found, language_of(run))]
+    if "effects" in (checks := run.results.get("causal", {})):
+        blocks.append(Section("Causal checks", causal_tables(checks), folded=True))
+    return blocks
+
+
+def _examples(run: Run, found: Dictionary) -> list[Table]:
+    rounds, rng = run.data.train, np.random.default_rng(0)
+    concepts, objects, levels = run.meanings, rounds.objects, rounds.levels
+    words = words_of_meanings(rounds, concepts).values
+
+    def table(title: str, values: Ints, rows: Ints, caption: str) -> Table:
+        """Rounds that would look alike are shown once, and counted."""
+        shown = values, concepts, run.messages
+        counts = Counter(tuple(tuple(column[row].tolist()) for column in shown) for row in rows)
+        cells: list[list[Cell]] = [
+            [_values(each, words), _message(run, found, message, concept), str(count)]
+            for (each, concept, message), count in list(counts.items())[:_MOST_CONCEPTS]
+        ]
+        return Table([title, "Message", "Rounds"], cells, caption, labels=2)
+
+    def some(rows: Ints, order: Ints) -> Ints:
+        drawn = rng.permutation(rows)[:_EXAMPLES]
+        return drawn[np.lexsort(order[drawn].T[::-1])]
+
+    abstract = np.flatnonzero(levels == levels.min())
+    if not np.array_equal(concepts, rounds.concepts):  # the game has meanings of its own
+        rows = some(np.arange(len(rounds)), concepts)
+        return [table("Meaning", concepts, rows, "Meanings and their messages.")]
+    if _is_about_items(run):
+        return [table("Item", concepts, some(abstract, concepts), "Items, by their rows from 0.")]
+    if rounds.relevance.all():
+        return [table("Object", concepts, some(abstract, concepts), "Objects and their messages.")]
+    instances = np.flatnonzero((concepts == concepts[rng.choice(abstract)]).all(axis=1))
+    one = objects[rng.integers(len(rounds))]
+    about, drawn = run._wording.short_text(concepts[instances[0]]), some(instances, run.messages)
+    if "objects" in spec_of(run.game).sender.values():
+        first = table("Object", objects, drawn, f"Figure 12. Instances of the concept “{about}”.")
+        views, caption = np.flatnonzero((objects == one).all(axis=1)), "One object, at each level."
+    else:  # a round's object is then nothing that the sender speaks of
+        first = table("Concept", concepts, drawn, "Figure 12. Rounds about one abstract concept.")
+        views = np.flatnonzero(((concepts == one) | ~rounds.relevance).all(axis=1))
+        caption = "The concepts that one object falls under."
+    last = table("Concept", concepts, some(abstract, concepts), "Figure 15. Abstract concepts.")
+    if levels.min() == levels.max():
+        return [first, last]
+    views = views[np.lexsort((*concepts[views].T, -levels[views]))]
+    return [first, table("Concept", concepts, views, f"Figures 13 and 14. {caption}"), last]
+
+
+def _values(values: Sequence[int], words: Sequence[Sequence[str]]) -> list[Mark]:
+    return [
+        Mark("_", "end")
+        if value == IRRELEVANT
+        else Mark(words[i][value], f"attribute-{i % _COLOURS}")
+        for i, value in enumerate(values)
+    ]
+
+
+def _message(
+    run: Run, found: Dictionary, message: Sequence[int], concept: Sequence[int]
+) -> list[Mark]:
+    marks = []
+    for position, symbol in enumerate(message):
+        styles = [
+            f"attribute-{m.attribute % _COLOURS}"
+            for m in found.meanings
+            if m.symbol == symbol
+            and m.position in (None, position)
+            and concept[m.attribute] == m.value != IRRELEVANT
+        ]
+        styles += ["operator" for operator in found.operators if operator.symbol == symbol]
+        styles.append("end" if symbol == END and not run.game.fixed_length else "plain")
+        marks.append(Mark(str(symbol), styles[0]))
+    return marks

@@ -1,0 +1,130 @@
+"""The blocks of `results.json` that say how well a pair plays, in all rounds and in some."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+
+from hrg_env import GameConfig, Played, Policy, Rounds
+from hrg_env.core.observations import split_batch
+from hrg_env.core.protocol import Seen, game_of
+from hrg_env.core.rounds import Bools, Floats, Ints
+from hrg_env.play.gap import units_of
+from hrg_env.play.scoring import choose
+from hrg_training.runs.results.languages import entropy_scores
+
+_DEAF_ROUNDS = 2_000  # of each split
+
+
+def accuracy_blocks(played: Mapping[str, Played], messages: Ints) -> dict[str, Any]:
+    """The accuracies of each split that was `played`, and the game's further scores.
+
+    Args:
+        messages: [N, L] one sender's, for the training rounds. In a population, those that were
+            played are a mix of several languages.
+    """
+    levels = range(1, played["train"].rounds.config.attributes + 1)
+    blocks: dict[str, Any] = {
+        "accuracy": {split: p.accuracy for split, p in played.items()},
+        "shuffled_accuracy": {split: p.shuffled_accuracy for split, p in played.items()},
+        "gap_interval": {split: list(p.gap_interval) for split, p in played.items()},
+        "gap_sample": {split: _sample(p.rounds) for split, p in played.items()},
+        "accuracy_by_level": {
+            split: list(map(p.accuracy_by_level.get, levels)) for split, p in played.items()
+        },
+        "shuffled_accuracy_by_level": {
+            split: list(map(p.shuffled_accuracy_by_level.get, levels))
+            for split, p in played.items()
+        },
+    }
+    if played["train"].heard is not None:
+        blocks["clean_accuracy"] = {split: p.clean_accuracy for split, p in played.items()}
+    of_some_games = {
+        "deaf": _deaf(played),
+        "by_group": _by_group(played, messages),
+        "measures": _measures(played),
+    }
+    return blocks | {name: block for name, block in of_some_games.items() if block}
+
+
+def stored_gap_interval(results: Mapping[str, Any], split: str) -> list[float] | None:
+    """A split's interval in a run's `results`, or `None` if an earlier release scored the run.
+
+    Those stored no interval, or one that took every round as evidence and so is too narrow.
+    """
+    return list(results["gap_interval"][split]) if "gap_sample" in results else None
+
+
+def _sample(rounds: Rounds) -> dict[str, int]:
+    """The number of rounds, of distinct concepts and of distinct objects."""
+    distinct = {kind: int(numbers.max()) + 1 for kind, numbers in units_of(rounds).items()}
+    return {"rounds": len(rounds), **distinct}
+
+
+def _measures(played: Mapping[str, Played]) -> dict[str, Any]:
+    """For each of the game's further scores: its value, and that with shuffled messages."""
+    blocks: dict[str, Any] = {}
+    for split, each in played.items():
+        shuffled = each.shuffled_measures
+        for name, value in each.measures.items():
+            block = blocks.setdefault(name, {"value": {}, "shuffled": {}})
+            block["value"][split], block["shuffled"][split] = value, shuffled[name]
+    return blocks
+
+
+def _deaf(played: Mapping[str, Played]) -> dict[str, Any]:
+    """For each of the game's deaf receivers: its accuracy and further scores, by split."""
+    config, rng = played["train"].rounds.config, np.random.default_rng(0)
+    blocks: dict[str, Any] = {}
+    for name, answer in game_of(config)._deaf_rows(config).items():
+        for split, each in played.items():
+            rounds, messages = each.rounds[:_DEAF_ROUNDS], each.messages[:_DEAF_ROUNDS]
+            answers = choose(_as_receiver(config, answer), rounds, messages, rng)
+            deaf = Played(rounds, messages, answers, answers)
+            for score, value in {"accuracy": deaf.accuracy, **deaf.measures}.items():
+                blocks.setdefault(name, {}).setdefault(score, {})[split] = value
+    return blocks
+
+
+def _as_receiver(config: GameConfig, answer: Callable[[Seen, Generator], ArrayLike]) -> Policy:
+    def receiver(observations: Floats, rng: Generator) -> ArrayLike:
+        return answer(split_batch(config, observations, "receiver"), rng)
+
+    return receiver
+
+
+def _by_group(played: Mapping[str, Played], messages: Ints) -> dict[str, list[dict[str, Any]]]:
+    """A row of scores for each value of a group such as the context: at all levels, and at each."""
+    train = played["train"].rounds
+    game = game_of(train.config)
+    levels = {split: each.rounds.levels for split, each in played.items()}
+    blocks: dict[str, list[dict[str, Any]]] = {}
+    for name in game._groups(train):
+        values = {split: game._groups(each.rounds)[name] for split, each in played.items()}
+        found = np.unique(np.hstack([[levels[split], values[split]] for split in played]), axis=1)
+        at_all_levels = [(None, value) for value in np.unique(found[1]).tolist()]
+        blocks[name] = []
+        for level, value in [*at_all_levels, *found.T.tolist()]:
+            chosen = {split: values[split] == value for split in played}
+            if level is not None:
+                chosen = {split: chosen[split] & (levels[split] == level) for split in played}
+            parts = {s: _part(played[s], rows) for s, rows in chosen.items() if rows.any()}
+            row = {
+                "level": level,
+                "value": value,
+                "accuracy": {split: p.accuracy for split, p in parts.items()},
+                "shuffled_accuracy": {split: p.shuffled_accuracy for split, p in parts.items()},
+                "measures": _measures(parts),
+            }
+            if "train" in parts:
+                row["language"] = entropy_scores(parts["train"].rounds, messages[chosen["train"]])
+            blocks[name].append(row)
+    return blocks
+
+
+def _part(played: Played, rows: Bools) -> Played:
+    """What happened in some of the rounds."""
+    answers = played.choices[rows], played.shuffled_choices[rows]
+    return Played(played.rounds[rows], played.messages[rows], *answers)
