@@ -17,6 +17,7 @@ from hrg_training.loop.stacking.stack import Stack, captured
 from hrg_training.loop.trainer import Trainer
 from hrg_training.planning.claiming import claim
 from hrg_training.planning.jobs import plan
+from hrg_training.settings.user_parts import UserParts
 
 PAPER = {"preset": "paper", "hidden_size": 12, "embedding_size": 6, "epochs": 2}
 FAST = {"hidden_size": 12, "batch_size": 32, "steps": 9}
@@ -103,7 +104,7 @@ def test_a_run_that_diverges_leaves_the_others_alone(monkeypatch):
 def test_what_cannot_be_stacked_trains_alone():
     jobs = [
         job(0),
-        replace(job(1), own={"sender": Sender}),
+        replace(job(1), parts=UserParts(sender=Sender)),
         job(2, algorithm="reinforce"),
         job(3, learning_rate=0.1),
         job(4, game={"values": 5}),

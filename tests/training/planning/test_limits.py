@@ -18,6 +18,7 @@ from hrg_training.loop.trainer import Trainer
 from hrg_training.planning import limits
 from hrg_training.planning.jobs import plan
 from hrg_training.report import write_report
+from hrg_training.settings.user_parts import UserParts
 
 CAPPED = """
 import resource, sys
@@ -125,7 +126,7 @@ def test_auto_leaves_the_gpu_to_runs_that_are_not_small(pretend_gpu):
 
     assert device({}) == "cpu"
     assert device({}, "cuda") == device({"preset": "paper"}) == "cuda"
-    assert device({}, own={"sender": Sender}) == "cuda"
+    assert device({}, parts=UserParts(sender=Sender)) == "cuda"
 
 
 @pytest.mark.parametrize("convention", ["default", "paper"])

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from hrg_agents import Objective
+from hrg_agents.networks import Network
 from hrg_env import Dataset, GameConfig, InputError, Policy, Rounds
 from hrg_training.backends.settings import Backend
 from hrg_training.loop.callbacks import Callback
 from hrg_training.loop.launch import launch
 from hrg_training.planning.requests import plan_request
 from hrg_training.runs.run import Run, say_warnings
-from hrg_training.settings.agents import Network
 
 
 def train(game: GameConfig | Dataset | None = None, *, seed: int = 0, **options: Any) -> Run:

@@ -1,7 +1,7 @@
 """Runs of agents that our trainer did not train."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from hrg_env import Dataset, InputError, Policy
@@ -28,10 +28,10 @@ def record_pair(
     return record(job, data, [(sender, receiver)], metrics, further)
 
 
-def learn_and_record(job: Job) -> Run:
+def learn_and_record(job: Job, learn: Callable[[Dataset, int], Any]) -> Run:
     """The run of the pair that the user's function `learn` trains."""
     data = job.dataset()
-    learned = job.own["learn"](data, job.seed)
+    learned = learn(data, job.seed)
     if not (isinstance(learned, tuple | list) and len(learned) in (2, 3)):
         raise InputError(
             "learn must return a sender and a receiver policy, and may add a history, "

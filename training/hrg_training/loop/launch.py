@@ -75,7 +75,7 @@ def _finish_all(jobs: Sequence[Job], backend: Backend, *, progress: bool) -> lis
         run = endings.get(index) or load_run(_folder(job).path, game=job.game)
         if isinstance(run, BaseException):
             raise run
-        runs.append(replace(run, _own=job.own))
+        runs.append(replace(run, _parts=job.parts))
     return runs
 
 
@@ -166,9 +166,9 @@ def _train(task: _Task) -> list[tuple[Ending, Files]]:
 def _train_group(jobs: Sequence[Job], watchers: Sequence[Watcher | None]) -> Sequence[Ending]:
     try:
         with cpu_threads(jobs[0].threads):
-            if "learn" in jobs[0].own:
+            if (learn := jobs[0].parts.learn) is not None:
                 with seeded(stream(jobs[0].seed, "global"), torch.device("cpu")):
-                    return [learn_and_record(jobs[0])]
+                    return [learn_and_record(jobs[0], learn)]
             return train_stack(jobs, watchers) if jobs[1:] else [Trainer(jobs[0]).run(watchers[0])]
     except FloatingPointError as error:
         return [error]

@@ -20,7 +20,7 @@ def checked_loss(
 ) -> tuple[Tensor, Mapping[str, Any]]:
     """The loss [B], with the agents' own extra losses, and the values to log."""
     records: list[Record] = []
-    if "objective" in job.own:
+    if job.parts.objective is not None:
         batch = replace(batch, _records=records)
     outcome = objective(*pair, batch, step)
     if not (isinstance(outcome, tuple) and len(outcome) == 2 and isinstance(outcome[1], Mapping)):

@@ -26,7 +26,7 @@ class Population(nn.ModuleDict):
         self.pairs = checked_pairs(settings.senders, settings.receivers, settings.pairs)
         for role in ROLES:
             for name in self.names(role):
-                self[name] = build(role, job.own, job.game, settings, job.seed, name)
+                self[name] = build(role, job.parts, job.game, settings, job.seed, name)
                 if role not in job.learners:
                     self[name].requires_grad_(False)
 
@@ -68,5 +68,5 @@ class Population(nn.ModuleDict):
         """The network that takes a member's place in this generation, before it has learned."""
         job = self._job
         return build(
-            role, job.own, job.game, job.settings, job.seed, f"{name} of generation {generation}"
+            role, job.parts, job.game, job.settings, job.seed, f"{name} of generation {generation}"
         )

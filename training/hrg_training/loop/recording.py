@@ -19,9 +19,7 @@ from hrg_training.runs.results.diagnosis import diagnose
 from hrg_training.runs.results.languages import language_block, lexicon_block
 from hrg_training.runs.results.populations import play_in_turns
 from hrg_training.runs.run import Run
-from hrg_training.settings.games import own_parts
 
-_NEEDED_TO_PLAY = {"sender", "receiver", "sender_policy", "receiver_policy", "learn", "game"}
 _MOST_CHECKED_SYMBOLS = 32  # the commonest: each costs four passes over the rounds
 
 Pair = tuple[Policy, Policy]
@@ -57,7 +55,7 @@ def record(
         **further,
     }
     spoken = {}
-    if _NEEDED_TO_PLAY & set(job.own):  # its files will not do to play again
+    if job.parts.are_needed_to_play:
         spoken = {split: said[split] for split in said if split != "train"}
         results["causal"] = _causal_or_cause(pairs[0], data)
 
@@ -73,7 +71,6 @@ def record(
         metrics=metrics,
         results=results,
         folder=None,
-        _own=own_parts(job.game),
         _spoken=spoken,
     )
 

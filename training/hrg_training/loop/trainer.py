@@ -46,7 +46,7 @@ class Trainer:
         self.job, self.settings, self.device = job, job.settings, torch.device(job.device)
         self.data = job.dataset()
         self.rounds = DeviceRounds(self.data.train, self.device, jitter=True)
-        self.objective = job.own.get("objective") or built_in_objective(job.settings, job.own)
+        self.objective = job.parts.objective or built_in_objective(job.settings, job.parts)
         self._play = self.objective
         if job.settings.compile and isinstance(self.objective, GumbelSoftmax):
             self._play = compiled(self.objective, job.settings)

@@ -35,12 +35,12 @@ def _idle_settings(job: Job) -> Iterator[tuple[str, str]]:
         return
     if not settings.imitation_steps:
         yield "imitation_rounds", "without imitation_steps"
-    if settings.cell == "transformer" and not {"sender", "sender_policy"} & set(job.own):
+    if settings.cell == "transformer" and not job.parts.replaces("sender"):
         yield "layer_norm", "in a Transformer, which always normalises"
     for role in ("sender", "receiver"):
         if role not in job.learners:
             yield f"{role}_speeds", f"where the {role} does not learn"
-    if "objective" not in job.own:  # `warn_of_unused` speaks of a user's own
+    if job.parts.objective is None:  # `warn_of_unused` speaks of a user's own
         yield from _idle_in_the_objective(job)
 
 
@@ -56,7 +56,7 @@ def _idle_in_the_objective(job: Job) -> Iterator[tuple[str, str]]:
     if "sender" not in job.learners and not settings.reward_only:  # whose receiver explores too
         yield from (("entropy_bonus", frozen), ("entropy_penalty", frozen))
     if settings.algorithm == "gumbel":
-        if "sender_policy" in job.own:
+        if job.parts.sender_policy is not None:
             for name in ("temperature", "temperature_decay", "min_temperature", "straight_through"):
                 yield name, "with a sender_policy, whose symbols are certain"
         if settings.temperature <= settings.min_temperature:

@@ -14,7 +14,7 @@ from hrg_env import Dataset, GameConfig, InputError, Rounds, make_dataset
 from hrg_env.core.meanings import meanings_of
 from hrg_env.errors import check_integer
 from hrg_training.planning.limits import is_small
-from hrg_training.planning.resuming import check_free, check_own, check_settings
+from hrg_training.planning.resuming import check_free, check_same_parts, check_settings
 from hrg_training.runs.folder import (
     CONFIG,
     FORMAT_VERSION,
@@ -27,9 +27,10 @@ from hrg_training.runs.folder import (
     stored_configs,
 )
 from hrg_training.settings.config import TrainConfig
-from hrg_training.settings.games import game_to_json, own_parts
+from hrg_training.settings.games import game_to_json
 from hrg_training.settings.naming import describe
 from hrg_training.settings.presets import budgeted, resolve
+from hrg_training.settings.user_parts import UserParts
 from hrg_training.settings.worlds import with_world
 
 _PACKAGES = ("hrg-env", "torch", "numpy", "pettingzoo", "gymnasium")
@@ -40,7 +41,6 @@ class Job:
     """One run to train.
 
     Attributes:
-        own: the user's game, networks, policies, objective and data, by their argument's name.
         stack: it may train as one model with other jobs of its shape.
         name: that of agents which our trainer does not train. Of `settings`, only those of the
             data set then apply.
@@ -54,7 +54,7 @@ class Job:
     seed: int
     folder: RunFolder | None = None
     stamp: Stamp = ()
-    own: Mapping[str, Any] = field(default_factory=dict)
+    parts: UserParts = field(default_factory=UserParts)
     tests: Mapping[str, Rounds] = field(default_factory=dict)
     callback: Callable[[Any], None] | None = None
     device: str = "cpu"
@@ -66,23 +66,26 @@ class Job:
     drawn: Dataset | None = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "own", {**self.own, **own_parts(self.game)})
+        parts = self.parts.with_game(self.game)
+        object.__setattr__(self, "parts", parts)
         if self.name:
             return
         for role in ("sender", "receiver"):
-            if role in self.own and f"{role}_policy" in self.own:
+            if parts.network(role) is not None and parts.policy(role) is not None:
                 raise InputError(f"Give either {role} or {role}_policy, not both.")
         if not self.learners:
             raise InputError("Both agents are frozen, so there is nothing to train.")
-        if self.settings.compile and (parts := set(self.own) - {"data"}):
-            raise InputError(f"compile is for the built-in parts, not for your own {min(parts)}.")
+        if self.settings.compile and parts.code:
+            raise InputError(
+                f"compile is for the built-in parts, not for your own {min(parts.code)}."
+            )
         if frozen := set(self.replaced) - set(self.learners):
             raise InputError(f"The {min(frozen)} does not learn, so it cannot be the new_learner.")
         for role in ("sender", "receiver"):
-            if f"{role}_policy" in self.own and getattr(self.settings, f"{role}s") > 1:
+            if parts.policy(role) is not None and getattr(self.settings, f"{role}s") > 1:
                 raise InputError(f"A {role}_policy is one agent, so {role}s must be 1.")
-        gumbel = self.settings.algorithm == "gumbel" and "objective" not in self.own
-        if gumbel and "receiver_policy" in self.own:
+        gumbel = self.settings.algorithm == "gumbel" and parts.objective is None
+        if gumbel and parts.receiver_policy is not None:
             raise InputError(
                 "Gumbel-softmax needs a gradient through the receiver, which a policy does not "
                 "give: use algorithm='reinforce', or a network with freeze='receiver'."
@@ -91,7 +94,7 @@ class Job:
     @property
     def learners(self) -> list[str]:
         """The roles whose weights change."""
-        roles = (role for role in ("sender", "receiver") if f"{role}_policy" not in self.own)
+        roles = (role for role in ("sender", "receiver") if self.parts.policy(role) is None)
         return [role for role in roles if role != self.settings.freeze]
 
     @property
@@ -115,25 +118,25 @@ class Job:
         """The stored rounds if there are any, since NumPy may change what a seed draws."""
         if self.folder and self.folder.has(ROUNDS):
             return self.folder.read_data(self.game, self.config())
-        given = self.own.get("data") or self.drawn
-        data = given or make_dataset(self.game, self.settings.holdout, self.data_seed)
+        data = self.parts.data or self.drawn
+        data = data or make_dataset(self.game, self.settings.holdout, self.data_seed)
         meanings_of(data.train)  # a fault in them must show before the training, not after it
         return data
 
     def config(self) -> dict[str, Any]:
         """The content of `config.json`."""
-        own = {name: describe(part) for name, part in self.own.items()}
+        described = {name: describe(part) for name, part in self.parts.by_name().items()}
         if self.tests:
-            own["tests"] = describe(sorted(self.tests))
+            described["tests"] = describe(sorted(self.tests))
         if self.callback:
-            own["callback"] = describe(self.callback)
+            described["callback"] = describe(self.callback)
         config = {
             "format_version": FORMAT_VERSION,
             "seed": self.seed,
             "data_seed": self.data_seed,
             "game": game_to_json(self.game),
             "training": asdict(self.settings),
-            "own": own,
+            "own": described,
             "versions": _versions(),
             "device": self.device,
             "threads": self.threads,
@@ -191,9 +194,9 @@ def plan(
         if folder and kept:
             now = job.config()
             if seed in stored:
-                if may_misname_data(kept) and "data" in job.own and not folder.has(ROUNDS):
+                if may_misname_data(kept) and job.parts.data and not folder.has(ROUNDS):
                     kept["own"]["data"] = now["own"]["data"]  # the run has not begun
-                check_own(folder.path, kept["own"], now["own"])
+                check_same_parts(folder.path, kept["own"], now["own"])
             check_settings(folder.path, kept, now, extensible=_is_extensible(job))
         if folder and seed not in stored and not overwrite:
             check_free(folder)
@@ -239,7 +242,7 @@ def _is_extensible(job: Job) -> bool:
     """Whether a longer run would have trained in the same way so far."""
     linear = job.settings.algorithm == "gumbel" and job.settings.temperature_decay is None
     scheduled = linear or job.settings.anneal or job.settings.entropy_penalty
-    return not (scheduled or job.replaced or "objective" in job.own)
+    return not (scheduled or job.replaced or job.parts.objective is not None)
 
 
 @cache
@@ -265,13 +268,15 @@ def _layered(
 ) -> tuple[GameConfig, TrainConfig]:
     """What was given, over the template, over what is stored, over the preset."""
     fields = {**stored.get("game", {}), **template.get("game", {}), **game}
-    if isinstance(own := fields.get("game"), Mapping):
+    if isinstance(declared := fields.get("game"), Mapping):
         raise InputError(
-            f"These runs are of your own game, {own.get('description')}: hand it in again, from "
-            "Python."
+            f"These runs are of your own game, {declared.get('description')}: hand it in again, "
+            "from Python."
         )
-    if isinstance(own := fields.get("channel"), str):
-        raise InputError(f"These runs have your own channel, {own}: hand it in again, from Python.")
+    if isinstance(channel := fields.get("channel"), str):
+        raise InputError(
+            f"These runs have your own channel, {channel}: hand it in again, from Python."
+        )
     if "objects" in game or "features" in game:  # these decide the two anew
         fields = {k: v for k, v in fields.items() if k in game or k not in ("attributes", "values")}
     config = GameConfig(**with_world(fields))

@@ -20,6 +20,7 @@ from hrg_env.core.world.objects import count_listed
 from hrg_training.backends.settings import Backend
 from hrg_training.runs.labels import variables_text
 from hrg_training.settings.config import TrainConfig
+from hrg_training.settings.user_parts import UserParts
 
 MAX_WEIGHTS = 500_000_000  # of a run's built-in networks together
 SCORED_AT_ONCE = 512  # rounds, on a CPU
@@ -46,7 +47,7 @@ class Sized(Protocol):
     @property
     def settings(self) -> TrainConfig: ...
     @property
-    def own(self) -> Mapping[str, Any]: ...
+    def parts(self) -> UserParts: ...
     @property
     def variables(self) -> Mapping[str, Any]: ...
     @property
@@ -87,16 +88,16 @@ def memory_of(job: Sized) -> int:
 
 def one_of_each_size(jobs: Iterable[_Job]) -> list[_Job]:
     """The jobs without those that differ only in their seed, since each count takes a moment."""
-    return list(
-        {repr((job.game, job.settings, _rounds(job), *job.own)): job for job in jobs}.values()
-    )
+    by_size = {repr((job.game, job.settings, _rounds(job), job.parts.code)): job for job in jobs}
+    return list(by_size.values())
 
 
 def is_small(job: Sized) -> bool:
     """Whether a step is so little work that a GPU would mostly wait for its kernels to start."""
     products = sum(_products(role, job.game, job.settings) for role in _built_in_roles(job))
-    unknown = {"sender", "receiver"} & set(job.own) or len(look_of(job.game) or ()) > 1  # images
-    return not unknown and job.settings.batch_size * products < _SMALL_STEP
+    is_unknown = job.parts.sender is not None or job.parts.receiver is not None
+    has_images = len(look_of(job.game) or ()) > 1
+    return not (is_unknown or has_images) and job.settings.batch_size * products < _SMALL_STEP
 
 
 def check_limits(jobs: Iterable[Sized], backend: Backend, *, resume: bool) -> None:
@@ -140,15 +141,15 @@ def available_memory() -> float:
 def _rounds(job: Sized) -> int:
     """The rounds of the run's data set; none if `make_dataset` is going to refuse it."""
     game = job.game
-    if "data" in job.own:
-        return sum(map(len, job.own["data"].splits.values()))
+    if job.parts.data is not None:
+        return sum(map(len, job.parts.data.splits.values()))
     rounds = count_listed(game) * len(levels_of(game)) * game.samples_per_level
     return rounds if rounds <= most_rounds(game) else 0
 
 
 def _built_in_roles(job: Sized) -> list[Role]:
     roles: list[Role] = ["sender", "receiver"]
-    return [role for role in roles if not {role, f"{role}_policy", "learn"} & set(job.own)]
+    return [role for role in roles if not job.parts.replaces(role)]
 
 
 def _activations(role: Role, game: GameConfig, settings: TrainConfig, *, for_gradient: bool) -> int:

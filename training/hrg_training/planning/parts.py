@@ -10,6 +10,7 @@ from torch import nn
 from hrg_agents import GumbelSoftmax, Receiver, Reinforce, Sender
 from hrg_env import InputError
 from hrg_training.settings.agents import ROLES, settings_of
+from hrg_training.settings.user_parts import UserParts
 
 _ARGUMENTS = {
     "sender": ("game",),
@@ -38,19 +39,19 @@ def check_parts(parts: Mapping[str, Any]) -> None:
             continue
 
 
-def warn_of_unused(own: Mapping[str, Any], settings: Mapping[str, Any]) -> None:
+def warn_of_unused(parts: UserParts, settings: Mapping[str, Any]) -> None:
     """Warn of settings that only the replaced parts would have read, and of idle weights."""
     takes = {
         "sender": settings_of(Sender),
         "receiver": settings_of(Receiver),
         "objective": settings_of(GumbelSoftmax) | settings_of(Reinforce),
     }
-    replaced = {name.removesuffix("_policy") for name in own}
+    replaced = {name.removesuffix("_policy") for name in parts.by_name()}
     used = {"anneal"}.union(*(takes[name] for name in takes if name not in replaced))
     for name in sorted(replaced):
         if unused := sorted(takes[name] & set(settings) - used):
             warnings.warn(f"Your own {name} does not get {', '.join(unused)}.", stacklevel=4)
-    objective = own.get("objective")
+    objective = parts.objective
     if isinstance(objective, nn.Module) and any(w.requires_grad for w in objective.parameters()):
         warnings.warn(
             "The objective's own weights do not learn: put them in the sender or the receiver.",

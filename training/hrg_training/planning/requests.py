@@ -1,6 +1,7 @@
 """The arguments of `train_seeds`, checked and turned into jobs."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from hrg_env import Dataset, GameConfig, InputError, Rounds
 from hrg_env.core.spec import check_same_game
 from hrg_training.planning.jobs import Job, plan
 from hrg_training.settings.games import settings_of_game
+from hrg_training.settings.user_parts import UserParts
 
 _AGENT_PARTS = ("sender", "receiver", "sender_policy", "receiver_policy", "objective")
 PARTS = (*_AGENT_PARTS, "tests", "callback")
@@ -26,22 +28,21 @@ def plan_request(
     With `learn`, that function trains the agents in place of our trainer.
     """
     settings = {name: value for name, value in arguments.items() if name not in PARTS}
-    own = {name: arguments[name] for name in _AGENT_PARTS if arguments.get(name) is not None}
+    parts = UserParts(**{name: arguments.get(name) for name in _AGENT_PARTS})
     callback = arguments.get("callback")
-    if own or callback is not None:
+    if parts.code or callback is not None:
         from hrg_training.planning.parts import check_parts, warn_of_unused  # which loads torch
 
-        check_parts({**own, "callback": callback})
-        warn_of_unused(own, settings)
-    if learn is not None:
-        own["learn"] = learn
+        check_parts({**parts.by_name(), "callback": callback})
+        warn_of_unused(parts, settings)
     if callable(settings.get("holdout")):
         raise InputError("A holdout function goes to make_dataset, and its data set to train.")
     if isinstance(game, Dataset):
         if settings.get("holdout", "none") != "none" or settings.get("data_seed") is not None:
             raise InputError("A given data set is already split: leave out holdout and data_seed.")
         check_splits(game)
-        own["data"], game, settings = game, game.config, {**settings, "holdout": "none"}
+        parts = replace(parts, data=game)
+        game, settings = game.config, {**settings, "holdout": "none"}
     elif not isinstance(game, GameConfig | None):
         raise InputError(f"game must be a GameConfig or a Dataset, not {type(game).__name__}.")
     jobs = plan(
@@ -49,7 +50,7 @@ def plan_request(
         settings,
         seeds,
         out,
-        own=own,
+        parts=replace(parts, learn=learn),
         tests=checked_tests(arguments.get("tests")),
         callback=callback,
         **options,

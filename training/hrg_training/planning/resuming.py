@@ -56,7 +56,7 @@ def _settings(config: Mapping[str, Any]) -> dict[str, Any]:
     return {**comparable(config["game"]), **config["training"]}
 
 
-def check_own(path: Path, before: Mapping[str, str], now: Mapping[str, str]) -> None:
+def check_same_parts(path: Path, before: Mapping[str, str], now: Mapping[str, str]) -> None:
     """Refuse other networks, policies, objective, data or tests than the run began with."""
     for name in {**before, **now}:
         if name in now and before.get(name) in (now[name], without_values(now[name])):

@@ -11,6 +11,7 @@ from hrg_env.core.config import Sampling
 from hrg_training.planning.jobs import Job, plan
 from hrg_training.runs.published_concepts import CONDITIONS, game_of_study
 from hrg_training.settings.games import settings_of_game
+from hrg_training.settings.user_parts import UserParts
 
 HOLDOUTS = ("objects", "abstractions")  # of the hierarchical game's experiments
 ALL_HOLDOUTS = (*HOLDOUTS, "concepts", "specific", "generic")
@@ -183,5 +184,5 @@ def _own_parts(experiment: AnyExperiment, preset: str) -> dict[str, Any]:
     ):
         from hrg_training.reproduce.pragmatics import StopOnPlateau, batch_mean_loss  # loads torch
 
-        return {"own": {"objective": batch_mean_loss}, "callback": StopOnPlateau()}
+        return {"parts": UserParts(objective=batch_mean_loss), "callback": StopOnPlateau()}
     return {}

@@ -6,7 +6,7 @@ import shlex
 import sys
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -38,12 +38,13 @@ from hrg_training.runs.talking import (
 )
 from hrg_training.runs.wording import Concept, Wording
 from hrg_training.settings.config import TrainConfig
-from hrg_training.settings.games import comparable, game_from_json, own_parts
+from hrg_training.settings.games import comparable, game_from_json
+from hrg_training.settings.user_parts import UserParts
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
-    from hrg_training.settings.agents import Network
+    from hrg_agents.networks import Network
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -66,7 +67,7 @@ class Run:
     results: dict[str, Any]
     folder: Path | None
     heard: Ints | None = None
-    _own: Mapping[str, Any] = field(default_factory=dict)  # the user's networks and policies
+    _parts: UserParts = field(default_factory=UserParts)
     _weights: Mapping[str, Tensor] | None = None  # read from the folder if there is one
     _spoken: Mapping[str, Ints] = field(default_factory=dict)  # see `RunFolder.read_spoken`
     _stored_meanings: Ints | None = None  # of a user's game, whose code may be gone or changed
@@ -107,17 +108,17 @@ class Run:
     @property
     def condition(self) -> dict[str, Any]:
         """Every setting but the seeds. Runs may be averaged where this agrees."""
-        own, training = dict(self.config["own"]), dict(self.config["training"])
+        parts, training = dict(self.config["own"]), dict(self.config["training"])
         del training["data_seed"]
         if self.name:  # it stands for the agents and their data, which may differ with the seed
             training = {"name": self.name, "holdout": training["holdout"]}
             for part in ("sender_policy", "receiver_policy", "learn"):
                 if self.name != UNNAMED:
-                    own.pop(part, None)
-            if "data" in own:
-                own["data"] = "Dataset"
+                    parts.pop(part, None)
+            if "data" in parts:
+                parts["data"] = "Dataset"
         condition = {**comparable(self.config["game"]), **training}
-        condition |= {f"own_{name}": part for name, part in own.items()}
+        condition |= {f"own_{name}": part for name, part in parts.items()}
         condition["game"] = game_of(self.game).name
         condition |= {k: v for k, v in self.variables.items() if k not in condition}
         return {name: _hashable(value) for name, value in condition.items()}
@@ -225,7 +226,8 @@ class Run:
     def _policy(self, role: Role, index: int = 0, sample: bool = False) -> Policy:
         if self.name:
             self._check_at_hand(role)
-            policy: Policy = self._own[f"{role}_policy"]
+            policy = self._parts.policy(role)
+            assert policy is not None
             return policy
         from hrg_training.settings.agents import as_policy
 
@@ -237,7 +239,7 @@ class Run:
         needed = [name for name in (role, f"{role}_policy") if name in self.config["own"]]
         if self.name:
             needed = [f"{role}_policy"]
-        return next((name for name in needed if name not in self._own), None)
+        return next((name for name in needed if name not in self._parts.code), None)
 
     def _check_at_hand(self, role: Role) -> None:
         if name := self._missing(role):
@@ -252,10 +254,10 @@ class Run:
         if self.name:
             raise InputError(f"The {role} of {self.name} is a policy: use run.policies().")
         self._check_at_hand(role)
-        network = build(role, self._own, self.game, self.settings, self.seed)
+        network = build(role, self._parts, self.game, self.settings, self.seed)
         weights = self._weights or RunFolder(Path(self.folder or "")).read_checkpoint((role,))
         load_weights(member_name(role, index), network, weights)
-        if self.settings.freeze != role and f"{role}_policy" not in self._own:
+        if self.settings.freeze != role and self._parts.policy(role) is None:
             vars(network)["_hrg_split"] = split_id(self.data.train)
         return network.eval()
 
@@ -290,14 +292,14 @@ def load_run(
         if "variables" in config or "name" in config:
             command = "the sweep or the script that began it."
         raise InputError(f"The run in {files.path} is not finished: go on with {command}")
-    own: dict[str, Any] = {
-        "sender": sender,
-        "receiver": receiver,
-        "sender_policy": sender_policy,
-        "receiver_policy": receiver_policy,
-        **(own_parts(game) if isinstance(game, GameConfig) else {"game": game}),
-    }
-    played = game_from_json(config["game"], own.get("game"), own.get("channel"))
+    parts = UserParts(
+        sender=sender,
+        receiver=receiver,
+        sender_policy=sender_policy,
+        receiver_policy=receiver_policy,
+    )
+    parts = parts.with_game(game) if isinstance(game, GameConfig) else replace(parts, game=game)
+    played = game_from_json(config["game"], parts.game, parts.channel)
     data = files.read_data(played, config)
     results, messages = files.read_results(), files.read_messages(data.train)
     metrics = files.read_metrics(0 if "name" in config else results["epochs"])
@@ -312,7 +314,7 @@ def load_run(
         folder=files.path,
         _spoken=files.read_spoken(data),
         _stored_meanings=None if is_built_in(game_of(played)) else files.read_meanings(),
-        _own={name: part for name, part in own.items() if part is not None},
+        _parts=parts,
     )
 
 

@@ -2,10 +2,10 @@
 
 import copy
 import inspect
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 import numpy as np
 import torch
@@ -25,25 +25,24 @@ from hrg_agents.policies import FrozenReceiver, FrozenSender, ReceiverPolicy, Se
 from hrg_env import GameConfig, InputError, Policy
 from hrg_env.core.spec import Role, check_same_game, check_same_world, spec_of
 from hrg_training.settings.config import TrainConfig
-
-Network = nn.Module | Callable[[GameConfig], nn.Module]
-"""A factory that makes a network for a game, or a network to start from, which is copied."""
+from hrg_training.settings.user_parts import UserParts
 
 ROLES: tuple[Role, Role] = ("sender", "receiver")
 
 
 def build(
     role: Role,
-    own: Mapping[str, Any],
+    parts: UserParts,
     game: GameConfig,
     settings: TrainConfig,
     seed: int,
     name: str = "",
 ) -> nn.Module:
     """An agent in this role, as it is before training. Each `name` gets other first weights."""
-    if (policy := own.get(f"{role}_policy")) is not None:
+    if (policy := parts.policy(role)) is not None:
         return FrozenSender(policy, game) if role == "sender" else FrozenReceiver(policy, game)
-    source = own.get(role, lambda game: _built_in(role, game, settings))
+    if (source := parts.network(role)) is None:
+        source = partial(_built_in, role, settings=settings)
     with seeded(stream(seed, name or role), torch.device("cpu")):
         network = copy.deepcopy(source if isinstance(source, nn.Module) else source(game))
     if not isinstance(network, nn.Module):
@@ -94,9 +93,9 @@ def settings_of(part: type) -> set[str]:
     return set(inspect.signature(part).parameters) & set(TrainConfig.__dataclass_fields__)
 
 
-def built_in_objective(settings: TrainConfig, own: Collection[str] = ()) -> Objective:
+def built_in_objective(settings: TrainConfig, parts: UserParts) -> Objective:
     """The objective of the run's algorithm."""
-    if "receiver_policy" in own:  # it only answers, so there is no likelihood to reward
+    if parts.receiver_policy is not None:  # it only answers, and has no likelihood to reward
         settings = replace(settings, reward_only=True)
     objective = GumbelSoftmax if settings.algorithm == "gumbel" else Reinforce
     return objective(**{name: getattr(settings, name) for name in settings_of(objective)})

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from hrg_env import Dataset, InputError, Policy, Rounds
 from hrg_env.core.dealing.dataset import origin_of
@@ -18,6 +17,7 @@ from hrg_training.runs.folder import RESULTS, RunFolder
 from hrg_training.runs.labels import UNNAMED, check_name
 from hrg_training.runs.run import Run
 from hrg_training.settings.config import TrainConfig
+from hrg_training.settings.user_parts import UserParts
 
 
 def assess(
@@ -58,20 +58,20 @@ def assess(
     further, metrics = checked_tests(tests), lines_of(history)
     for test, rounds in further.items():
         check_same_game(f"The test set {test!r}", rounds.config, data.config)
-    own: dict[str, Any] = {"sender_policy": sender, "receiver_policy": receiver}
     holdout, data_seed = origin_of(data) or ("none", None)
-    if data_seed is None:
-        own["data"] = data
+    parts = UserParts(
+        sender_policy=sender, receiver_policy=receiver, data=data if data_seed is None else None
+    )
     [seed] = checked_seeds([data_seed or 0 if seed is None else seed])
     settings = TrainConfig(holdout=holdout, data_seed=data_seed)
-    job = Job(game=data.config, settings=settings, seed=seed, own=own, tests=further, name=name)
+    job = Job(game=data.config, settings=settings, seed=seed, parts=parts, tests=further, name=name)
     stored = None if out is None else _in_folder(job, Path(out), overwrite=overwrite)
     # The pair plays before any file changes, so a policy that fails costs no stored run.
     run = record_pair(job, data, sender, receiver, metrics)
     if stored and stored.folder:
         with claim([stored], resume=False):
             run = store(run, stored.folder)
-    return replace(run, _own=job.own)
+    return replace(run, _parts=job.parts)
 
 
 def _in_folder(job: Job, out: Path, *, overwrite: bool) -> Job:

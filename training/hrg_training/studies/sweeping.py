@@ -191,7 +191,7 @@ def _result(jobs: Sequence[Job], endings: Sequence[Run | Failure], names: Sequen
         if isinstance(ending, Failure):
             rows.append({**variables, "error": ending.error})
         else:
-            result.append(replace(ending, _own=job.own))
+            result.append(replace(ending, _parts=job.parts))
             scores = {k: v for k, v in score_columns(ending).items() if k not in variables}
             rows.append({**variables, **scores, "error": None})
     columns = [*dict.fromkeys(name for row in rows for name in row if name != "error"), "error"]

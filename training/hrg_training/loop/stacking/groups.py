@@ -35,8 +35,8 @@ def _shared(job: Job) -> Hashable | None:
     Users' code may keep state or draw numbers, and REINFORCE's baseline would see the padding.
     """
     game, settings = job.game, job.settings
-    own_code = set(job.own) - {"data"} or job.callback
-    if own_code or settings.algorithm != "gumbel" or settings.freeze != "none":
+    user_code = job.parts.code or job.callback
+    if user_code or settings.algorithm != "gumbel" or settings.freeze != "none":
         return None
     alone = (settings.senders, settings.receivers, settings.generations) == (1, 1, 1)
     one_speed = settings.sender_speeds is None and settings.receiver_speeds is None
