@@ -13,12 +13,10 @@ from pathlib import Path
 
 from hrg_training.algorithms.entrants import ALGORITHMS
 from hrg_training.benchmark import run_benchmark
-from hrg_training.benchmark.profiles.files import picture
-from hrg_training.benchmark.profiles.scaling import profile_of
-from hrg_training.benchmark.profiles.tables import overview
+from hrg_training.benchmark.charts import profile_png
 from hrg_training.benchmark.results import Results, load_results
 from hrg_training.benchmark.suite import load_suite
-from hrg_training.display.text import markdown
+from hrg_training.benchmark.summary import Summary
 
 ROOT = Path(__file__).parents[1]
 SHIPPED = ROOT / "training/hrg_training/benchmark/suites/frontier.jsonl"
@@ -35,9 +33,8 @@ def write_part(whole, seeds, path):
         for key in sorted(entry.fits, key=str):
             if key.fold is not None or key.seed in seeds:
                 part.record(declared, key, entry.fits[key])
-    profile = profile_of(part)
-    print(markdown(overview(profile)))
-    return profile
+    print(summary := Summary(part))
+    return summary
 
 
 if __name__ == "__main__":
@@ -47,7 +44,6 @@ if __name__ == "__main__":
     if summary.failed:
         sys.exit(f"Fits failed: see {out}/report.html.")
     results = load_results(out)
-    (ROOT / "docs/figures/profile.png").write_bytes(
-        picture(write_part(results, suite.seeds, SHIPPED))
-    )
+    shipped = write_part(results, suite.seeds, SHIPPED)
+    (ROOT / "docs/figures/profile.png").write_bytes(profile_png(suite, shipped.leagues))
     write_part(results, SECOND_SEEDS, SECOND)

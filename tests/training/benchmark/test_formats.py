@@ -90,7 +90,7 @@ def test_marl_eval_leaves_out_an_algorithm_that_failed(out):
 
 def test_an_undefined_score_is_not_averaged_away():
     summary = run_benchmark(merge=[STORED])
-    row = summary.rankings[0].rows[0]
-    row.tasks[0].fits[0].scores["topsim"] = None
+    row = summary.leagues[0].rows[0]
+    next(iter(row.tasks.values())).fits[0].scores["topsim"] = None
     assert row.figure("topsim") is None
     assert "| undefined |" in str(summary)

@@ -17,11 +17,9 @@ from hrg_training.algorithms.entrants.episodes import play_episodes, replay
 from hrg_training.algorithms.entrants.learners import Learners, feedforward
 from hrg_training.algorithms.lookup import find_algorithms
 from hrg_training.benchmark import Task
-from hrg_training.benchmark.profiles.scaling import profile_of
-from hrg_training.benchmark.results import REFERENCE, Entry, Results, load_results
-from hrg_training.benchmark.shipped import shipped_results
+from hrg_training.benchmark.results import REFERENCE, Entry, Results, load_results, shipped_results
 from hrg_training.benchmark.suite import checksum, load_suite, rounds_of
-from hrg_training.benchmark.summary import summarize
+from hrg_training.benchmark.summary import Summary, summarize
 
 SUITE = load_suite("frontier")
 SECOND = Path(__file__).with_name("data") / "frontier_second_seeds.jsonl"
@@ -35,6 +33,10 @@ def shipped():
     results = shipped_results(SUITE)
     assert results, STALE
     return results
+
+
+def rows_of(results):
+    return {row.entry.name: row for league in Summary(results).leagues for row in league.rows}
 
 
 def test_the_shipped_results_are_those_of_this_suite_and_these_entrants(shipped):
@@ -52,11 +54,11 @@ def test_the_shipped_results_are_those_of_this_suite_and_these_entrants(shipped)
 
 
 def test_the_suite_leaves_room_and_every_task_can_be_solved(shipped):
-    profile = profile_of(shipped)
-    for member in profile.contenders:
-        assert 0 < member.mean(member.rows).value < 0.8
-    for task, (floor, scripted) in profile.bounds.items():
-        means = [np.mean(m.scores(task)) for m in profile.contenders if task in m.rows]
+    rows = rows_of(shipped).values()
+    for row in rows:
+        assert 0 < row.estimate.value < 0.8
+    for task, (floor, scripted) in Summary(shipped).rule.bounds.items():
+        means = [row.on([task]).estimate.value for row in rows if task in row.tasks]
         assert min(means) < 0.95
         assert max(means) > 0.1
         assert floor < 0.51
@@ -67,13 +69,14 @@ def test_entrants_that_are_told_apart_keep_their_order_on_other_seeds(shipped):
     second = load_results(SECOND)
     assert second.entries == shipped.entries
     assert not set(second.suite.seeds) & set(SUITE.seeds)
-    again, apart = {member.name: member for member in profile_of(second).contenders}, 0
-    for league in profile_of(shipped).leagues:
+    again, apart = rows_of(second), 0
+    for league in Summary(shipped).leagues:
         tasks = league.task_sets[0]
-        for better, worse in combinations(league.ranked, 2):
-            if better.mean(tasks).low > worse.mean(tasks).high:
+        for better, worse in combinations(league.rows, 2):
+            if better.on(tasks).estimate.low > worse.on(tasks).estimate.high:
                 apart += 1
-                assert again[better.name].mean(tasks).value > again[worse.name].mean(tasks).value
+                first, last = (again[row.entry.name].on(tasks) for row in (better, worse))
+                assert first.estimate.value > last.estimate.value
     assert apart >= 3
 
 

@@ -15,8 +15,8 @@ from hrg_training import load_run
 from hrg_training.benchmark import Task, algorithm, formats, run_benchmark
 from hrg_training.benchmark.codebook import codebook_pair
 from hrg_training.benchmark.formats import write_files
-from hrg_training.benchmark.profiles.scaling import scaled_score
 from hrg_training.benchmark.results import load_results
+from hrg_training.benchmark.rules import Bounds, ScaledRule
 from hrg_training.benchmark.statistics import mean_over_tasks
 from hrg_training.benchmark.suite import load_suite, rounds_of
 
@@ -55,7 +55,7 @@ def rewarded(task, seed):
 def test_the_scaled_score_by_hand():
     def score(test, shuffled, least_gap=0.1):
         scores = {"test_accuracy": test, "shuffled_accuracy": shuffled, "least_gap": least_gap}
-        return scaled_score(scores, floor=0.2, gate="least_gap")
+        return ScaledRule({"task": Bounds(0.2, None)}, "least_gap").score("task", scores)
 
     assert score(1.0, 0.1) == 1
     assert score(0.6, 0.1) == pytest.approx(0.5)

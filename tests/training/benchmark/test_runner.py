@@ -90,7 +90,8 @@ def test_an_interrupted_benchmark_shows_as_incomplete_and_goes_on(toy, suite, jo
     jobs.clear()
     run_benchmark([toy("tunable")], out=tmp_path)
     assert len(jobs) == 1
-    assert run_benchmark(out=tmp_path).rankings[0].rows[0].test == whole.rankings[0].rows[0].test
+    again = run_benchmark(out=tmp_path)
+    assert again.leagues[0].rows[0].estimate == whole.leagues[0].rows[0].estimate
 
 
 def test_a_failed_trial_is_reported_and_not_chosen(suite, jobs):

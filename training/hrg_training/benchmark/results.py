@@ -10,6 +10,7 @@ import math
 import os
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
+from importlib.resources import as_file, files
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
@@ -21,7 +22,7 @@ from hrg_env.files import check_format, sync, writing
 from hrg_training.algorithms.algorithm import SWITCHES, Given
 from hrg_training.algorithms.tuning import TUNING_SEED, Search, Settings
 from hrg_training.benchmark.fits import SCORES, Scores
-from hrg_training.benchmark.suite import Suite, TaskSpec, load_suite
+from hrg_training.benchmark.suite import BUILT_IN, Suite, TaskSpec, load_suite
 from hrg_training.benchmark.teams import FIGURES
 from hrg_training.runs.labels import check_name
 
@@ -168,6 +169,18 @@ def load_results(folder: str | PathLike[str]) -> Results:
     if results is None:
         raise InputError(f"{path} holds no benchmark results.")
     return results
+
+
+def shipped_results(suite: Suite) -> Results | None:
+    """Our entrants' results on this very suite, if the package has them to save users the time."""
+    if suite.name not in BUILT_IN:
+        return None
+    file = files(__package__) / "suites" / f"{suite.name}.jsonl"
+    if not file.is_file():
+        return None
+    with as_file(file) as path:
+        results = load_results(path)
+    return results if results.suite.measures_the_same_as(suite) else None
 
 
 def _header(line: Any) -> Results:

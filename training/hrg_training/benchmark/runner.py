@@ -35,9 +35,9 @@ from hrg_training.benchmark.results import (
     Key,
     Results,
     load_results,
+    shipped_results,
 )
 from hrg_training.benchmark.saved_runs import RUNS, run_folders, unpack_runs
-from hrg_training.benchmark.shipped import shipped_results
 from hrg_training.benchmark.suite import Suite, checksum, load_suite
 from hrg_training.benchmark.summary import Summary, summarize
 from hrg_training.benchmark.teams import BOUNDS, score_bound

@@ -19,6 +19,10 @@ class Estimate(NamedTuple):
     low: float | None
     high: float | None
 
+    def __str__(self) -> str:
+        interval = "" if self.low is None else f" ({self.low:.3f}, {self.high:.3f})"
+        return f"{self.value:.3f}{interval}"
+
 
 def interquartile_mean(scores: Array) -> Array:
     """[...] the mean without the lowest and the highest quarter, each rounded down."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hrg_env import GameConfig, InputError, Played, Policy, Rounds, evaluate
-from hrg_env.evaluation.catalogue import BENCHMARKED
+from hrg_env.evaluation.catalogue import BENCHMARKED, SCORES
 from hrg_env.play.gap import interval_over_rounds
 from hrg_env.play.scoring import speak
 from hrg_env.policies import DeafReceiver, RandomSender
@@ -18,6 +18,7 @@ from hrg_training.benchmark.suite import TaskSpec, rounds_of
 TEAM_SCORES = ("test_accuracy", "shuffled_accuracy", "least_gap", "gap_low", "validation_accuracy")
 # The numbers that a scaled suite stores for each final fit.
 FIGURES = (*TEAM_SCORES, *BENCHMARKED, "rounds_played", "seconds", "cpu_seconds")
+LANGUAGE_TITLES = {name: SCORES[name] for name in BENCHMARKED} | {"message_length": "Length"}
 
 SCRIPTED, DEAF = "scripted pair", "deaf receiver"
 BOUNDS: dict[str, Callable[[GameConfig], tuple[Policy, Policy]]] = {

@@ -1,1 +1,0 @@
-"""The results of a scaled suite: a profile of abilities for each algorithm."""
