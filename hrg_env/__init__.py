@@ -12,7 +12,8 @@ from hrg_env.envs.batched import batched_env
 from hrg_env.envs.parallel import parallel_env
 from hrg_env.envs.single_agent import receiver_env, sender_env
 from hrg_env.errors import InputError
-from hrg_env.play.scoring import Played, Policy, evaluate
+from hrg_env.play.policy import Policy
+from hrg_env.play.scoring import Played, evaluate
 
 __all__ = [
     "Dataset",

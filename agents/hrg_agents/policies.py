@@ -18,7 +18,7 @@ from hrg_env.core.channel import END
 from hrg_env.core.observations import RECEIVER_TURN, SENDER_TURN, width
 from hrg_env.core.rounds import Floats, Ints
 from hrg_env.core.spec import Role, spec_of
-from hrg_env.play.scoring import act, check_policy
+from hrg_env.play.policy import act, check_policy
 
 
 @contextmanager

@@ -24,7 +24,7 @@ def trim(config: GameConfig, messages: Ints) -> Ints:
     return np.where(spoken(config, messages), messages, END)
 
 
-def is_last(config: GameConfig, position: int, symbols: Any) -> Any:
+def is_last(config: GameConfig, position: Any, symbols: Any) -> Any:
     """Whether a symbol, or each of an array, said at this position from 0 ends its message."""
     return (position + 1 == config.num_positions) | ((symbols == END) & (not config.fixed_length))
 

@@ -9,10 +9,8 @@ from typing import Any, Literal, TypeVar, get_args
 
 import numpy as np
 
-from hrg_env.core.channel import spoken
-from hrg_env.core.column_spec import mark
 from hrg_env.core.config import GameConfig, advice_for_many_attributes
-from hrg_env.core.rounds import Bools, Floats, Ints, Rounds
+from hrg_env.core.rounds import Floats, Rounds
 from hrg_env.core.spec import spec_of
 from hrg_env.core.world.items import items_of
 from hrg_env.errors import InputError, check_choice
@@ -129,13 +127,8 @@ def split_batch(config: GameConfig, observations: Floats, view: View) -> dict[st
     return split_observation(config, observations, "state" if is_state else view)
 
 
-def observe(
-    rounds: Rounds, view: View, messages: Ints | None = None, speaking: Bools | bool = False
-) -> Floats:
-    """[B, d] observations before the first symbol, or once `messages` [B, T] are said.
-
-    The turn has then passed to the receiver, except where `speaking` [B] is True.
-    """
+def observe(rounds: Rounds, view: View) -> Floats:
+    """[B, d] the observations before the first symbol. A `Conversation` adds what is said."""
     config, spec = rounds.config, spec_of(rounds.config)
     observations = np.zeros((len(rounds), width(config, view)), np.float32)
     parts = layout(config, view)
@@ -147,9 +140,5 @@ def observe(
             observations[:, place] = items_of(config).seen(values).reshape(-1, form.width)
         else:
             form.write(values, observations, place.start)
-    if messages is not None:
-        starts = parts["message"][0].start + config.num_symbols * np.arange(messages.shape[1])
-        mark(observations, starts, messages, spoken(config, messages))
-    observations[:, -2] = messages is None or speaking
-    observations[:, -1] = 1 - observations[:, -2]
+    observations[:, -2] = 1
     return observations

@@ -6,17 +6,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hrg_env.core.answers import check_actions, check_answers
-from hrg_env.core.channel import is_clean, spoken
 from hrg_env.core.config import GameConfig
 from hrg_env.core.dealing.fresh import MAX_BYTES
-from hrg_env.core.observations import View, layout, observe, width
+from hrg_env.core.observations import width
 from hrg_env.core.protocol import rewards_of
 from hrg_env.core.rounds import Bools, Floats, Ints, Rounds
 from hrg_env.core.spec import spec_of
 from hrg_env.envs.base import METADATA, Base
 from hrg_env.envs.players import SENDER, refuse_population
 from hrg_env.errors import InputError, check_choice, check_integer
-from hrg_env.play.conversation import Channel
+from hrg_env.play.conversation import Conversation
 
 
 class BatchedEnv(Base):
@@ -44,58 +43,51 @@ class BatchedEnv(Base):
     def rounds(self) -> Rounds:
         """The current rounds, for analysis: they hold the right answers."""
         self._require_reset("rounds")
-        return self._rounds
+        return self._conversation.rounds
 
     @property
     def messages(self) -> Ints:
         """[B, L] the symbols said so far, padded with 0."""
         self._require_reset("messages")
-        return self._channel.messages.copy()
+        return self._conversation.said.copy()
 
     @property
     def speaking(self) -> Bools:
         """[B] True where the sender still has the turn."""
         self._require_reset("speaking")
-        return self._speaking.copy()
+        return self._conversation.speaking.copy()
 
     def reset(self, seed: int | None = None) -> None:
         """Deal the next rounds. A seed starts the stream anew."""
         self._begin(self.size, seed)
-        self._rounds = self._dealer.deal(self.size)
-        self._channel = Channel(self._rounds, ["sender"], self._dealer.noise_rng)
-        self._speaking = np.ones(self.size, bool)
-        self._position = 0
+        rounds = self._dealer.deal(self.size)
+        self._conversation = Conversation(rounds, self._dealer.noise_rng, ["sender"])
         self._choices: Ints | None = None
 
     def observe(self, agent: str) -> Floats:
-        """[B, d] what an agent sees, whether or not it has the turn."""
+        """[B, d] an agent's observations, whether or not it has the turn."""
         check_choice("agent", agent, self.possible_agents)
         self._require_reset("observe()")
-        if agent == SENDER:
-            return self._channel.seen["sender"].copy()
-        return self._observe("receiver")
+        return self._conversation.observe("sender" if agent == SENDER else "receiver")
 
     def state(self) -> Floats:
         """[B, d] all that either agent sees: for critics only."""
         self._require_reset("state()")
-        return self._observe("state")
+        return self._conversation.observe("state")
 
     def say(self, symbols: ArrayLike) -> None:
         """Add `symbols` [B] to the messages. Those for messages that have ended are ignored."""
         self._require_reset("say()")
-        if not self._speaking.any():
+        rows = np.flatnonzero(self._conversation.speaking)
+        if len(rows) == 0:
             raise InputError("say() was called after the end of all messages.")
         said = check_actions("The symbols", symbols, (self.size,), self.config.num_symbols)
-        rows = np.flatnonzero(self._speaking)
-        ended = rows[self._channel.say(rows, self._position, said[rows])]
-        self._channel.hand_over(ended)
-        self._speaking[ended] = False
-        self._position += 1
+        self._conversation.say(rows, said[rows])
 
     def pick(self, choices: ArrayLike) -> Floats:
         """Give the answers `choices` [B, ...], and return the rewards [B] that both agents get."""
         self._require_reset("pick()")
-        if self._speaking.any():
+        if self._conversation.speaking.any():
             raise InputError("pick() was called while senders still have the turn.")
         if self._choices is not None:
             raise InputError("pick() was called after the rounds' end: call reset() first.")
@@ -103,27 +95,17 @@ class BatchedEnv(Base):
         self._choices = check_answers("The choices", choices, (self.size,), form).copy()
         if self.render_mode == "human":
             self.render()
-        rewards = rewards_of(self._rounds, self._choices)
+        rewards = rewards_of(self._conversation.rounds, self._choices)
         if self.config.symbol_cost:
-            rewards = rewards - self._channel.costs(np.arange(self.size))
+            rewards = rewards - self._conversation.costs(np.arange(self.size))
         return rewards.astype(np.float32)
 
     def render(self, index: int = 0) -> Any:
         """One of the rounds so far, as `render_mode` asks."""
         self._require_reset("render()")
         index = check_integer("index", index, 0, self.size - 1)
-        message = self._channel.messages[index, None, : self._position]
         answer = None if self._choices is None else self._choices[index, None]
-        said = message[spoken(self.config, message)].tolist()
-        return self._renderer(self._rounds[index], said, answer)
-
-    def _observe(self, view: View) -> Floats:
-        heard = self._channel.heard
-        if is_clean(self.config):
-            return observe(self._rounds, view, heard[:, : self._position], self._speaking)
-        observations = observe(self._rounds, view, heard, self._speaking)
-        observations[self._speaking, layout(self.config, view)["message"][0]] = 0  # on their way
-        return observations
+        return self._renderer(self.rounds[index], self._conversation.message(index), answer)
 
 
 batched_env = BatchedEnv

@@ -1,30 +1,40 @@
 """Many copies of the game, each in a round of its own: the core of the vector environments."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from hrg_env.core.config import GameConfig
 from hrg_env.core.dealing.fresh import MAX_BYTES
-from hrg_env.core.observations import width
+from hrg_env.core.observations import View, width
 from hrg_env.core.protocol import rewards_of
 from hrg_env.core.rounds import Ints, Rewards, Rounds
-from hrg_env.core.spec import spec_of
+from hrg_env.core.spec import Role, spec_of
 from hrg_env.envs.base import Base, seed_from
+from hrg_env.envs.spaces import receiver_view
 from hrg_env.envs.streams import Streams
 from hrg_env.errors import check_integer
+from hrg_env.play.conversation import Conversation
 
 
 class Copies(Base):
     """Deals and judges the rounds of `count` copies. A method's `rows` [B] say which it means.
 
     Attributes:
+        view: that of the agent in this `role`, whose observations are kept ready.
+        conversation: has a row for each copy, from the first deal on.
         over: [count] True where the round has been answered.
     """
 
-    def __init__(self, count: int, config: GameConfig | None = None, **arguments: Any) -> None:
+    conversation: Conversation
+
+    def __init__(
+        self, count: int, role: Role, config: GameConfig | None = None, **arguments: Any
+    ) -> None:
+        in_turns = arguments.pop("answer_in_turns", False)
         super().__init__(config, **arguments)
+        self.view: View = "sender" if role == "sender" else receiver_view(self.config, in_turns)
         seen_bytes = np.float32().itemsize * width(self.config, "state")
         most = MAX_BYTES // (Streams.bytes_per_copy(self._dealer) + seen_bytes)
         self.count = count = check_integer("num_envs", count, 1, max(1, most))
@@ -32,14 +42,6 @@ class Copies(Base):
         self._streams = Streams(self._dealer, count)
         self._answers = np.zeros((count, *spec_of(self.config).answer.shape), np.int64)
         self._assigned_seeds: dict[int, int] = {}  # for those copies' next rounds
-
-    @property
-    def noise_rng(self) -> np.random.Generator:
-        """All copies share one stream of noise, which follows the first copy's seed."""
-        return self._dealer.noise_rng
-
-    def rounds(self, rows: Ints) -> Rounds:
-        return self._streams.current(rows)
 
     def assign_generator(self, row: int, rng: np.random.Generator) -> None:
         """Seed a copy's next round from `rng`, as assigning `np_random` does in a single game."""
@@ -60,16 +62,22 @@ class Copies(Base):
             self._dealer.seed(None)
 
     def deal(self, rows: Ints) -> Rounds:
-        """Begin the rounds that were announced."""
+        """Begin the rounds that were announced, and return them."""
+        # All copies share one stream of noise, which follows the first copy's seed.
+        rounds, noise = self._streams.deal(rows), self._dealer.noise_rng
+        if len(rows) == self.count:
+            self.conversation = Conversation(rounds, noise, [self.view])
+        else:
+            self.conversation.restart(rows, rounds, noise)
         self.over[rows] = False
-        return self._streams.deal(rows)
+        return rounds
 
     def finish(self, rows: Ints, answers: Ints) -> Rewards:
         """End the rounds with `answers` [B, ...]. Returns what each earns, before any cost."""
         self._answers[rows], self.over[rows] = answers, True
-        return rewards_of(self.rounds(rows), answers)
+        return rewards_of(self.conversation.rounds[rows], answers)
 
-    def render(self, row: int, message: Sequence[int]) -> Any:
+    def render(self, row: int) -> Any:
         """A copy's round so far, as `render_mode` asks."""
         answer = self._answers[row, None] if self.over[row] else None
-        return self._renderer(self.rounds(np.array([row])), message, answer)
+        return self._renderer(self.conversation.rounds[row], self.conversation.message(row), answer)

@@ -8,7 +8,7 @@ import numpy as np
 
 from hrg_env.core.rounds import Rounds
 from hrg_env.errors import InputError
-from hrg_env.play.scoring import Policy, check_policy
+from hrg_env.play.policy import Policy, check_policy
 
 _OF_THE_VECTOR = ("num_envs", "vectorization_mode", "autoreset_mode", "max_episode_steps")
 
@@ -33,14 +33,15 @@ class OneCopy(gymnasium.Env[Any, Any]):
     def round(self) -> Rounds:
         """The copy's current round."""
         self._vector._require_rounds("round")
-        current: Rounds = self._vector._game.rounds(np.array([self._row]))
+        current: Rounds = self._vector._game.conversation.rounds[self._row]
         return current
 
     @property
     def message(self) -> list[int]:
         """The symbols said so far in the copy's round."""
         self._vector._require_rounds("message")
-        return [int(symbol) for symbol in self._vector._said(self._row)]
+        said: list[int] = self._vector._game.conversation.message(self._row)
+        return said
 
     @property
     def partner(self) -> Policy:
@@ -73,7 +74,7 @@ class OneCopy(gymnasium.Env[Any, Any]):
 
     def render(self) -> Any:
         self._vector._require_rounds("render()")
-        return self._vector._render(self._row)
+        return self._vector._game.render(self._row)
 
     def step(self, *_: Any, **__: Any) -> NoReturn:
         raise InputError(

@@ -10,7 +10,7 @@ from hrg_env.core.spec import Role
 from hrg_env.envs.base import Base
 from hrg_env.envs.players import refuse_population
 from hrg_env.errors import InputError
-from hrg_env.play.scoring import Policy, check_policy
+from hrg_env.play.policy import Policy, check_policy
 from hrg_env.policies import ScriptedReceiver, ScriptedSender
 
 

@@ -11,7 +11,7 @@ from hrg_env.envs.partners import WithPartner
 from hrg_env.envs.players import RECEIVER, SENDER
 from hrg_env.envs.turns import Turns
 from hrg_env.errors import InputError
-from hrg_env.play.scoring import Policy, act
+from hrg_env.play.policy import Policy, act
 from hrg_env.policies import ScriptedSender
 
 
@@ -105,7 +105,7 @@ class ReceiverEnv(_View):
 
     def _scripted_messages(self, partner: ScriptedSender) -> list[list[int]]:
         """It neither learns nor draws, so it is asked once for all rounds that are prepared."""
-        block = self._game._block
+        block = self._game._conversation.rounds
         if self._script is None or self._script[0] is not block or self._script[1] is not partner:
             self._script = block, partner, partner._messages_in(block).tolist()
         return self._script[2]

@@ -28,7 +28,6 @@ class Streams:
         self._stock = Rounds._unchecked(dealer.config, columns)
         self._ends = _STOCK * np.arange(1, count + 1)
         self._next = self._ends.copy()
-        self._current = self._ends - 1
         self._refills = [FIRST_BLOCK] * count  # they double, so that seeding often stays cheap
 
     @staticmethod
@@ -45,17 +44,9 @@ class Streams:
         """The next round of each of these copies."""
         for row in rows[self._next[rows] == self._ends[rows]].tolist():
             self._refill(row)
-        self._current[rows] = places = self._next[rows]
+        places = self._next[rows]
         self._next[rows] = places + 1
-        return self._take(places)
-
-    def current(self, rows: Ints) -> Rounds:
-        """The round that each of these copies was dealt last."""
-        return self._take(self._current[rows])
-
-    def _take(self, places: Ints) -> Rounds:
-        columns = {name: each.take(places, axis=0) for name, each in self._stock.columns.items()}
-        return Rounds._unchecked(self._stock.config, columns)
+        return self._stock[places]
 
     def _refill(self, row: int) -> None:
         size, end = self._refills[row], self._ends[row]

@@ -16,13 +16,13 @@ from hrg_env.envs.base import Base
 from hrg_env.envs.players import Players
 from hrg_env.envs.spaces import action_space, agent_space, in_space, receiver_view, shows_images
 from hrg_env.errors import InputError, check_choice
-from hrg_env.play.conversation import Channel
+from hrg_env.play.conversation import Conversation
 
 _BLOCK = 1 << 18  # most observation entries prepared at a time
 
 
 class Turns(Base):
-    """Prepares the observations of many rounds at once, so that a turn only sets a few entries."""
+    """Plays the rows of one `Conversation` in turn, so that many rounds are prepared at once."""
 
     _row = _rows = 0
     _turn: str | None = None  # nobody's once the round is over
@@ -61,17 +61,16 @@ class Turns(Base):
     def round(self) -> Rounds:
         """The current round, for analysis: it holds the right answer."""
         self._require_reset("round")
-        return self._block[self._row]
+        return self._conversation.rounds[self._row]
 
     @property
     def message(self) -> list[int]:
         """The symbols said so far."""
         self._require_reset("message")
-        message: list[int] = self._channel.messages[self._row, : self._position].tolist()
-        return message
+        return self._conversation.message(self._row)
 
     def observe(self, agent: str) -> Any:
-        """What an agent sees, whether or not it has the turn: zeros, if it is not in this round."""
+        """An agent's observation, with the turn or without: zeros, if it is not in this round."""
         seen = self._seen.get(agent)
         if seen is None:
             self._require_reset("observe()")
@@ -100,27 +99,24 @@ class Turns(Base):
         if seed is not None or self._row >= self._rows:
             largest = max(1, _BLOCK // width(self.config, "state"))
             self._row, self._rows = 0, min(2 * self._rows + 1 if seed is None else 1, largest)
-            self._block = self._dealer.deal(self._rows)
-            self._channel = Channel(
-                self._block, ["sender", self._receiver_view], self._dealer.noise_rng
-            )
-            self._solutions = solutions_of(self._block).tolist()
+            block = self._dealer.deal(self._rows)
+            views: list[View] = ["sender", self._receiver_view]
+            self._conversation = Conversation(block, self._dealer.noise_rng, views)
+            self._solutions = solutions_of(block).tolist()
         pair = self._players.only_pair or self._players.draw(self._dealer.players_rng)
         self._sender, self._receiver = pair
         self._look_at_round()
-        self._position = 0
-        self._entries: list[int] = []  # of an answer that is given in turns
         self._answer: Any = None
         self._earned = 0.0  # before the symbols' cost
         self._turn = self._sender
 
     def _look_at_round(self) -> None:
-        """Each agent's observation is a view of the channel's, so a turn changes both."""
-        sender, receiver = self._channel.seen.values()
+        """Each agent's observation is a view of the conversation's, so a turn changes both."""
+        sender, receiver = self._conversation.seen.values()
         self._seen = {self._sender: sender[self._row], self._receiver: receiver[self._row]}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """In a copy, a round's observations must again be views of the channel's."""
+        """In a copy, a round's observations must again be views of the conversation's."""
         super().__setstate__(state)
         if self._rows:
             self._look_at_round()
@@ -136,10 +132,8 @@ class Turns(Base):
         """Play the action of whoever has the turn, and return the reward that both get."""
         if (self._turn or self._require_turn()) == self._sender:
             symbol = self._checked(action, self.config.num_symbols)
-            if self._channel.say(self._row, self._position, symbol):
-                self._channel.hand_over(self._row)
+            if self._conversation.say_in_one(self._row, symbol):
                 self._turn = self._receiver
-            self._position += 1
             return 0.0
         form = self._spec.answer
         if not form.shape:
@@ -148,12 +142,9 @@ class Turns(Base):
             return self._finish(
                 check_answers(f"The action of {self._turn}", action, (), form).copy()
             )
-        # All entries share one action space, so one with fewer values takes its last for the rest.
-        entry, most = len(self._entries), max(form.counts)
-        self._entries.append(min(self._checked(action, most), form.counts[entry] - 1))
-        self._seen[self._receiver][entry * most + self._entries[-1]] = 1
-        whole = len(self._entries) == len(form.counts)
-        return self._finish(np.array(self._entries)) if whole else 0.0
+        if self._conversation.add_entry(self._row, self._checked(action, max(form.counts))):
+            return self._finish(self._conversation.entries[self._row].copy())
+        return 0.0
 
     def _finish(self, answer: Any) -> float:
         self._answer, self._turn = answer, None
@@ -164,7 +155,7 @@ class Turns(Base):
         else:
             self._earned = float(credit(self._spec, answer, self._solutions[self._row]))
         if self.config.symbol_cost:
-            return self._earned - float(self._channel.costs(self._row))
+            return self._earned - float(self._conversation.costs(self._row))
         return self._earned
 
     def _checked(self, action: Any, choices: int) -> int:

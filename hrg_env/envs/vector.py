@@ -11,18 +11,16 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
 from hrg_env.core.answers import check_actions, check_answers
-from hrg_env.core.channel import lengths
 from hrg_env.core.config import GameConfig
-from hrg_env.core.observations import View
 from hrg_env.core.rounds import Bools, Floats, Ints, Rewards, Rounds, as_array
-from hrg_env.core.spec import spec_of
+from hrg_env.core.spec import Role, spec_of
 from hrg_env.envs.base import METADATA
 from hrg_env.envs.copies import Copies
 from hrg_env.envs.one_copy import OneCopy
 from hrg_env.envs.partners import WithPartner
-from hrg_env.envs.spaces import action_space, agent_space, in_space, receiver_view
+from hrg_env.envs.spaces import action_space, agent_space, in_space
 from hrg_env.errors import InputError, check_choice, check_integer
-from hrg_env.play.scoring import Policy, check_policy
+from hrg_env.play.policy import Policy, check_policy
 
 Infos = dict[str, Any]
 
@@ -44,8 +42,6 @@ class VectorView(WithPartner, VectorEnv[Any, Any, Any]):
     """
 
     _game: Copies
-    _seen: Floats  # [num_envs, d] our agent's observations, flat
-    _messages: Ints  # [num_envs, L]
 
     def __init__(
         self,
@@ -68,13 +64,11 @@ class VectorView(WithPartner, VectorEnv[Any, Any, Any]):
             self._max_steps = check_integer("max_episode_steps", max_episode_steps, 1)
 
         self._refuse_what_does_not_apply(arguments)
-        in_turns = arguments.pop("answer_in_turns", False)
-        self._game = game = Copies(num_envs, config, **arguments)
+        role: Role = "sender" if self._partner_role == "receiver" else "receiver"
+        self._game = game = Copies(num_envs, role, config, **arguments)
         self.config, self.render_mode, self.num_envs = game.config, game.render_mode, game.count
-        is_sender = self._partner_role == "receiver"
-        self._view: View = "sender" if is_sender else receiver_view(self.config, in_turns)
-        self.single_observation_space = agent_space(self.config, self._view)
-        self.single_action_space = action_space(self.config, self._view)
+        self.single_observation_space = agent_space(self.config, game.view)
+        self.single_action_space = action_space(self.config, game.view)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.partner = self._scripted_partner() if partner is None else partner
@@ -103,13 +97,13 @@ class VectorView(WithPartner, VectorEnv[Any, Any, Any]):
     def rounds(self) -> Rounds:
         """Each copy's current round, for analysis: they hold the right answers."""
         self._require_rounds("rounds")
-        return self._game.rounds(self._all)
+        return self._game.conversation.rounds[self._all]
 
     @property
     def messages(self) -> Ints:
         """[num_envs, L] the symbols said so far, padded with 0."""
         self._require_rounds("messages")
-        return self._messages.copy()
+        return self._game.conversation.said.copy()
 
     def reset(
         self,
@@ -167,7 +161,7 @@ class VectorView(WithPartner, VectorEnv[Any, Any, Any]):
     def render(self) -> tuple[Any, ...]:
         """Each copy's round so far, as `render_mode` asks."""
         self._require_rounds("render()")
-        return tuple(self._render(row) for row in range(self.num_envs))
+        return tuple(self._game.render(row) for row in range(self.num_envs))
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """Each copy's attribute `name`, or what it returns if it can be called."""
@@ -206,7 +200,7 @@ class VectorView(WithPartner, VectorEnv[Any, Any, Any]):
         return self._steps >= self._max_steps
 
     def _ask_partners(self, rows: Ints, ask: Callable[[Policy, Any], Ints], shown: Any) -> Ints:
-        """What `ask(partner, shown)` returns. `shown` has an entry for each of these copies."""
+        """Call `ask(partner, shown)` for these copies, each of which has an entry in `shown`."""
         if not self._partner_of_copy:
             return ask(self._partner, shown)
         partners = [self.envs[row].partner for row in rows]
@@ -214,36 +208,32 @@ class VectorView(WithPartner, VectorEnv[Any, Any, Any]):
 
     def _begin(self, rows: Ints, rounds: Rounds) -> None:
         """Play these copies' new rounds up to our agent's first turn."""
-        raise NotImplementedError
 
     def _play(self, rows: Ints, actions: Ints) -> tuple[Ints, Ints]:
         """Play our agent's actions. Returns the rows that now have an answer, and the answers."""
         raise NotImplementedError
 
-    def _said(self, row: int) -> Ints:
-        """The symbols said so far in a copy's round."""
-        raise NotImplementedError
+    @property
+    def _seen(self) -> Floats:
+        """[num_envs, d] our agent's observations, flat."""
+        return self._game.conversation.seen[self._game.view]
 
     def _observations(self) -> Any:
         return in_space(self.single_observation_space, self._seen)
-
-    def _render(self, row: int) -> Any:
-        return self._game.render(row, self._said(row).tolist())
 
     def _finish(self, ended: Ints, answers: Ints) -> tuple[Rewards, Infos]:
         """The rewards [B] of the rounds that end, and the infos of all copies."""
         rewards, success = self._game.finish(ended, answers), np.zeros(self.num_envs, bool)
         success[ended] = rewards == 1
         if self.config.symbol_cost:
-            symbols = lengths(self.config, self._messages[ended])
-            rewards = rewards - self.config.symbol_cost * symbols
+            rewards = rewards - self._game.conversation.costs(ended)
         if self.render_mode == "human":
             for row in ended:
-                self._render(row)
+                self._game.render(row)
         return rewards, {"is_success": success, "_is_success": self._game.over.copy()}
 
     def _final_infos(self, done: Bools, infos: Infos) -> Infos:
-        """What Gymnasium keeps of rounds that make way for the next ones in the same step."""
+        """The infos that Gymnasium keeps of rounds that make way for others in the same step."""
         last = np.full(self.num_envs, None, object)
         space, seen = self.single_observation_space, list(self._seen[done])
         if isinstance(space, gymnasium.spaces.Dict):

@@ -1,36 +1,18 @@
-"""Playing any two policies on any rounds."""
+"""Scoring any two policies on any rounds, beside their score with shuffled messages."""
 
-import warnings
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import ArrayLike
 
-from hrg_env.core.answers import check_actions, check_answers
-from hrg_env.core.channel import is_clean, transmit, trim
-from hrg_env.core.config import GameConfig
-from hrg_env.core.observations import observe, width
+from hrg_env.core.channel import is_clean
 from hrg_env.core.protocol import game_of, rewards_of
-from hrg_env.core.rounds import Bools, Floats, Ints, Rewards, Rounds
-from hrg_env.core.spec import Role, check_same_game, spec_of
+from hrg_env.core.rounds import Bools, Ints, Rewards, Rounds
 from hrg_env.errors import InputError, check_integer
-from hrg_env.play.conversation import Channel
+from hrg_env.play.conversation import Conversation
 from hrg_env.play.gap import gap_interval, units_of
-
-_BLOCK = 1 << 21  # observation entries that a policy gets at a time
-
-
-class Policy(Protocol):
-    """A function from observations [B, d] to actions, which keeps no state between calls.
-
-    A sender gives a symbol [B], and a receiver an answer [B, ...] from the game's answer space.
-    One that has a `config` attribute is refused in another world, by name.
-    """
-
-    def __call__(self, observations: Floats, rng: Generator, /) -> ArrayLike: ...
+from hrg_env.play.playing import Change, answer, replay, shuffling, speak, told
+from hrg_env.play.policy import Policy, check_policy, warn_of_different_splits
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,12 +35,12 @@ class Played:
 
     @property
     def rewards(self) -> Rewards:
-        """[N] what each answer earned, from 0 to 1."""
+        """[N] the reward of each answer, from 0 to 1."""
         return rewards_of(self.rounds, self.choices)
 
     @property
     def shuffled_rewards(self) -> Rewards:
-        """[N] the same with shuffled messages."""
+        """[N] the reward of each answer with shuffled messages."""
         return rewards_of(self.rounds, self.shuffled_choices)
 
     @property
@@ -108,7 +90,7 @@ class Played:
 
     @property
     def shuffled_measures(self) -> dict[str, float]:
-        """The same with shuffled messages."""
+        """The game's further scores with shuffled messages."""
         return self._measures(self.shuffled_choices)
 
     def _measures(self, answers: Ints) -> dict[str, float]:
@@ -132,87 +114,25 @@ def evaluate(sender: Policy, receiver: Policy, rounds: Rounds, seed: int = 0) ->
     check_policy("receiver", receiver, rounds.config)
     warn_of_different_splits(*(getattr(agent, "_hrg_split", None) for agent in (sender, receiver)))
     rng = np.random.default_rng(check_integer("seed", seed, 0))
-    messages = speak(sender, rounds, rng)
-    heard = transmit(rounds.config, messages, rng)
-    choices = choose(receiver, rounds, heard, rng)
-    shuffled = choose(receiver, rounds, heard[rng.permutation(len(rounds))], rng)
+    conversation = told(rounds, speak(sender, rounds, rng), rng)
+    played = play_out(receiver, conversation, rng)
     if is_clean(rounds.config):
-        return Played(rounds, messages, choices, shuffled)
-    return Played(
-        rounds, messages, choices, shuffled, heard, choose(receiver, rounds, messages, rng)
-    )
+        return played
+    without_noise = replay(receiver, conversation, lambda _: conversation.said, rng)
+    return replace(played, heard=conversation.heard, _clean_choices=without_noise)
 
 
-def speak(sender: Policy, rounds: Rounds, rng: Generator) -> Ints:
-    """[N, L] the sender's messages, padded with 0. It is asked only where it has the turn."""
-    config = rounds.config
-    messages = np.zeros((len(rounds), config.num_positions), np.int64)
-    for block in _blocks(rounds):
-        channel = Channel(rounds[block], ["sender"], rng)
-        rows = np.arange(len(channel.messages))
-        for position in range(config.num_positions):
-            symbols = act("sender", sender, channel.seen["sender"][rows], config, rng)
-            rows = rows[~channel.say(rows, position, symbols)]
-            if len(rows) == 0:
-                break
-        messages[block] = channel.messages
-    return messages
-
-
-def choose(receiver: Policy, rounds: Rounds, messages: ArrayLike, rng: Generator) -> Ints:
-    """[N, ...] the receiver's answers, having heard `messages` [N, L] up to their ends."""
-    config = rounds.config
-    shape = (len(rounds), config.num_positions)
-    heard = trim(config, check_actions("The messages", messages, shape, config.num_symbols))
-    choices = np.zeros((len(rounds), *spec_of(config).answer.shape), np.int64)
-    for block in _blocks(rounds):
-        observations = observe(rounds[block], "receiver", heard[block])
-        choices[block] = act("receiver", receiver, observations, config, rng)
-    return choices
-
-
-def act(
-    role: Role, policy: Policy, observations: Floats, config: GameConfig, rng: Generator
-) -> Ints:
-    """The sender's symbols [B] or the receiver's answers [B, ...], checked."""
-    name, actions, batch = f"The {role}'s actions", policy(observations, rng), (len(observations),)
-    if role == "sender":
-        return check_actions(name, actions, batch, config.num_symbols)
-    return check_answers(name, actions, batch, spec_of(config).answer)
-
-
-def check_policy(role: Role, policy: object, config: GameConfig) -> None:
-    """Refuse what is no policy, or one that says that it was made for another world or role."""
-    if not callable(policy):
-        raise InputError(
-            f"The {role} must be a function policy(observations, rng), not {type(policy).__name__}."
-        )
-    if isinstance(policy, type):
-        raise InputError(f"The {role} is the class {policy.__name__}: give an instance of it.")
-    if hasattr(policy, "state_dict") and hasattr(policy, "_hrg_split"):  # a run's network
-        raise InputError(f"The {role} is a network, not a policy: use run.policies().")
-    if getattr(policy, "role", role) != role:
-        raise InputError(f"The {role} was given a policy for the other agent: are they swapped?")
-    if isinstance(theirs := getattr(policy, "config", None), GameConfig):
-        check_same_game(f"The {role}", theirs, config, role)
-
-
-def warn_of_different_splits(*splits: str | None) -> None:
-    """Warn unless all that is known of the agents' training rounds (see `split_id`) agrees."""
-    if len(set(splits) - {None}) > 1:
-        warnings.warn(
-            "The agents were trained on different splits, so one's test rounds may be another's "
-            "training rounds: give runs that are to meet the same data_seed and holdout.",
-            stacklevel=3,
-        )
+def play_out(
+    receiver: Policy, conversation: Conversation, rng: Generator, control: Change | None = None
+) -> Played:
+    """Let the receiver answer, and answer again with shuffled messages or under that `control`."""
+    answers = answer(receiver, conversation, rng)
+    control = control or shuffling(len(answers), rng)
+    shuffled = replay(receiver, conversation, control, rng)
+    return Played(conversation.rounds, conversation.said, answers, shuffled)
 
 
 def by_level(rounds: Rounds, rewards: Rewards) -> dict[int, float]:
     """The mean of `rewards` [N] at each level that the rounds have."""
     levels = rounds.levels
     return {int(level): float(rewards[levels == level].mean()) for level in np.unique(levels)}
-
-
-def _blocks(rounds: Rounds) -> Iterator[slice]:
-    size = max(1, _BLOCK // width(rounds.config, "state"))
-    return (slice(start, start + size) for start in range(0, len(rounds), size))

@@ -7,7 +7,7 @@ from hrg_env.core.answers import check_actions
 from hrg_env.core.config import GameConfig, check_config
 from hrg_env.core.rounds import Floats, Ints
 from hrg_env.core.spec import spec_of
-from hrg_env.play.scoring import Policy
+from hrg_env.play.policy import Policy
 
 
 class WholeAnswers:

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from hrg_env.core.observations import observe
 from hrg_env.core.rounds import Ints, Rounds
 from hrg_env.core.spec import spec_of
 from hrg_env.evaluation.causal.interventions import checked_messages
 from hrg_env.evaluation.language.counting import Counts
 from hrg_env.evaluation.scores.information import surprise
-from hrg_env.play.scoring import Policy, choose
+from hrg_env.play.playing import choose, told
+from hrg_env.play.policy import Policy
 
 _ROUNDS = 200
 _MESSAGES = 200  # forced in each round
@@ -53,9 +53,9 @@ def _answers(receiver: Policy, round_: Rounds, forced: Ints, rng: Generator) -> 
     """[M, entries, choices] p(answer | message) in one round, for `forced` messages [M, L]."""
     counts = spec_of(round_.config).answer.counts
     if hasattr(receiver, "probabilities"):
-        observations = observe(round_[np.zeros(len(forced), int)], "receiver", forced)
-        told = np.asarray(receiver.probabilities(observations), np.float64)
-        return told.reshape(len(forced), len(counts), -1)
+        observations = told(round_[np.zeros(len(forced), int)], forced).observe("receiver")
+        stated = np.asarray(receiver.probabilities(observations), np.float64)
+        return stated.reshape(len(forced), len(counts), -1)
     draws = _ANSWERS // len(forced)
     heard = np.repeat(forced, draws, axis=0)
     answers = choose(receiver, round_[np.zeros(len(heard), int)], heard, rng)

@@ -14,7 +14,9 @@ from hrg_env.core.protocol import rewards_of
 from hrg_env.core.rounds import Bools, Ints, Rounds
 from hrg_env.errors import InputError, check_integer
 from hrg_env.evaluation.language.score import to_json
-from hrg_env.play.scoring import Policy, by_level, check_policy, choose
+from hrg_env.play.playing import answer, replay, told
+from hrg_env.play.policy import Policy, check_policy
+from hrg_env.play.scoring import by_level
 
 
 @dataclass(frozen=True)
@@ -130,10 +132,10 @@ def _find(rounds: Rounds, said: Ints, symbol: int, position: int | None) -> Bool
 
 def _effect(receiver: Policy, rounds: Rounds, said: Ints, changed: Ints, seed: int) -> Effect:
     # Both plays get the same random numbers, so a sampling receiver adds little noise.
-    before, after = (
-        rewards_of(rounds, choose(receiver, rounds, heard, np.random.default_rng(seed)))
-        for heard in (said, changed)
-    )
+    first_rng, second_rng = np.random.default_rng(seed), np.random.default_rng(seed)
+    conversation = told(rounds, said)
+    before = rewards_of(rounds, answer(receiver, conversation, first_rng))
+    after = rewards_of(rounds, replay(receiver, conversation, lambda _: changed, second_rng))
     touched, change = np.any(said != changed, axis=1), after - before
     return Effect(
         before=float(before.mean()),

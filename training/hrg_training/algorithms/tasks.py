@@ -11,7 +11,7 @@ from hrg_env import InputError, Policy, Rounds
 from hrg_env.core.players import Pair, checked_pairs
 from hrg_env.envs.dealer import Dealer
 from hrg_env.errors import check_integer
-from hrg_env.play.scoring import check_policy
+from hrg_env.play.policy import check_policy
 
 Policies = Policy | Sequence[Policy]
 """A role's policy, or in a population one for each member."""

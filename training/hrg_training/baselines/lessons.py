@@ -9,7 +9,9 @@ import numpy as np
 from hrg_env import Played, Policy, Rounds
 from hrg_env.core.protocol import rewards_of
 from hrg_env.core.rounds import Bools, Ints
-from hrg_env.play.scoring import check_policy, choose
+from hrg_env.play.playing import choose, shuffling, told
+from hrg_env.play.policy import check_policy
+from hrg_env.play.scoring import play_out
 from hrg_training.algorithms.algorithm import Algorithm, trials_of
 from hrg_training.algorithms.tuning import TUNING_SEED, Search, Settings
 from hrg_training.baselines.results import Row
@@ -42,9 +44,8 @@ class Said:
     def play(self, receiver: Policy) -> Played:
         """As `evaluate`, without asking the sender again."""
         rng = np.random.default_rng(0)
-        shuffled = self.messages[rng.permutation(len(self.rounds))]
-        choices = (choose(receiver, self.rounds, heard, rng) for heard in (self.messages, shuffled))
-        return Played(self.rounds, self.messages, *choices)
+        control = shuffling(len(self.rounds), rng)  # drawn first, as in the stored comparisons
+        return play_out(receiver, told(self.rounds, self.messages), rng, control)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from hrg_env import Dataset, Rounds
 from hrg_env.core.observations import width
 from hrg_env.core.rounds import Ints
 from hrg_env.evaluation.catalogue import LOGGED
-from hrg_env.play.scoring import speak
+from hrg_env.play.playing import speak
 from hrg_training.loop.population import Population
 from hrg_training.planning.limits import MOST_SCORED_ENTRIES, SCORED_AT_ONCE
 from hrg_training.runs.results.languages import language_block

@@ -15,7 +15,7 @@ from hrg_agents import Batch, GumbelSoftmax, Step
 from hrg_agents.batch import DeviceRounds
 from hrg_env import InputError
 from hrg_env.core.rounds import split_id
-from hrg_env.play.scoring import warn_of_different_splits
+from hrg_env.play.policy import warn_of_different_splits
 from hrg_training.loop import checkpoint, scoring
 from hrg_training.loop.callbacks import EarlyStopping, Epoch
 from hrg_training.loop.compiling import compiled

@@ -12,7 +12,7 @@ from hrg_env.core.observations import split_batch
 from hrg_env.core.protocol import Seen, game_of
 from hrg_env.core.rounds import Bools, Floats, Ints
 from hrg_env.play.gap import units_of
-from hrg_env.play.scoring import choose
+from hrg_env.play.playing import choose
 from hrg_training.runs.results.languages import entropy_scores
 
 _DEAF_ROUNDS = 2_000  # of each split

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 
 from hrg_env import Dataset, Played, Policy, Rounds, evaluate
-from hrg_env.core.channel import transmit
 from hrg_env.core.players import Pair
-from hrg_env.core.protocol import rewards_of
 from hrg_env.core.rounds import Ints
 from hrg_env.evaluation.language.counting import row_ids
-from hrg_env.play.scoring import choose, speak
+from hrg_env.play.playing import choose, speak, told
+from hrg_env.play.scoring import play_out
 from hrg_training.runs.results.languages import language_block
 
 _MOST_CROSS_PLAY = 2_000_000  # answers, over all cells of the matrix
@@ -31,11 +30,10 @@ def play_in_turns(pairs: Sequence[tuple[Policy, Policy]], rounds: Rounds) -> Pla
         return None if arrays[0] is None else np.concatenate(arrays)
 
     # A share may be too small to shuffle within, so each receiver hears messages of all rounds.
-    rng, config = np.random.default_rng(0), rounds.config
-    shuffled = []
+    rng, shuffled = np.random.default_rng(0), []
     for (sender, receiver), rows in zip(pairs, shares, strict=False):
         others = rounds[rng.integers(len(rounds), size=len(rows))]
-        heard = transmit(config, speak(sender, others, rng), rng)
+        heard = told(others, speak(sender, others, rng), rng).heard
         shuffled.append(choose(receiver, rounds[rows], heard, rng))
     return Played(
         rounds,
@@ -57,11 +55,8 @@ def population_blocks(
     said = [speak(sender, rounds, rng) for sender in senders]
     accuracy, shuffled = np.zeros((2, len(senders), len(receivers)))
     for (i, messages), (j, receiver) in product(enumerate(said), enumerate(receivers)):
-        heard = transmit(rounds.config, messages, rng)
-        answers = choose(receiver, rounds, heard, rng)
-        shuffled_answers = choose(receiver, rounds, rng.permutation(heard), rng)
-        accuracy[i, j] = rewards_of(rounds, answers).mean()
-        shuffled[i, j] = rewards_of(rounds, shuffled_answers).mean()
+        played = play_out(receiver, told(rounds, messages, rng), rng)
+        accuracy[i, j], shuffled[i, j] = played.accuracy, played.shuffled_accuracy
 
     have_met = np.zeros(accuracy.shape, bool)
     have_met[tuple(np.transpose(met))] = True
