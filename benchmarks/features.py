@@ -11,7 +11,7 @@ from hrg_env import GameConfig
 from hrg_training import train
 from hrg_training.loop.devices import cpu_threads
 from hrg_training.loop.trainer import Trainer
-from hrg_training.planning.jobs import plan
+from hrg_training.planning.requests import plan
 
 FEATURES, STEPS, TURNS = 512, 40, 7
 

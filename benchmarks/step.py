@@ -16,7 +16,7 @@ from plain import PlainReceiver, PlainSender, plain_loss
 from hrg_agents import gumbel_noise
 from hrg_training.loop.devices import cpu_threads
 from hrg_training.loop.trainer import Trainer
-from hrg_training.planning.jobs import plan
+from hrg_training.planning.requests import plan
 
 STEPS, REPEATS, STACKED = 20, 9, 40
 

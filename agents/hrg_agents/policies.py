@@ -12,7 +12,7 @@ from torch.nn.functional import one_hot
 
 from hrg_agents.batch import receiver_view, sender_view
 from hrg_agents.objectives.answers import NEVER, by_entry, certain_scores
-from hrg_agents.objectives.record import check_shape, listen
+from hrg_agents.objectives.record import check_shape, scores_at_end
 from hrg_env import GameConfig, InputError, Policy, split_observation
 from hrg_env.core.channel import END
 from hrg_env.core.observations import RECEIVER_TURN, SENDER_TURN, width
@@ -93,11 +93,15 @@ class ReceiverPolicy(_NetworkPolicy):
     role = "receiver"
 
     def _logits(self, parts: dict[str, Tensor]) -> Tensor:
-        symbols = parts["message"].clone()
-        symbols[..., END] += 1 - symbols.sum(-1)  # rows not spoken are padding
-        seen = receiver_view(self.config, parts, symbols)
-        _, scores, ends = listen(self.network, self.config, symbols, seen)
-        return by_entry(spec_of(self.config).answer, (ends[..., None] * scores).sum(1))
+        return answer_logits(self.network, self.config, parts)
+
+
+def answer_logits(receiver: nn.Module, config: GameConfig, parts: dict[str, Tensor]) -> Tensor:
+    """[B, ..., K] the logits of each entry of the answer, for the `parts` of B observations."""
+    symbols = parts["message"].clone()
+    symbols[..., END] += 1 - symbols.sum(-1)  # an observation is blank after the message's end
+    scores = scores_at_end(receiver, config, symbols, receiver_view(config, parts, symbols))
+    return by_entry(spec_of(config).answer, scores)
 
 
 class _PolicyNetwork(nn.Module):

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 from torch.nn.functional import one_hot
 
-from hrg_agents.objectives.record import listen
+from hrg_agents.objectives.record import scores_at_end
 from hrg_agents.policies import FrozenReceiver, ReceiverPolicy, evaluating
 from hrg_env import InputError, Policy, Rounds
 from hrg_env.core.channel import lengths
@@ -68,7 +68,7 @@ class RSASender:
 
     @staticmethod
     def with_context(rounds: Rounds) -> Rounds:
-        """The same rounds, with a sender that sees the distractors."""
+        """Copy the rounds into a game with a sender that sees the distractors."""
         columns: dict[str, ArrayLike] = {**rounds.columns}
         return Rounds(replace(rounds.config, context=True), **columns)
 
@@ -101,5 +101,4 @@ class RSASender:
         with evaluating(self._receiver) as device:
             symbols = one_hot(torch.tensor(messages, device=device), self.config.num_symbols)
             seen = torch.tensor(objects, device=device)
-            _, scores, ends = listen(self._receiver, self.config, symbols.float(), seen)
-            return (ends[..., None] * scores).sum(1).cpu().numpy()
+            return scores_at_end(self._receiver, self.config, symbols.float(), seen).cpu().numpy()

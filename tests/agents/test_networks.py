@@ -19,7 +19,7 @@ from hrg_agents import (
     gumbel_noise,
 )
 from hrg_agents.networks.attention import make_attention
-from hrg_agents.networks.shared_linear import SharedLinear
+from hrg_agents.networks.cells import SharedLinear
 from hrg_env import GameConfig, InputError, make_dataset
 
 GAME = GameConfig()

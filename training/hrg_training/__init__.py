@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from hrg_training.backends.loopback import start_local_ray
     from hrg_training.loop.api import train, train_seeds
     from hrg_training.loop.callbacks import EarlyStopping, Epoch
-    from hrg_training.runs.run import Run, load_run, load_runs
+    from hrg_training.runs.loading import load_run, load_runs
+    from hrg_training.runs.run import Run
     from hrg_training.settings.config import TrainConfig
     from hrg_training.studies.assessing import assess
     from hrg_training.studies.sweeping import sweep
@@ -35,8 +36,8 @@ _HOMES = {
     "Run": "runs.run",
     "TrainConfig": "settings.config",
     "assess": "studies.assessing",
-    "load_run": "runs.run",
-    "load_runs": "runs.run",
+    "load_run": "runs.loading",
+    "load_runs": "runs.loading",
     "start_local_ray": "backends.loopback",
     "sweep": "studies.sweeping",
     "train": "loop.api",

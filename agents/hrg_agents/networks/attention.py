@@ -1,4 +1,4 @@
-"""Which of an object's values reach the sender. Each module maps a view to a vector [B, F]."""
+"""Attention: modules that choose which values of a view reach the sender, as a vector [B, F]."""
 
 import torch
 from torch import Tensor, nn
@@ -13,7 +13,7 @@ from hrg_env.errors import check_choice
 
 
 class Whole(nn.Module):
-    """All values, as in the paper."""
+    """Passes all values, as in the paper."""
 
     def __init__(self, config: GameConfig) -> None:
         super().__init__()
@@ -23,7 +23,7 @@ class Whole(nn.Module):
 
 
 class Mask(nn.Module):
-    """The relevant values alone. This is the answer that a sender should have to learn."""
+    """Passes the relevant values alone, which is what a sender should have to learn."""
 
     attribute: Tensor  # [F] the attribute of each feature
 

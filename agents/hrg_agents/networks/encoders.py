@@ -1,4 +1,4 @@
-"""From what an agent sees to vectors: encoders of objects, and pooling over sets of them."""
+"""Encoders that turn the objects which an agent sees into vectors, and pooling over sets."""
 
 import math
 from typing import Any
@@ -141,5 +141,5 @@ def pooled_view(config: GameConfig, encoder: nn.Module, attention: nn.Module, vi
 
 
 def _pool(objects: Tensor) -> Tensor:
-    """[B, 2 E] what all of the `objects` [B, G, E] have, and what they have on average."""
+    """[B, 2 E] the minimum and the mean of the `objects` [B, G, E]; the first is what all share."""
     return torch.cat([objects.amin(1), objects.mean(1)], -1)

@@ -8,8 +8,7 @@ from torch import Tensor, nn
 
 from hrg_agents.networks.attention import make_attention
 from hrg_agents.networks.encoders import group_sizes, make_encoder, pooled_view, pooled_width
-from hrg_agents.networks.heads import DenseHead
-from hrg_agents.networks.weights import normal_weights
+from hrg_agents.networks.layers import DenseHead, normal_weights
 from hrg_env import GameConfig
 from hrg_env.core.spec import spec_of
 

@@ -7,11 +7,9 @@ from torch import Tensor, nn
 from torch.nn.functional import linear
 
 from hrg_agents.networks.attention import make_attention
-from hrg_agents.networks.cells import advance, carry, fold, make_cell
+from hrg_agents.networks.cells import SharedLinear, advance, carry, fold, make_cell
 from hrg_agents.networks.encoders import encode_view, encoded_width, group_sizes, make_encoder
-from hrg_agents.networks.heads import DenseHead
-from hrg_agents.networks.shared_linear import SharedLinear
-from hrg_agents.networks.weights import normal_weights
+from hrg_agents.networks.layers import DenseHead, normal_weights
 from hrg_env import GameConfig
 from hrg_env.core.spec import spec_of
 

@@ -1,4 +1,4 @@
-"""From a receiver's scores [..., A] to losses and answers, for each kind of answer.
+"""Turning a receiver's scores [..., A] into losses and answers, for each kind of answer.
 
 A `Discrete` answer has a score for each choice. A `MultiDiscrete` one has the scores of its first
 entry's choices, then those of the second, and so on. A `MultiBinary` one has a logit for each bit.
@@ -74,7 +74,7 @@ def certain_scores(form: ColumnSpec, answers: Tensor) -> Tensor:
 
 
 def answers_earn(batch: Batch, answers: Tensor) -> Tensor:
-    """[B, T] what the game pays for each of T `answers` [B, T, ...] to a round."""
+    """[B, T] the game's reward for each of T `answers` [B, T, ...] to a round."""
     if not overrides(game_of(batch.config), "reward"):
         earned: Tensor = credit(spec_of(batch.config), answers, batch.targets[:, None])
         return earned

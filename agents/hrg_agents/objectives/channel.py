@@ -15,13 +15,13 @@ from hrg_env.core.channel import first_ordinary, through_own_channel, trim
 
 
 def transmit(config: GameConfig, sent: Tensor) -> Tensor:
-    """[B, L, V] what is heard. For one-hot symbols it is what the environments deliver."""
-    heard = sent if config.channel is None else _own(config, config.channel, sent)
+    """[B, L, V] the symbols that are heard. One-hot ones arrive as in the environments."""
+    heard = sent if config.channel is None else _through_users_channel(config, config.channel, sent)
     return _noisy(config, heard) if config.noise else heard
 
 
 def _noisy(config: GameConfig, sent: Tensor) -> Tensor:
-    """A symbol that is hit moves on by a uniform number of places, among the ordinary symbols."""
+    """Add noise: a symbol that is hit moves on by a uniform step, among the ordinary symbols."""
     first, (size, length, _) = first_ordinary(config), sent.shape
     ordinary = config.num_symbols - first
     hit = torch.rand(size, length, 1, device=sent.device) < config.noise
@@ -30,8 +30,8 @@ def _noisy(config: GameConfig, sent: Tensor) -> Tensor:
     return torch.cat([sent[..., :first], sent.gather(-1, sources)], -1)
 
 
-def _own(config: GameConfig, channel: Any, sent: Tensor) -> Tensor:
-    """A channel's method `relaxed` passes gradients. Without it, a changed symbol has none."""
+def _through_users_channel(config: GameConfig, channel: Any, sent: Tensor) -> Tensor:
+    """Apply a user's channel. A changed symbol has a gradient only if it has `relaxed`."""
     if hasattr(channel, "relaxed") and sent.requires_grad:
         relaxed = channel.relaxed(sent)
         if not isinstance(relaxed, Tensor) or relaxed.shape != sent.shape:

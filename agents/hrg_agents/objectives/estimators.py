@@ -15,7 +15,7 @@ from hrg_env.errors import InputError, check_number
 
 @dataclass(frozen=True)
 class Step:
-    """Where a run stands.
+    """A run's progress and random generator, as an objective gets them at each step.
 
     Attributes:
         epochs_done: whole epochs trained so far.
@@ -89,7 +89,7 @@ class GumbelSoftmax:
         temperature: float | Tensor,
         entropy_weight: float | Tensor,
     ) -> Outcome:
-        """The part that draws nothing, given Gumbel `noise` [B, L, V]."""
+        """The loss and logs without any draw, given Gumbel `noise` [B, L, V]."""
         sampler = relaxed(noise, temperature, straight_through=self.straight_through)
         record = play(sender, receiver, batch, sampler)
         loss, hits = record.at_end(record.losses), record.hits

@@ -91,7 +91,7 @@ class Record:
 
     @property
     def hits(self) -> Tensor:
-        """[B] what the likeliest answer at the message's end earns: 1 if it is wholly right."""
+        """[B] the reward of the likeliest answer at the message's end: 1 if it is wholly right."""
         answers = best_answers(spec_of(self.batch.config).answer, self.scores)
         return (self.ends.detach() * answers_earn(self.batch, answers)).sum(1)
 
@@ -161,6 +161,14 @@ def listen(
         ends = chances * heard[..., END]
     shape = (*heard.shape[:2], _answer_width(config, candidates))
     return heard, check_shape("The receiver's scores", receiver(heard, candidates), shape), ends
+
+
+def scores_at_end(
+    receiver: nn.Module, config: GameConfig, symbols: Tensor, candidates: Tensor
+) -> Tensor:
+    """[B, A] the receiver's scores where it answers: at the end of `symbols` [B, L, V]."""
+    _, scores, ends = listen(receiver, config, symbols, candidates)
+    return (ends[..., None] * scores).sum(1)
 
 
 def _answer_width(config: GameConfig, candidates: Tensor) -> int:

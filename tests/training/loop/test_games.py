@@ -20,7 +20,7 @@ from hrg_training.benchmark import run_benchmark
 from hrg_training.cli import main
 from hrg_training.loop.stacking.groups import stacks, train_stack
 from hrg_training.loop.trainer import Trainer
-from hrg_training.planning.jobs import plan
+from hrg_training.planning.requests import plan
 
 SMALL = {"attributes": 2, "values": (2, 3), "samples_per_level": 40}
 RECONSTRUCTION = GameConfig(game="reconstruction", **SMALL)

@@ -12,7 +12,7 @@ from hrg_env import GameConfig, InputError, evaluate
 from hrg_env.evaluation import analyze
 from hrg_training import load_run
 from hrg_training.loop.trainer import Trainer
-from hrg_training.planning.jobs import plan
+from hrg_training.planning.requests import plan
 from hrg_training.report import figures
 from hrg_training.report.language.interventions import checks_of
 from hrg_training.report.players import population_tables

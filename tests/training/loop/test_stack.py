@@ -16,7 +16,7 @@ from hrg_training.loop.stacking.groups import stacks, train_stack
 from hrg_training.loop.stacking.stack import Stack, captured
 from hrg_training.loop.trainer import Trainer
 from hrg_training.planning.claiming import claim
-from hrg_training.planning.jobs import plan
+from hrg_training.planning.requests import plan
 from hrg_training.settings.user_parts import UserParts
 
 PAPER = {"preset": "paper", "hidden_size": 12, "embedding_size": 6, "epochs": 2}

@@ -16,7 +16,7 @@ from hrg_training.loop import launch
 from hrg_training.loop.population import Population
 from hrg_training.loop.trainer import Trainer
 from hrg_training.planning import limits
-from hrg_training.planning.jobs import plan
+from hrg_training.planning.requests import plan
 from hrg_training.report import write_report
 from hrg_training.settings.user_parts import UserParts
 

@@ -12,7 +12,7 @@ from hrg_training.loop import launch
 from hrg_training.loop.launch import groups_of
 from hrg_training.loop.trainer import Trainer
 from hrg_training.planning.claiming import claim
-from hrg_training.planning.jobs import plan
+from hrg_training.planning.requests import plan
 from hrg_training.reproduce import estimate
 from hrg_training.reproduce.estimate import seconds
 from hrg_training.reproduce.experiments import PARTS, plan_experiments

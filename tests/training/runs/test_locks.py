@@ -15,7 +15,7 @@ from hrg_env.evaluation import write_xferbench
 from hrg_training import load_run, load_runs
 from hrg_training.cli import main
 from hrg_training.planning.claiming import claim
-from hrg_training.planning.jobs import plan
+from hrg_training.planning.requests import plan
 from hrg_training.runs import locks
 from hrg_training.runs.locks import locked
 

@@ -15,7 +15,7 @@ from hrg_training.algorithms.algorithm import Algorithm, Given
 from hrg_training.algorithms.tasks import Task
 from hrg_training.algorithms.tuning import Space
 from hrg_training.loop.api import train
-from hrg_training.planning.parts import check_parts
+from hrg_training.planning.part_checks import check_parts
 from hrg_training.settings.config import TrainConfig
 from hrg_training.settings.naming import describe
 from hrg_training.settings.presets import check_names, resolve

@@ -1,1 +1,1 @@
-"""Where jobs run: in this process, in others on this machine, on Ray, or on Slurm."""
+"""Running tasks in this process, in others on this machine, on Ray, or on Slurm."""

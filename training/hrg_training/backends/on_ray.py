@@ -27,7 +27,7 @@ _OURS = ("hrg_env", "hrg_agents", "hrg_training")
 def run(
     function: Callable[[Any], Any], tasks: Sequence[Any], backend: Backend
 ) -> Iterator[tuple[int, Any]]:
-    with _own_modules_by_value():
+    with _user_modules_by_value():
         waiting = enumerate([pack(function, task) for task in tasks])
     try:
         remote = ray.remote(**{**_RETRIES, **backend.options})(_call)
@@ -91,15 +91,15 @@ def _connected(backend: Backend) -> Iterator[None]:
 
 
 @contextmanager
-def _own_modules_by_value() -> Iterator[None]:
+def _user_modules_by_value() -> Iterator[None]:
     """Pickle the code of modules that are not installed, since other nodes cannot import them."""
     installed = (sys.prefix, sys.base_prefix, site.getuserbase())
     with ExitStack() as stack:
         for name, module in list(sys.modules.items()):
             file = getattr(module, "__dict__", {}).get("__file__") or ""
-            own = file.endswith(".py") and not file.startswith(installed)
-            own = own and "site-packages" not in file and name.partition(".")[0] not in _OURS
-            if own and module.__name__ == name:
+            is_users = file.endswith(".py") and not file.startswith(installed)
+            is_library = "site-packages" in file or name.partition(".")[0] in _OURS
+            if is_users and not is_library and module.__name__ == name:
                 cloudpickle.register_pickle_by_value(module)
                 stack.callback(cloudpickle.unregister_pickle_by_value, module)
         yield

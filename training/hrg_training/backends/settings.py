@@ -1,4 +1,4 @@
-"""Where tasks run and under which limits, and the flags that say so."""
+"""`Backend`, which says where tasks run and under which limits, and its flags."""
 
 import json
 from argparse import ArgumentParser, Namespace
@@ -16,7 +16,7 @@ _MOST = {"time_limit": 365 * 86_400, "memory_limit": 1_000_000}
 
 @dataclass(frozen=True, kw_only=True)
 class Backend:
-    """Where tasks run.
+    """The place where tasks run, and their limits.
 
     Attributes:
         workers: tasks at a time. Unless given, one per core, or what the cluster offers.

@@ -83,7 +83,7 @@ def _named(jobs: Sequence[str]) -> str:
 
 
 def _alive(submitted: Mapping[str, float]) -> list[str]:
-    """Of these jobs, each with the time of its submission, those that may still run."""
+    """List the jobs that may still run. `submitted` has the time of each one's submission."""
     answer = subprocess.run(
         ["sacct", "-o", "JobID,State,End", "--parsable2", "-j", ",".join(arrays_of(submitted))],
         env={**os.environ, "SLURM_TIME_FORMAT": "%s"},  # seconds since 1970

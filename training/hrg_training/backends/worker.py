@@ -46,7 +46,7 @@ class Failure:
         return cls(line, "".join(traceback.format_exception(error)), pickled)
 
     def exception(self) -> BaseException:
-        """What the task raised, for a caller that raises it in turn."""
+        """The exception that the task raised, for a caller that raises it in turn."""
         try:
             error: BaseException = pickle.loads(self._pickled)
         except Exception:  # the worker died, or the exception cannot be made again
@@ -92,7 +92,7 @@ def _with_warnings(function: Callable[[Any], Any], task: Any) -> tuple[Any, list
 
 
 class Worker:
-    """The parent's end. The process starts with the first call, and anew after a death.
+    """A child process, as its parent sees it. It starts with the first call, and again if it dies.
 
     Args:
         output: a file descriptor for what the calls print. Without it, that goes to standard error.
@@ -147,14 +147,14 @@ class Worker:
         return outcome
 
     def attempt(self, packed: bytes, time_limit: float | None) -> bytes | Failure:
-        """As `call`, with a death as one more failure."""
+        """Make a `call`, and return the worker's death as one more failure."""
         try:
             return self.call(packed, time_limit)
         except WorkerDied as death:
             return Failure(str(death))
 
     def interrupt(self) -> None:
-        """From another thread: end the call in progress, and any later one."""
+        """End the call in progress and any later one, from another thread."""
         self._closed = True
         if process := self._process:
             _kill(process)

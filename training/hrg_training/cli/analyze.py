@@ -18,7 +18,8 @@ from hrg_env.evaluation.similarity.topsim import Correlation
 from hrg_training.cli import reading
 from hrg_training.display.page import Table
 from hrg_training.runs.folder import METRICS
-from hrg_training.runs.run import Run, load_run
+from hrg_training.runs.loading import load_run
+from hrg_training.runs.run import Run
 
 _SCORING = ("vocab_size", "seed", "shuffles", "max_rows", "correlation", "scores")
 _DISTANCES = ("concept_distance", "message_distance")

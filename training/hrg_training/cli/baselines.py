@@ -29,8 +29,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from hrg_training.runs.loading import find_run
     from hrg_training.runs.locks import locked
-    from hrg_training.runs.run import find_run
 
     with locked([find_run(args.run)]):
         _compare(args)
@@ -38,7 +38,7 @@ def run(args: Namespace) -> None:
 
 def _compare(args: Namespace) -> None:
     from hrg_training.runs.folder import RunFolder
-    from hrg_training.runs.run import load_run
+    from hrg_training.runs.loading import load_run
 
     trained = load_run(args.run)
     # The matrices are small, and threads that wait for a busy core are slower than one.

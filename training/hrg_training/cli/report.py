@@ -49,7 +49,7 @@ def _of_runs(args: Namespace) -> None:
     from hrg_training.report import save_figures, write_report
     from hrg_training.report.summary_tables import write_csv
     from hrg_training.runs.folder import LANGUAGE
-    from hrg_training.runs.run import load_runs
+    from hrg_training.runs.loading import load_runs
 
     runs = load_runs(args.runs)
     reading.refuse_file_flags(args, "scores")

@@ -20,7 +20,7 @@ from hrg_training.reproduce.experiments import (
     Experiment,
     plan_experiments,
 )
-from hrg_training.runs.run import load_run
+from hrg_training.runs.loading import load_run
 
 AFTER_INTERRUPT = "The same command goes on from here."
 

@@ -15,7 +15,7 @@ from hrg_training.backends.settings import given_backend
 from hrg_training.cli import train
 from hrg_training.cli.flags import add_settings, given_settings
 from hrg_training.display.terminal import show
-from hrg_training.planning.jobs import checked_seeds
+from hrg_training.planning.requests import checked_seeds
 from hrg_training.settings.config import TrainConfig
 from hrg_training.settings.worlds import with_world
 from hrg_training.studies.planning import Study

@@ -14,7 +14,8 @@ from hrg_env.core.rounds import IRRELEVANT, Ints
 from hrg_env.core.spec import spec_of
 from hrg_training.display.text import printable
 from hrg_training.runs import talking
-from hrg_training.runs.run import Run, load_run
+from hrg_training.runs.loading import load_run
+from hrg_training.runs.run import Run
 from hrg_training.runs.wording import Wording, message_text
 
 _MOST_SHOWN = 8  # objects

@@ -18,7 +18,7 @@ from hrg_training.backends.settings import add_backend_arguments, given_backend
 from hrg_training.cli.flags import STACK_HELP, add_settings, given_settings
 from hrg_training.display.terminal import show
 from hrg_training.display.text import printable
-from hrg_training.planning.jobs import plan
+from hrg_training.planning.requests import plan
 from hrg_training.runs.folder import (
     CONFIG,
     METRICS,
@@ -146,8 +146,8 @@ def _default_out(game: Mapping[str, Any], settings: Mapping[str, Any], *, resume
     digests = {
         name: getattr(config, name).digest[:8] for name in ("objects", "features") if game.get(name)
     }
-    given = {**game, **digests, **settings}
-    rest = {k: v for k, v in given.items() if k not in ("attributes", "values", "columns")}
+    chosen = {**game, **digests, **settings}
+    rest = {k: v for k, v in chosen.items() if k not in ("attributes", "values", "columns")}
     parts = [world]
     for setting, value in sorted(rest.items()):
         values = np.ravel(value).tolist() if isinstance(value, list) else [value]
@@ -171,8 +171,8 @@ def read_template(path: Path) -> dict[str, Any]:
             f"{path} has {unknown[0]!r} at its top, where only 'game', 'training' and 'seed' go."
         )
     if config.get("own"):
-        own = ", ".join(map(repr, config["own"]))
-        raise InputError(f"{path} is of a run with its own {own}: train it from Python.")
+        parts = ", ".join(map(repr, config["own"]))
+        raise InputError(f"{path} is of a run with its own {parts}: train it from Python.")
     if is_whole(config):
         chosen = config["training"]["data_seed"]
         if config.get("data_seed") not in (None, config.get("seed") if chosen is None else chosen):

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(kw_only=True, repr=False)
 class Epoch:
-    """What a callback gets after each epoch. Changes to the agents are saved with the epoch.
+    """A callback's view of the run after each epoch. Changes to the agents are saved with it.
 
     Attributes:
         number: the epochs done, from 1.

@@ -23,7 +23,7 @@ _COUNTERS = {
 
 
 class Training(Protocol):
-    """What a checkpoint holds of a trainer, besides the counters."""
+    """The attributes of a trainer that a checkpoint holds, besides the counters."""
 
     agents: Population
     weights: dict[str, nn.Parameter]
@@ -32,7 +32,7 @@ class Training(Protocol):
 
 
 def capture(trainer: Training) -> dict[str, Tensor]:
-    """Copies on the CPU, each with memory of its own, as safetensors needs for tied weights."""
+    """Copy the trainer's state to the CPU. No two tensors share memory, as safetensors needs."""
     tensors = trainer.agents.state_dict()
     for name, weight in trainer.weights.items():
         for part, value in trainer.optimizer.state.get(weight, {}).items():

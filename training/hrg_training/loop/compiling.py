@@ -14,7 +14,7 @@ from hrg_training.settings.config import TrainConfig
 
 
 def compiled(objective: GumbelSoftmax, settings: TrainConfig) -> Objective:
-    """The same objective, compiled when it gets its first whole batch."""
+    """Wrap the objective so that it is compiled when it gets its first whole batch."""
     shared = replace(settings, holdout="none", data_seed=None)
 
     def play(sender: nn.Module, receiver: nn.Module, batch: Batch, step: Step) -> Outcome:
@@ -35,7 +35,7 @@ def compiled(objective: GumbelSoftmax, settings: TrainConfig) -> Objective:
 def _loss(
     objective: GumbelSoftmax, game: GameConfig, settings: TrainConfig
 ) -> Callable[..., Outcome]:
-    """Runs that agree in these share a graph. Torch keeps only a few, so older ones must go."""
+    """Compile the loss once for runs that agree in the arguments. Torch keeps only a few graphs."""
     torch.compiler.reset()
     return torch.compile(
         objective.loss,

@@ -54,13 +54,13 @@ def lines_of(history: History | None) -> list[dict[str, Any]]:
     if isinstance(history, Mapping | str) or not isinstance(history, Iterable | None):
         raise InputError(f"history must be a list of dicts, not {type(history).__name__}.")
     lines: list[dict[str, Any]] = []
-    for number, given in enumerate(() if history is None else history, 1):
-        if not (isinstance(given, Mapping) and all(isinstance(name, str) for name in given)):
+    for number, entries in enumerate(() if history is None else history, 1):
+        if not (isinstance(entries, Mapping) and all(isinstance(name, str) for name in entries)):
             raise InputError(
                 f"Line {number} of the history must be a dict of numbers by name, such as "
-                f"{{'steps': 500, 'validation_accuracy': 0.8}}, not {given!r}."
+                f"{{'steps': 500, 'validation_accuracy': 0.8}}, not {entries!r}."
             )
-        line = {name: logged_number(name, v) for name, v in {"epoch": number, **given}.items()}
+        line = {name: logged_number(name, v) for name, v in {"epoch": number, **entries}.items()}
         for name in {"epoch", "steps"} & set(line):
             count, before = line[name], lines[-1].get(name, -math.inf) if lines else -math.inf
             if count is None or count <= before:

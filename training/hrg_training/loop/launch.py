@@ -11,7 +11,7 @@ import joblib
 import torch
 
 from hrg_env.errors import check_integer
-from hrg_training.backends.mapping import check_installed, map_tasks
+from hrg_training.backends.mapping import map_tasks
 from hrg_training.backends.settings import Backend
 from hrg_training.backends.worker import Failure
 from hrg_training.display.progress import progress_bars
@@ -20,12 +20,13 @@ from hrg_training.loop.external_runs import learn_and_record
 from hrg_training.loop.stacking.groups import stacks, train_stack
 from hrg_training.loop.trainer import Trainer, Watcher
 from hrg_training.planning.claiming import claim
-from hrg_training.planning.idle import warn_of_idle_settings
-from hrg_training.planning.jobs import Job, check_tensorboard
-from hrg_training.planning.limits import available_memory, check_limits, memory_of, one_of_each_size
+from hrg_training.planning.jobs import Job
+from hrg_training.planning.limits import available_memory, memory_of, one_of_each_size
+from hrg_training.planning.requests import check_can_train
 from hrg_training.runs.folder import RunFolder
 from hrg_training.runs.labels import title_of, variables_text
-from hrg_training.runs.run import Run, load_run
+from hrg_training.runs.loading import load_run
+from hrg_training.runs.run import Run
 from hrg_training.settings.agents import seeded, stream
 
 Files = dict[str, bytes]
@@ -48,10 +49,7 @@ def launch(
     device = device_for(jobs[0].device, backend)
     jobs = [replace(job, device=device) for job in jobs]
     first, backend = jobs[0], with_workers(backend, max(one_of_each_size(jobs), key=memory_of))
-    check_installed(backend)
-    check_limits(jobs, backend, resume=resume)
-    check_tensorboard(first)
-    warn_of_idle_settings(jobs, resume=resume)
+    check_can_train(jobs, backend, resume=resume)
     if first.folder and not (resume and first.finished):
         # This fails on bad data or networks before a file changes.
         data = Trainer(replace(first, folder=first.folder if resume else None, device="cpu")).data
@@ -80,14 +78,14 @@ def _finish_all(jobs: Sequence[Job], backend: Backend, *, progress: bool) -> lis
 
 
 def device_for(device: str, backend: Backend) -> str:
-    """`cpu` or `cuda`. This machine cannot tell what a cluster has, so there `auto` is `cpu`."""
+    """Choose `cpu` or `cuda`. A cluster's devices are unknown here, so there `auto` is `cpu`."""
     if backend.name == "local":
         return choose_device(device)
     return "cuda" if device == "cuda" else "cpu"
 
 
 def with_workers(backend: Backend, job: Job) -> Backend:
-    """On this machine and unless their number is given: a worker per core, or one for a GPU.
+    """Fill in a local backend's number of workers: one per core, or one for a GPU.
 
     Where the memory holds fewer runs like `job` than that, there are as many workers as it holds.
     """
@@ -146,7 +144,7 @@ def train_all(
 
 
 def _train(task: _Task) -> list[tuple[Ending, Files]]:
-    """What a worker runs: how each job ended, and the files that must travel back."""
+    """Train a task's jobs in a worker. Return how each ended, and the files to send back."""
     with TemporaryDirectory() as scratch:
         jobs = list(task.jobs)
         for place, files in enumerate(task.files or ()):

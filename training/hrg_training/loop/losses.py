@@ -1,4 +1,4 @@
-"""What an objective gives for one batch, checked, since it may be the user's own."""
+"""Calling an objective on one batch, and checking its loss and logs: it may be the user's."""
 
 from collections.abc import Mapping
 from dataclasses import replace

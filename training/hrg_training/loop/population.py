@@ -1,4 +1,4 @@
-"""A run's agents: one pair, or a population of which each step trains one pair."""
+"""A run's agents: one pair or a population, and the generations that take their places."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,11 +6,15 @@ from typing import Any
 import torch
 from torch import nn
 
+from hrg_agents import greedy
+from hrg_agents.batch import DeviceRounds
+from hrg_agents.objectives.record import reached, unroll
 from hrg_env import Policy
 from hrg_env.core.players import Pair, checked_pairs
 from hrg_env.core.spec import Role
 from hrg_training.planning.jobs import Job
-from hrg_training.settings.agents import ROLES, as_policies, build, member_name
+from hrg_training.settings.agents import ROLES, as_policies, build, member_name, seeded, stream
+from hrg_training.settings.config import TrainConfig
 
 
 class Population(nn.ModuleDict):
@@ -26,7 +30,7 @@ class Population(nn.ModuleDict):
         self.pairs = checked_pairs(settings.senders, settings.receivers, settings.pairs)
         for role in ROLES:
             for name in self.names(role):
-                self[name] = build(role, job.parts, job.game, settings, job.seed, name)
+                self[name] = self._build(role, name)
                 if role not in job.learners:
                     self[name].requires_grad_(False)
 
@@ -64,9 +68,39 @@ class Population(nn.ModuleDict):
                 groups.setdefault(speeds[index] if speeds else 1.0, []).extend(weights)
         return [{"params": weights, "speed": speed} for speed, weights in groups.items() if weights]
 
-    def newborn(self, role: Role, name: str, generation: int) -> nn.Module:
-        """The network that takes a member's place in this generation, before it has learned."""
+    def begin_generation(self, generation: int, rounds: DeviceRounds) -> None:
+        """Give the replaced members new weights; a new sender may first imitate the old one.
+
+        The result depends only on the agents and the seed, so a run resumes exactly.
+        """
+        job, device = self._job, rounds.device
+        for role in job.replaced:
+            for name in self.names(role):
+                learner = self._build(role, f"{name} of generation {generation}").to(device)
+                if role == "sender" and job.settings.imitation_steps:
+                    with seeded(stream(job.seed, f"{name} imitates {generation}"), device):
+                        _imitate(learner, self[name], rounds, job.settings)
+                self[name].load_state_dict(learner.state_dict())
+
+    def _build(self, role: Role, name: str) -> nn.Module:
         job = self._job
-        return build(
-            role, job.parts, job.game, job.settings, job.seed, f"{name} of generation {generation}"
-        )
+        return build(role, job.parts, job.game, job.settings, job.seed, name)
+
+
+def _imitate(
+    learner: nn.Module, teacher: nn.Module, rounds: DeviceRounds, settings: TrainConfig
+) -> None:
+    """Teach the learner to say what the teacher says, in a sample of the rounds."""
+    sample = torch.randperm(len(rounds))[: settings.imitation_rounds].to(rounds.device)
+    optimizer = torch.optim.Adam(learner.parameters(), settings.learning_rate)
+    learner.train()
+    for _ in range(settings.imitation_steps or 0):
+        batch = rounds[sample[torch.randperm(len(sample))[: settings.batch_size]]]
+        with torch.no_grad():
+            _, said = unroll(teacher, batch, greedy)
+        logits, _ = unroll(learner, batch, lambda _, position, said=said: said[:, position])  # type: ignore[misc]
+        before_the_end = reached(batch.config, said)[:, :-1]
+        loss = -((logits.log_softmax(-1) * said).sum(-1) * before_the_end).sum(1).mean()
+        optimizer.zero_grad()
+        torch.autograd.backward(loss)
+        optimizer.step()

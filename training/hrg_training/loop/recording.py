@@ -1,4 +1,4 @@
-"""From a pair's play to a `Run` and its last files, whoever trained the pair."""
+"""Playing a pair to make its `Run` and its last files, whoever trained the pair."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -22,13 +22,13 @@ from hrg_training.runs.run import Run
 
 _MOST_CHECKED_SYMBOLS = 32  # the commonest: each costs four passes over the rounds
 
-Pair = tuple[Policy, Policy]
+PolicyPair = tuple[Policy, Policy]
 
 
 def record(
     job: Job,
     data: Dataset,
-    pairs: Sequence[Pair],
+    pairs: Sequence[PolicyPair],
     metrics: list[dict[str, Any]],
     further: Mapping[str, Any],
 ) -> Run:
@@ -87,7 +87,7 @@ def write_ending(run: Run, folder: RunFolder) -> Run:
     return replace(run, folder=folder.path)
 
 
-def _causal_or_cause(pair: Pair, data: Dataset) -> dict[str, Any]:
+def _causal_or_cause(pair: PolicyPair, data: Dataset) -> dict[str, Any]:
     try:
         return causal_checks(*pair, data.validation, 0, _MOST_CHECKED_SYMBOLS)
     except Exception as error:  # a receiver may know only its sender's messages: the run stands

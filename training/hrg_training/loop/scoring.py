@@ -1,6 +1,7 @@
-"""Playing networks for their scores. It draws on no stream of the run's."""
+"""Scoring a run's networks, after each epoch and at the end. Training's streams are not touched."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,13 @@ from hrg_env.core.rounds import Ints
 from hrg_env.evaluation.catalogue import LOGGED
 from hrg_env.play.playing import speak
 from hrg_training.loop.population import Population
+from hrg_training.loop.recording import record, write_ending
+from hrg_training.planning.jobs import Job
 from hrg_training.planning.limits import MOST_SCORED_ENTRIES, SCORED_AT_ONCE
 from hrg_training.runs.results.languages import language_block
-from hrg_training.runs.results.populations import play_in_turns
+from hrg_training.runs.results.populations import play_in_turns, population_blocks
+from hrg_training.runs.run import Run
+from hrg_training.settings.agents import seeded, stream
 
 _BLOCK = {"cpu": SCORED_AT_ONCE, "cuda": 16_384}  # rounds at a time
 _VALIDATED_PAIRS = 3
@@ -53,7 +58,7 @@ def language_scores(agents: Population, rounds: Rounds, *, chance: bool = False)
 
 
 def generation_scores(agents: Population, data: Dataset) -> dict[str, Any]:
-    """What is recorded at the end of each generation."""
+    """The accuracies and language scores that are logged at the end of each generation."""
     pairs, scores = [agents.policies(pair) for pair in agents.pairs], {}
     for split in ("validation", "test"):
         if rounds := data.splits[split]:
@@ -87,3 +92,34 @@ def _blocks(rounds: DeviceRounds) -> Iterator[Batch]:
         _BLOCK[rounds.device.type], max(1, MOST_SCORED_ENTRIES // width(rounds.config, "state"))
     )
     return (rounds[start : start + size] for start in range(0, len(rounds), size))
+
+
+def finish(
+    job: Job,
+    data: Dataset,
+    rounds: DeviceRounds,
+    agents: Population,
+    metrics: list[dict[str, Any]],
+    counts: Mapping[str, float],
+) -> Run:
+    """The finished run. `rounds` are the training rounds, and `counts` go into its results."""
+    settings = job.settings
+    generator = torch.Generator(rounds.device).manual_seed(stream(job.seed, "language"))
+    temperature = None if settings.straight_through else metrics[-1].get("temperature")
+    further: dict[str, Any] = {}
+    with seeded(stream(job.seed, "scoring"), rounds.device):
+        sampled = sampled_messages(agents["sender"], rounds, temperature, generator)
+        further["language_paper"] = language_block(data.train, sampled, as_paper=True)
+        if settings.senders > 1 or settings.receivers > 1:
+            senders = [agents.policies((i, 0))[0] for i in range(settings.senders)]
+            receivers = [agents.policies((0, j))[1] for j in range(settings.receivers)]
+            further |= population_blocks(senders, receivers, agents.pairs, data)
+    if settings.generations > 1:
+        last_epochs = {line["generation"]: line for line in metrics if "generation" in line}
+        further["generations"] = list(last_epochs.values())
+    pairs = [agents.policies(pair) for pair in agents.pairs]
+    with seeded(stream(job.seed, "scoring"), rounds.device):
+        run = record(job, data, pairs, metrics, {**further, **counts})
+    if job.folder:
+        run = write_ending(run, job.folder)
+    return replace(run, _weights={k: weight.cpu() for k, weight in agents.state_dict().items()})

@@ -20,8 +20,6 @@ from hrg_training.loop import checkpoint, scoring
 from hrg_training.loop.callbacks import EarlyStopping, Epoch
 from hrg_training.loop.compiling import compiled
 from hrg_training.loop.devices import passing_gradients
-from hrg_training.loop.finishing import finish
-from hrg_training.loop.generations import begin_generation
 from hrg_training.loop.losses import batch_total, checked_loss
 from hrg_training.loop.optimizer import LeanAdamW
 from hrg_training.loop.population import Population
@@ -34,7 +32,7 @@ _WARM_UP = 0.03  # the share of an annealed run in which the rate rises
 _SAVE_EVERY = 2  # seconds: a short epoch takes little longer than writing its checkpoint
 
 Watcher = Callable[[float, Mapping[str, Any]], None]
-"""Gets the share of the run that is done, and the latest line of metrics."""
+"""A function that gets the share of the run that is done, and the latest line of metrics."""
 
 
 class Trainer:
@@ -135,7 +133,7 @@ class Trainer:
         """The order of the epoch's rounds, cut to the budget, and the source of its noise."""
         generation, steps = divmod(self.steps, self._budget)
         if generation > 0 and steps == 0:
-            begin_generation(self.job, self.agents, self.rounds, generation)
+            self.agents.begin_generation(generation, self.rounds)
             self.optimizer.state.clear()
         order = torch.randperm(len(self.rounds), generator=self.generator)
         left = (self._budget - steps) * self.settings.batch_size
@@ -149,7 +147,7 @@ class Trainer:
         )
 
     def learning_rate(self, steps: int) -> float:
-        """The rate once this many steps are done."""
+        """The learning rate once this many steps are done."""
         steps, total = steps % self._budget, self._budget
         factor = min((steps + 1) / (_WARM_UP * total), 1 - steps / total)
         return self.settings.learning_rate * (factor if self.settings.anneal else 1)
@@ -233,7 +231,7 @@ class Trainer:
         if self._board:
             self._board.close()
         counts = {"epochs": self.epoch, "steps": self.steps, "train_seconds": self.train_seconds}
-        return finish(self.job, self.data, self.rounds, self.agents, self.metrics, counts)
+        return scoring.finish(self.job, self.data, self.rounds, self.agents, self.metrics, counts)
 
     def _loss(
         self, pair: tuple[nn.Module, nn.Module], batch: Batch, step: Step

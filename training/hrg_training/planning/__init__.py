@@ -1,1 +1,1 @@
-"""From what a user asks for to jobs, checked before anything is trained or written."""
+"""Jobs, which are made and checked before anything is trained or written."""

@@ -21,7 +21,7 @@ def warn_of_idle_settings(jobs: Sequence[Job], *, resume: bool) -> None:
             if name not in reasons and _is_chosen(name, job):
                 reasons[name] = reason
     for name, reason in reasons.items():
-        warnings.warn(f"{name} changes nothing {reason}.", stacklevel=4)
+        warnings.warn(f"{name} changes nothing {reason}.", stacklevel=5)
 
 
 def _idle_settings(job: Job) -> Iterator[tuple[str, str]]:

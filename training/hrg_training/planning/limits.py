@@ -1,4 +1,4 @@
-"""How large a run is, worked out from its settings so that one that cannot fit is never begun.
+"""A run's size, worked out from its settings so that one that cannot fit is never begun.
 
 The user's own networks are of unknown size, and count as nothing.
 """
@@ -6,10 +6,9 @@ The user's own networks are of unknown size, and count as nothing.
 import math
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
 
 from hrg_env import GameConfig, InputError
 from hrg_env.core.config import advice_for_many_attributes, levels_of
@@ -18,9 +17,9 @@ from hrg_env.core.spec import Role, spec_of
 from hrg_env.core.world.items import look_of
 from hrg_env.core.world.objects import count_listed
 from hrg_training.backends.settings import Backend
+from hrg_training.planning.jobs import Job
 from hrg_training.runs.labels import variables_text
 from hrg_training.settings.config import TrainConfig
-from hrg_training.settings.user_parts import UserParts
 
 MAX_WEIGHTS = 500_000_000  # of a run's built-in networks together
 SCORED_AT_ONCE = 512  # rounds, on a CPU
@@ -39,26 +38,8 @@ _SMALLER = (
 )
 
 
-class Sized(Protocol):
-    """As much of a `Job` as decides its size."""
-
-    @property
-    def game(self) -> GameConfig: ...
-    @property
-    def settings(self) -> TrainConfig: ...
-    @property
-    def parts(self) -> UserParts: ...
-    @property
-    def variables(self) -> Mapping[str, Any]: ...
-    @property
-    def finished(self) -> bool: ...
-
-
-_Job = TypeVar("_Job", bound=Sized)
-
-
-def weights_of(job: Sized) -> int:
-    """How many weights the built-in networks have."""
+def weights_of(job: Job) -> int:
+    """Count the weights of the job's built-in networks."""
     from hrg_training.settings.agents import count_weights  # which loads torch
 
     members = {"sender": job.settings.senders, "receiver": job.settings.receivers}
@@ -67,7 +48,7 @@ def weights_of(job: Sized) -> int:
     )
 
 
-def memory_of(job: Sized) -> int:
+def memory_of(job: Job) -> int:
     """About how many bytes the run takes at its peak, on a CPU."""
     game, rounds = job.game, _rounds(job)
     spec, symbols = spec_of(game), game.num_positions * game.num_symbols
@@ -86,13 +67,13 @@ def memory_of(job: Sized) -> int:
     return _PROCESS + _FLOAT * floats + data
 
 
-def one_of_each_size(jobs: Iterable[_Job]) -> list[_Job]:
+def one_of_each_size(jobs: Iterable[Job]) -> list[Job]:
     """The jobs without those that differ only in their seed, since each count takes a moment."""
     by_size = {repr((job.game, job.settings, _rounds(job), job.parts.code)): job for job in jobs}
     return list(by_size.values())
 
 
-def is_small(job: Sized) -> bool:
+def is_small(job: Job) -> bool:
     """Whether a step is so little work that a GPU would mostly wait for its kernels to start."""
     products = sum(_products(role, job.game, job.settings) for role in _built_in_roles(job))
     is_unknown = job.parts.sender is not None or job.parts.receiver is not None
@@ -100,7 +81,7 @@ def is_small(job: Sized) -> bool:
     return not (is_unknown or has_images) and job.settings.batch_size * products < _SMALL_STEP
 
 
-def check_limits(jobs: Iterable[Sized], backend: Backend, *, resume: bool) -> None:
+def check_limits(jobs: Iterable[Job], backend: Backend, *, resume: bool) -> None:
     """Refuse jobs of which one has too many weights, or would run out of memory.
 
     What a cluster's nodes have is unknown.
@@ -138,7 +119,7 @@ def available_memory() -> float:
     return min(limit for limit in limits if limit > 0)
 
 
-def _rounds(job: Sized) -> int:
+def _rounds(job: Job) -> int:
     """The rounds of the run's data set; none if `make_dataset` is going to refuse it."""
     game = job.game
     if job.parts.data is not None:
@@ -147,7 +128,7 @@ def _rounds(job: Sized) -> int:
     return rounds if rounds <= most_rounds(game) else 0
 
 
-def _built_in_roles(job: Sized) -> list[Role]:
+def _built_in_roles(job: Job) -> list[Role]:
     roles: list[Role] = ["sender", "receiver"]
     return [role for role in roles if not job.parts.replaces(role)]
 

@@ -1,15 +1,35 @@
-"""The arguments of `train_seeds`, checked and turned into jobs."""
+"""Turning the arguments of `train_seeds` or of a command into checked jobs."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from hrg_env import Dataset, GameConfig, InputError, Rounds
 from hrg_env.core.spec import check_same_game
-from hrg_training.planning.jobs import Job, plan
+from hrg_env.errors import check_integer
+from hrg_training.backends.mapping import check_installed
+from hrg_training.backends.settings import Backend
+from hrg_training.planning.claiming import (
+    check_free,
+    check_no_run_is_missed,
+    check_not_a_run,
+    check_resumable,
+)
+from hrg_training.planning.idle import warn_of_idle_settings
+from hrg_training.planning.jobs import Job
+from hrg_training.planning.limits import check_limits, is_small
+from hrg_training.runs.folder import (
+    RunFolder,
+    is_whole,
+    stored_configs,
+)
+from hrg_training.settings.config import TrainConfig
 from hrg_training.settings.games import settings_of_game
+from hrg_training.settings.presets import budgeted, resolve
 from hrg_training.settings.user_parts import UserParts
+from hrg_training.settings.worlds import with_world
 
 _AGENT_PARTS = ("sender", "receiver", "sender_policy", "receiver_policy", "objective")
 PARTS = (*_AGENT_PARTS, "tests", "callback")
@@ -31,7 +51,10 @@ def plan_request(
     parts = UserParts(**{name: arguments.get(name) for name in _AGENT_PARTS})
     callback = arguments.get("callback")
     if parts.code or callback is not None:
-        from hrg_training.planning.parts import check_parts, warn_of_unused  # which loads torch
+        from hrg_training.planning.part_checks import (
+            check_parts,
+            warn_of_unused,
+        )  # which loads torch
 
         check_parts({**parts.by_name(), "callback": callback})
         warn_of_unused(parts, settings)
@@ -60,8 +83,99 @@ def plan_request(
     return jobs
 
 
+def plan(
+    game: Mapping[str, Any],
+    settings: Mapping[str, Any],
+    seeds: Iterable[int],
+    out: Path | None,
+    *,
+    resume: bool = False,
+    overwrite: bool = False,
+    template: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> list[Job]:
+    """A job for each seed, from the fields that the user set. Nothing is written yet.
+
+    A `template`, in the form of `config.json`, fills in the other fields. The `options` are
+    fields of `Job`; with `threads=None` and `device="auto"`, resumed runs keep their own,
+    and small new ones take the CPU.
+    """
+    seeds = checked_seeds(seeds)
+    if resume and (overwrite or out is None):
+        raise InputError("resume needs a folder in out, and cannot go with overwrite.")
+    if out:
+        check_not_a_run(out)
+    stamps = {seed: RunFolder.of(out, seed).stamp() if out else () for seed in seeds}
+    stored = stored_configs(out) if out and resume else {}
+    if out and resume and not (stored or game or settings or template):
+        check_no_run_is_missed(out)
+    first = next((stored[seed] for seed in (*seeds, *stored) if seed in stored), {})
+    if options.get("threads") is None:  # another thread count or device rounds differently
+        options["threads"] = first.get("threads", 1)
+    options["stack"] = options.get("stack") or first.get("stack", False)
+    if options.get("device") == "auto" and first.get("device") == "cpu":
+        options["device"] = "cpu"
+    jobs = []
+    for seed in seeds:
+        kept = stored.get(seed, first)  # a seed that is added to resumed ones joins them
+        config, training = _layered(game, settings, template or {}, kept)
+        folder = RunFolder.of(out, seed) if out else None
+        job = Job(
+            game=config, settings=training, seed=seed, folder=folder, stamp=stamps[seed], **options
+        )
+        if job.device == "auto" and not kept and is_small(job):
+            job = replace(job, device="cpu")
+        if folder and kept:
+            check_resumable(job, folder, kept, is_new=seed not in stored)
+        if folder and seed not in stored and not overwrite:
+            check_free(folder)
+        jobs.append(job)
+    return jobs
+
+
+def _layered(
+    game: Mapping[str, Any],
+    settings: Mapping[str, Any],
+    template: Mapping[str, Any],
+    stored: Mapping[str, Any],
+) -> tuple[GameConfig, TrainConfig]:
+    """A job's settings: the arguments override the template, the stored run and then the preset."""
+    fields = {**stored.get("game", {}), **template.get("game", {}), **game}
+    if isinstance(declared := fields.get("game"), Mapping):
+        raise InputError(
+            f"These runs are of your own game, {declared.get('description')}: hand it in again, "
+            "from Python."
+        )
+    if isinstance(channel := fields.get("channel"), str):
+        raise InputError(
+            f"These runs have your own channel, {channel}: hand it in again, from Python."
+        )
+    if "objects" in game or "features" in game:  # these decide the two anew
+        fields = {k: v for k, v in fields.items() if k in game or k not in ("attributes", "values")}
+    config = GameConfig(**with_world(fields))
+    base = template.get("training", {})
+    if not is_whole(template):  # a file of some settings is checked as flags are
+        settings, base = {**budgeted(base), **budgeted(settings)}, {}
+    if stored:
+        base = {**stored["training"], **base}
+    elif is_whole(template) and settings.get("preset", base["preset"]) != base["preset"]:
+        raise InputError("A run's config.json holds every value, so no preset can go with it.")
+    return config, resolve(config, settings, base)
+
+
+def check_can_train(jobs: Sequence[Job], backend: Backend, *, resume: bool) -> None:
+    """Refuse jobs that lack a library or the memory, and warn of settings without an effect."""
+    check_installed(backend)
+    if jobs[0].tensorboard and not find_spec("tensorboard"):
+        raise InputError("TensorBoard is not installed: pip install tensorboard")
+    if jobs[0].tensorboard and not jobs[0].folder:
+        raise InputError("tensorboard needs a folder in out.")
+    check_limits(jobs, backend, resume=resume)
+    warn_of_idle_settings(jobs, resume=resume)
+
+
 def check_splits(data: Dataset) -> None:
-    """A run stores one game for its three splits."""
+    """Refuse splits whose distractors differ, since a run stores one game for all three."""
     for name, rounds in data.splits.items():
         if rounds.config.distractor_sampling != data.config.distractor_sampling:
             raise InputError(
@@ -71,7 +185,7 @@ def check_splits(data: Dataset) -> None:
 
 
 def checked_tests(tests: Mapping[str, Rounds] | None) -> dict[str, Rounds]:
-    """The further test sets, if each is rounds under a name of its own."""
+    """Return the further test sets, and refuse any that is not rounds under a free name."""
     if not isinstance(tests, Mapping | None):
         raise InputError(f"tests must be a dict of rounds by name, not {type(tests).__name__}.")
     for name, rounds in (tests or {}).items():
@@ -80,3 +194,13 @@ def checked_tests(tests: Mapping[str, Rounds] | None) -> dict[str, Rounds]:
         if not isinstance(rounds, Rounds) or len(rounds) == 0:
             raise InputError(f"The test set {name!r} must be Rounds, and not empty.")
     return dict(tests or {})
+
+
+def checked_seeds(seeds: Iterable[int]) -> list[int]:
+    """Return the seeds as a list, and refuse an empty one or a repeated seed."""
+    if not isinstance(seeds, Iterable):
+        raise InputError(f"seeds must be a list of seeds, such as range(5), not {seeds!r}.")
+    seeds = [check_integer("seed", seed, 0, 2**63 - 1) for seed in seeds]
+    if not seeds or len(set(seeds)) < len(seeds):
+        raise InputError(f"seeds must be different from each other, and at least one: {seeds}.")
+    return seeds

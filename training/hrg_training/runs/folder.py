@@ -68,7 +68,7 @@ class RunFolder:
         return (self.path / name).is_file()
 
     def is_run(self) -> bool:
-        """Whether it is a run's, under any name. Other programs have a `config.json` too."""
+        """Whether the folder is a run's, under any name. Other programs write `config.json` too."""
         if not self.has(CONFIG):
             return False
         if self.has(ROUNDS) or self.has(LANGUAGE):
@@ -114,7 +114,7 @@ class RunFolder:
         self.write(name, json.dumps(content, indent=1, allow_nan=False).encode() + b"\n")
 
     def write_config(self, config: Mapping[str, Any]) -> None:
-        """Without the path of the features, since their copy lies beside `config.json`."""
+        """Write `config.json` without the path of the features, since their copy lies beside it."""
         game = dict(config["game"])
         if features := game.get("features"):
             game["features"] = {name: value for name, value in features.items() if name != "path"}

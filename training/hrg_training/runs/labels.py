@@ -1,4 +1,4 @@
-"""What games, splits and a game's further scores are called in tables and charts."""
+"""The names of games, splits, variables and a game's further scores in tables and charts."""
 
 from collections.abc import Mapping
 from typing import Any

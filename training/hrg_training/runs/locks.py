@@ -92,7 +92,7 @@ def _warn_once_of_no_flock() -> None:
 
 
 def _allow_open_files(count: int) -> None:
-    """Each lock keeps a file open, and macOS starts a process with room for only 256."""
+    """Raise the limit on open files: each lock keeps one open, and macOS allows only 256."""
     if sys.platform != "win32":
         import resource
 

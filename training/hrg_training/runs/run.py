@@ -1,14 +1,11 @@
-"""Finished runs, from their folders or straight from the trainer. Only the networks need torch."""
+"""A finished run, from its folder or straight from the trainer. Only its networks need torch."""
 
 from __future__ import annotations
 
-import shlex
 import sys
-import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,17 +13,16 @@ import numpy as np
 
 from hrg_env import Dataset, GameConfig, InputError, Policy
 from hrg_env.core.meanings import meanings_of, unseen_meanings
-from hrg_env.core.protocol import game_of, is_built_in
+from hrg_env.core.protocol import game_of
 from hrg_env.core.rounds import Ints, split_id
 from hrg_env.core.spec import Role, spec_of
 from hrg_env.errors import check_integer
 from hrg_env.evaluation.catalogue import SCORES
-from hrg_env.games import Game
 from hrg_training.display.text import printable
-from hrg_training.runs.folder import CONFIG, HEARD, RESULTS, RunFolder
+from hrg_training.runs.folder import RunFolder
 from hrg_training.runs.labels import UNNAMED, title_of
 from hrg_training.runs.results.diagnosis import diagnose
-from hrg_training.runs.results.languages import correct_item_scores, language_block
+from hrg_training.runs.results.languages import language_block
 from hrg_training.runs.talking import (
     answers_with_a_concept,
     check_can_be_told,
@@ -38,13 +34,11 @@ from hrg_training.runs.talking import (
 )
 from hrg_training.runs.wording import Concept, Wording
 from hrg_training.settings.config import TrainConfig
-from hrg_training.settings.games import comparable, game_from_json
+from hrg_training.settings.games import comparable
 from hrg_training.settings.user_parts import UserParts
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
-
-    from hrg_agents.networks import Network
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -82,7 +76,7 @@ class Run:
 
     @cached_property
     def meanings(self) -> Ints:
-        """[N, m] what `messages` are scored against: the concepts, unless the game has its own."""
+        """[N, m] the meanings of `messages`: the concepts, unless the game has its own."""
         if self._stored_meanings is None:
             return meanings_of(self.data.train)
         return self._stored_meanings
@@ -97,7 +91,7 @@ class Run:
 
     @property
     def name(self) -> str | None:
-        """What `assess` was told to call the agents; `None` if our trainer trained them."""
+        """The agents' name from `assess`; `None` if our trainer trained them."""
         return self.config.get("name")
 
     @property
@@ -268,86 +262,6 @@ class Run:
         warned = '; see results["warnings"]' if self.results.get("warnings") else ""
         about = f"{self.name} in {title_of(self.game)}" if self.name else title_of(self.game)
         return f"<Run of {about}, seed {self.seed}: {scores}{warned}>"
-
-
-def load_run(
-    folder: str | PathLike[str],
-    *,
-    sender: Network | None = None,
-    receiver: Network | None = None,
-    sender_policy: Policy | None = None,
-    receiver_policy: Policy | None = None,
-    game: Game | GameConfig | None = None,
-) -> Run:
-    """Open a finished run: `DIR/seed-N`, or a `DIR` that holds only one.
-
-    Loading never imports code that the files name. To use a game, networks or policies of your
-    own, hand them in as you did to `train`; the stored results open without them. A channel of
-    your own comes in with its `GameConfig`, as `game`.
-    """
-    files = RunFolder(find_run(folder))
-    config = files.read_config()
-    if not files.has(RESULTS):
-        command = shlex.join(["hrg", "train", "--resume", "--out", str(files.path.parent)])
-        if "variables" in config or "name" in config:
-            command = "the sweep or the script that began it."
-        raise InputError(f"The run in {files.path} is not finished: go on with {command}")
-    parts = UserParts(
-        sender=sender,
-        receiver=receiver,
-        sender_policy=sender_policy,
-        receiver_policy=receiver_policy,
-    )
-    parts = parts.with_game(game) if isinstance(game, GameConfig) else replace(parts, game=game)
-    played = game_from_json(config["game"], parts.game, parts.channel)
-    data = files.read_data(played, config)
-    results, messages = files.read_results(), files.read_messages(data.train)
-    metrics = files.read_metrics(0 if "name" in config else results["epochs"])
-    correct_item_scores(results, metrics, data.train, messages)
-    return Run(
-        config=config,
-        data=data,
-        messages=messages,
-        heard=files.read_messages(data.train, HEARD) if files.has(HEARD) else None,
-        metrics=metrics,
-        results=results,
-        folder=files.path,
-        _spoken=files.read_spoken(data),
-        _stored_meanings=None if is_built_in(game_of(played)) else files.read_meanings(),
-        _parts=parts,
-    )
-
-
-def load_runs(paths: Iterable[str | PathLike[str]]) -> list[Run]:
-    """Open the runs in these folders, at any depth. Unfinished ones are left out with a warning."""
-    found = find_runs(paths)
-    finished = [path for path in found if RunFolder(path).has(RESULTS)]
-    if finished and (left := len(found) - len(finished)):
-        warnings.warn(f"Leaving out {left} of {len(found)} runs as unfinished.", stacklevel=2)
-    return [load_run(path) for path in finished or found]
-
-
-def find_run(folder: str | PathLike[str]) -> Path:
-    """The one run folder that `folder` is or holds."""
-    found = find_runs([folder])
-    if len(found) > 1:
-        raise InputError(f"{folder} holds {len(found)} runs: choose one, such as {found[0]}.")
-    return found[0]
-
-
-def find_runs(paths: Iterable[str | PathLike[str]]) -> list[Path]:
-    """The run folders among and below `paths`, each once, in the order of their seeds."""
-    found: dict[Path, Path] = {}
-    for path in [Path(paths)] if isinstance(paths, str | PathLike) else map(Path, paths):
-        runs = [path]
-        if not RunFolder(path).is_run():
-            below = (config.parent for config in path.rglob(f"*/{CONFIG}"))
-            runs = [folder for folder in below if RunFolder(folder).is_run()]
-        runs.sort(key=lambda run: (run.parent, len(run.name), run.name))
-        if not runs:
-            raise InputError(f"{path} {'holds no run' if path.exists() else 'does not exist'}.")
-        found.update({run.resolve(): run for run in runs})
-    return list(found.values())
 
 
 def say_warnings(runs: Iterable[Run]) -> None:

@@ -57,7 +57,7 @@ def check_can_be_told(game: GameConfig, concept: Ints) -> None:
 
 
 def messages_about(sender: Policy, game: GameConfig, concept: Ints) -> Ints:
-    """[N, L] what the sender says of `concept` [n], in equally many rounds for each instance."""
+    """[N, L] the sender's messages for `concept` [n], in equally many rounds for each instance."""
     instances, rng = instances_of(game, concept), np.random.default_rng(0)
     if len(instances) == 0:
         raise InputError("No object of this world has all these values.")

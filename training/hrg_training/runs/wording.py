@@ -57,7 +57,7 @@ class Wording:
         return " ".join(parts) or "anything"
 
     def short_text(self, concept: Iterable[int]) -> str:
-        """As `text`, but a concept with very many values shows only its first ones."""
+        """The concept's `text`, cut to its first values if it has very many."""
         values = np.array(concept)
         left_out = np.flatnonzero(values != IRRELEVANT)[_MOST_SHOWN:]
         values[left_out] = IRRELEVANT

@@ -38,7 +38,7 @@ def build(
     seed: int,
     name: str = "",
 ) -> nn.Module:
-    """An agent in this role, as it is before training. Each `name` gets other first weights."""
+    """Make the untrained agent in this role. Each `name` gets other first weights."""
     if (policy := parts.policy(role)) is not None:
         return FrozenSender(policy, game) if role == "sender" else FrozenReceiver(policy, game)
     if (source := parts.network(role)) is None:
@@ -64,7 +64,7 @@ def check_fits(role: Role, theirs: GameConfig, game: GameConfig) -> None:
 
 
 def member_name(role: str, index: int) -> str:
-    """What a population's member is called in a checkpoint: `sender`, `sender_1` and so on."""
+    """The name of a population's member in a checkpoint: `sender`, `sender_1` and so on."""
     return f"{role}_{index}" if index else role
 
 

@@ -11,7 +11,7 @@ from hrg_env.inputs.object_table import ObjectTable
 
 
 def table_to_json(table: ObjectTable | None) -> dict[str, Any] | None:
-    """Each row is its values' numbers in one string, which keeps the file short."""
+    """A table as JSON. Each row is its values' numbers in one string, to keep the file short."""
     if table is None:
         return None
     rows = [" ".join(map(str, row)) for row in table.rows.tolist()]

@@ -9,10 +9,9 @@ from hrg_env import Dataset, InputError, Policy, Rounds
 from hrg_env.core.dealing.dataset import origin_of
 from hrg_env.core.spec import check_same_game
 from hrg_training.loop.external_runs import History, lines_of, record_pair, store
-from hrg_training.planning.claiming import claim
-from hrg_training.planning.jobs import Job, check_not_a_run, checked_seeds
-from hrg_training.planning.requests import check_splits, checked_tests
-from hrg_training.planning.resuming import check_free
+from hrg_training.planning.claiming import check_free, check_not_a_run, claim
+from hrg_training.planning.jobs import Job
+from hrg_training.planning.requests import check_splits, checked_seeds, checked_tests
 from hrg_training.runs.folder import RESULTS, RunFolder
 from hrg_training.runs.labels import UNNAMED, check_name
 from hrg_training.runs.run import Run

@@ -10,9 +10,9 @@ from typing import Any
 
 from hrg_env import Dataset, GameConfig, InputError
 from hrg_env.core.config import check_applies
+from hrg_training.planning.claiming import changed_settings
 from hrg_training.planning.jobs import Job
 from hrg_training.planning.requests import PARTS, plan_request
-from hrg_training.planning.resuming import changed_settings
 from hrg_training.runs.folder import CONFIG, RunFolder, stored_configs
 from hrg_training.runs.labels import variables_text
 from hrg_training.settings.config import TrainConfig

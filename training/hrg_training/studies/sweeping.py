@@ -11,18 +11,18 @@ from typing import Any
 
 from hrg_env import Dataset, GameConfig, InputError
 from hrg_env.files import write_atomically
-from hrg_training.backends.mapping import check_installed
 from hrg_training.backends.settings import Backend
 from hrg_training.backends.worker import Failure
 from hrg_training.display.text import printable
 from hrg_training.planning.claiming import claim
-from hrg_training.planning.idle import warn_of_idle_settings
-from hrg_training.planning.jobs import Job, check_tensorboard, checked_seeds
-from hrg_training.planning.limits import check_limits, memory_of, one_of_each_size
+from hrg_training.planning.jobs import Job
+from hrg_training.planning.limits import memory_of, one_of_each_size
+from hrg_training.planning.requests import check_can_train, checked_seeds
 from hrg_training.runs.folder import ERROR
 from hrg_training.runs.labels import check_name, variables_text
+from hrg_training.runs.loading import load_run
 from hrg_training.runs.rows import rows_as_csv, score_columns
-from hrg_training.runs.run import Run, load_run
+from hrg_training.runs.run import Run
 from hrg_training.settings.naming import describe
 from hrg_training.studies.grid import points_of
 from hrg_training.studies.planning import Study, plan_sweep
@@ -132,10 +132,7 @@ def run_study(
     for table in dict.fromkeys(job.game.objects for job in jobs):
         if table and progress:
             print(printable(table.summary()), file=sys.stderr)
-    check_tensorboard(jobs[0])
-    check_installed(backend)
-    check_limits(jobs, backend, resume=not overwrite)
-    warn_of_idle_settings(jobs, resume=not overwrite)
+    check_can_train(jobs, backend, resume=not overwrite)
     with claim(jobs, resume=not overwrite):
         result = _result(jobs, _finish_all(jobs, backend, progress=progress), list(grid))
         if folder:

@@ -18,11 +18,11 @@ class StackedAdam:
         optimizers: Sequence[torch.optim.Optimizer],
     ) -> None:
         self._settings = optimizers[0].defaults
-        self._spec = {
+        self._shapes = {
             name: max((weights[name].shape for weights in runs), key=torch.Size.numel)
             for name in runs[0]
         }
-        size = sum(shape.numel() for shape in self._spec.values())
+        size = sum(shape.numel() for shape in self._shapes.values())
         self._weights = next(iter(runs[0].values())).new_zeros(len(runs), size)
         self._moments = {k: torch.zeros_like(self._weights) for k in ("exp_avg", "exp_avg_sq")}
         self._steps = self._weights.new_zeros(len(runs))
@@ -31,9 +31,9 @@ class StackedAdam:
         moments = {part: self._named(moment) for part, moment in self._moments.items()}
         for run, (weights, optimizer) in enumerate(zip(runs, optimizers, strict=True)):
             for name, weight in weights.items():
-                own: tuple[int | slice, ...] = (run, *(slice(size) for size in weight.shape))
-                weight.data = stacked[name][own].copy_(weight.detach())
-                state = {part: moment[name][own] for part, moment in moments.items()}
+                place: tuple[int | slice, ...] = (run, *(slice(size) for size in weight.shape))
+                weight.data = stacked[name][place].copy_(weight.detach())
+                state = {part: moment[name][place] for part, moment in moments.items()}
                 state["step"] = self._steps[run]
                 for part, value in optimizer.state[weight].items():
                     state[part].copy_(value)
@@ -62,8 +62,8 @@ class StackedAdam:
             self._weights.addcdiv_(mean * (-rates / bias1), deviation)
 
     def _named(self, flat: Tensor) -> dict[str, Tensor]:
-        parts = flat.split_with_sizes([shape.numel() for shape in self._spec.values()], 1)
+        parts = flat.split_with_sizes([shape.numel() for shape in self._shapes.values()], 1)
         return {
             name: part.unflatten(1, shape)  # type: ignore[no-untyped-call]
-            for (name, shape), part in zip(self._spec.items(), parts, strict=True)
+            for (name, shape), part in zip(self._shapes.items(), parts, strict=True)
         }

@@ -1,4 +1,4 @@
-"""Which jobs can share a stack, and the loop that trains one."""
+"""Grouping jobs into stacks, and the loop that trains one stack."""
 
 import math
 import time
@@ -30,7 +30,7 @@ def stacks(jobs: Sequence[Job], workers: int = 1) -> list[list[int]]:
 
 
 def _shared(job: Job) -> Hashable | None:
-    """What the runs of a stack must have in common; `None` if this one must train alone.
+    """A key in which the runs of a stack must agree; `None` if the job must train alone.
 
     Users' code may keep state or draw numbers, and REINFORCE's baseline would see the padding.
     """

@@ -50,7 +50,7 @@ def bare_features(game: GameConfig) -> Features | None:
 
 
 def entropy_scores(rounds: Rounds, messages: Ints) -> dict[str, Any]:
-    """Those scores of a part of a language that the concept game's papers give by context."""
+    """The entropy scores and message length of some rounds, such as those of one context."""
     config = rounds.config
     rows = Rows.of(
         meanings_of(rounds), messages, "default", config.fixed_length, config.num_symbols, 0
@@ -72,7 +72,7 @@ def entropy_scores(rounds: Rounds, messages: Ints) -> dict[str, Any]:
 
 
 def lexicon_block(said: Mapping[str, Ints]) -> dict[str, Any]:
-    """How many different messages training has, and the share of the test's that are not new.
+    """Count training's different messages, and the share of the test's that are not new.
 
     Args:
         said: the messages [N, L] for the training, the validation and any test rounds.

@@ -1,4 +1,4 @@
-"""The last layer of a receiver whose answer is not about candidates."""
+"""Pieces that several networks share: their first weights, and a receiver's dense last layer."""
 
 import torch
 from torch import Tensor, nn
@@ -36,3 +36,12 @@ class DenseHead(nn.Module):
             if form.kind == "items":
                 parts[i] = self.encoder(parts[i].reshape(-1, *form.seen_shape)).flatten(1)
         return torch.cat(parts, 1)
+
+
+def normal_weights(deviation: float, *shape: int) -> nn.Parameter:
+    """Normal weights around 0.
+
+    On the `meta` device, where weights are only counted, a draw would load torch's compiler.
+    """
+    weights = torch.empty(shape)
+    return nn.Parameter(weights if weights.is_meta else deviation * torch.randn(shape))

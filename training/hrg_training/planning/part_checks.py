@@ -1,4 +1,4 @@
-"""Checks of what a user hands to `train`, made before anything is trained or written."""
+"""Checks of the networks, policies, objective and callback that a user hands to `train`."""
 
 import inspect
 import warnings
