@@ -56,6 +56,39 @@ class Odd(Game):
         return rounds.objects % 2
 
 
+class Diagonal(Asked):
+    """Tests on the objects whose values are all the same, and scores each question apart."""
+
+    holdouts = ("diagonal", "objects", "none")
+
+    def holdout_mask(self, rounds, holdout, rng):
+        return (rounds.objects == rounds.objects[:, :1]).all(axis=1)
+
+    def round_groups(self, rounds):
+        return {"question": rounds.question}
+
+    def deaf_baselines(self, config):
+        return {"saying 0": lambda seen, rng: np.zeros(len(seen["question"]), int)}
+
+
+class Listed(Asked):
+    """Its data set asks each question about each object once, and tests on a first value of 0."""
+
+    holdouts = ("objects", "none")
+
+    def dataset_rounds(self, config, holdout, levels, rng):
+        cases = np.indices((*config.value_counts, config.attributes))
+        cases = rng.permutation(cases.reshape(config.attributes + 1, -1).T)
+        objects = cases[:, :-1]
+        columns = {
+            "objects": objects,
+            "relevance": np.ones(objects.shape, bool),
+            "question": cases[:, -1],
+            "decoy": np.zeros_like(objects),
+        }
+        return columns, (objects[:, 0] == 0) & (holdout == "objects")
+
+
 def name_of(game):
     """A test's id for a game or its name."""
     return getattr(game, "name", game)

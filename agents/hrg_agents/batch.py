@@ -4,6 +4,7 @@ from collections import namedtuple
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from keyword import iskeyword
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -69,7 +70,13 @@ def receiver_view(config: GameConfig, parts: Mapping[str, Tensor], like: Tensor)
 
 @cache
 def _view_type(names: tuple[str, ...]) -> Any:
-    return namedtuple("View", names)
+    """A named tuple of these parts. One called `class` becomes the field `class_`."""
+    spelled: list[str] = []
+    for name in names:
+        while iskeyword(name) or name in spelled:
+            name += "_"
+        spelled.append(name)
+    return namedtuple("View", spelled)
 
 
 class DeviceRounds:

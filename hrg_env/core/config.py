@@ -1,12 +1,21 @@
 """The settings of a game, and the sizes that follow from them."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import Field, dataclass, field, fields
 from functools import cached_property
-from typing import Any, Literal, Protocol, get_args, runtime_checkable
+from typing import Any, Literal, get_args
 
 import numpy as np
 
+from hrg_env.core.game_choice import (
+    BUILT_IN_GAMES,
+    AnyGame,
+    check_game_reads,
+    find_game,
+    game_fields,
+    with_game_fields,
+)
+from hrg_env.core.game_choice import GAME_SETTINGS as GAME_SETTINGS
 from hrg_env.core.looks import has_looks
 from hrg_env.errors import InputError, check_choice, check_integer, check_number
 from hrg_env.inputs.features import Features, features
@@ -34,34 +43,12 @@ _SWITCHES = ("fixed_length", "context", "sampled_context", "pixels")
 _SYMBOLS_FOR_ITEMS, _POSITIONS_FOR_ITEMS = 16, 6  # items have no attributes to size a channel by
 
 
-# The fields that only some games read. Each game lists its own in `Game.settings`.
-GAME_SETTINGS = (
-    "distractors",
-    "distractor_sampling",
-    "context",
-    "game_size",
-    "granularity",
-    "sampled_context",
-)
-
-
-@runtime_checkable
-class AnyGame(Protocol):
-    """As much of a `Game` as a config needs. The whole protocol is built on the config."""
-
-    name: str
-
-    def _bind(self, config: "GameConfig") -> Any: ...
-
-
-BUILT_IN_GAMES: dict[str, AnyGame] = {}  # `hrg_env.games` enters them
-
-
 def setting(default: Any, description: str, choices: Collection[str] | None = None) -> Any:
     """A dataclass field whose description and choices are also those of its flag."""
     return field(default=default, metadata={"help": description, "choices": choices})
 
 
+@with_game_fields
 @dataclass(frozen=True, kw_only=True)
 class GameConfig:
     """A world D(n,k) and the rules played in it. The defaults are the paper's D(3,4).
@@ -224,19 +211,12 @@ class GameConfig:
     @cached_property
     def _game(self) -> Any:
         """The game as an object: see `game_of`."""
-        if isinstance(self.game, str):
-            check_choice("game", self.game, BUILT_IN_GAMES)
-            return BUILT_IN_GAMES[self.game]
-        if isinstance(self.game, type):
-            raise InputError(f"game is the class {self.game.__name__}: give an instance of it.")
-        if not isinstance(self.game, AnyGame):
-            raise InputError(f"game must be a name or an hrg_env.games.Game, not {self.game!r}.")
-        return self.game
+        return find_game(self.game)
 
     @cached_property
     def _spec(self) -> Any:
-        """What the game declares under these settings: see `spec_of`."""
-        return self._game._bind(self)
+        """The game's declarations under these settings: see `spec_of`."""
+        return self._game._read_spec(self)
 
     @cached_property
     def value_counts(self) -> tuple[int, ...]:
@@ -316,6 +296,17 @@ def check_config(config: object) -> None:
         raise InputError(f"config must be a GameConfig, not {config!r}.")
 
 
+def setting_fields(kind: type[Any]) -> dict[str, Field[Any]]:
+    """A settings class's fields by name. `GameConfig` also takes those of the built-in games."""
+    found = {field.name: field for field in fields(kind)}
+    return found | game_fields() if kind is GameConfig else found
+
+
+def check_applies(config: GameConfig, names: Iterable[str]) -> None:
+    """Refuse a setting, among `names`, that the config's game would ignore."""
+    check_game_reads(config._game, names)
+
+
 def checked_levels(levels: object, attributes: int) -> tuple[int, ...]:
     """The levels in rising order, each once, if there are some and the world has them."""
     if isinstance(levels, str) or not isinstance(levels, Iterable):
@@ -344,11 +335,3 @@ def advice_for_many_attributes(config: GameConfig) -> str:
         f" By default, {n} attributes give {n} levels and messages of {n} symbols. Choose fewer "
         f"with --levels and --max-length, as in --levels {n} --max-length 4 for whole objects."
     )
-
-
-def check_applies(config: GameConfig, given: Iterable[str]) -> None:
-    """Refuse a setting, among the names `given`, that the config's game would ignore."""
-    game = config._game
-    for name in given:
-        if name in GAME_SETTINGS and name not in game.settings:
-            raise InputError(f"{name} does not apply to the {game.name} game.")

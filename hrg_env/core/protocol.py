@@ -4,13 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
-from gymnasium.spaces import MultiBinary, Space
+from gymnasium.spaces import Space
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from hrg_env.core.answers import credit
-from hrg_env.core.column_spec import ColumnSpec, Objects
-from hrg_env.core.config import BUILT_IN_GAMES, GameConfig
+from hrg_env.core.column_spec import Objects
+from hrg_env.core.config import GameConfig
+from hrg_env.core.game_checks import CheckedGame
+from hrg_env.core.game_choice import is_built_in as is_built_in
 from hrg_env.core.round_text import concept_lines, reward_text, row_text
 from hrg_env.core.rounds import (
     IRRELEVANT,
@@ -21,10 +23,8 @@ from hrg_env.core.rounds import (
     Rewards,
     Rounds,
     as_array,
-    refuse_rounds,
 )
-from hrg_env.core.spec import SEES_CONCEPT, GameSpec, items_column, spec_of
-from hrg_env.core.world.item_columns import check_items, draw_items, item_forms
+from hrg_env.core.spec import SEES_CONCEPT, spec_of
 from hrg_env.core.world.object_sets import Allowed
 from hrg_env.core.world.objects import decode_objects
 from hrg_env.errors import InputError
@@ -32,11 +32,14 @@ from hrg_env.errors import InputError
 Seen = Mapping[str, Floats]
 """The parts of B observations by name, as `split_observation` gives them."""
 
-_TAKEN_PARTS = ("message", "turn", "answer")
-_TAKEN_COLUMNS = ("config", "objects", "relevance", "columns", "concepts", "levels")
+DeafAnswers = Callable[[Seen, Generator], ArrayLike]
+"""A receiver that ignores the message: from what it sees to its answers [B, ...]."""
+
+HOLDOUTS = ("objects", "unseen", "abstractions", "concepts", "specific", "generic", "none")
+"""The holdouts that the package can make in any game."""
 
 
-class Game:
+class Game(CheckedGame):
     """The rules of a game. Subclass it, and give an instance as `GameConfig(game=...)`.
 
     A round starts from a concept: an object, and which of its attributes are relevant. The sender
@@ -48,26 +51,26 @@ class Game:
         name: what tables call the game. It is the class's name, unless you set it.
         settings: which the game reads of `GameConfig`'s `distractors`, `distractor_sampling`,
             `context`, `game_size`, `granularity` and `sampled_context`. The others are refused.
-        holdouts: those of `make_dataset` that make sense in the game. The first is its default.
+        holdouts: those of `make_dataset` that make sense in the game, and the names of its own
+            (see `holdout_mask`). The first is its default.
         partial_credit: an answer with several entries earns its share of right ones. Otherwise it
             earns 1 if it is wholly right, and 0 if not.
+        fair_settings: values for `GameConfig` under which the receiver cannot find the answer
+            without the message. Warnings suggest them, and a benchmark's JSON suite takes them.
+        trusted_draws: drawn rounds skip their checks and `complete`, which is faster. `check_game`
+            still checks them, and so does a subclass that changes how rounds are drawn.
     """
 
     name: str
     settings: tuple[str, ...] = ()
-    holdouts: tuple[str, ...] = (
-        "objects",
-        "unseen",
-        "abstractions",
-        "concepts",
-        "specific",
-        "generic",
-        "none",
-    )
+    holdouts: tuple[str, ...] = HOLDOUTS
     partial_credit: bool = False
+    fair_settings: ClassVar[Mapping[str, Any]] = {}
+    trusted_draws: bool = False
 
-    # The settings under which the receiver cannot find the answer without the message.
-    _fair_settings: ClassVar[Mapping[str, Any]] = {}
+    @property
+    def _fair_settings(self) -> Mapping[str, Any]:
+        return self.fair_settings
 
     def __init_subclass__(cls) -> None:
         if "name" not in vars(cls):
@@ -79,14 +82,18 @@ class Game:
         """Raise `InputError` for settings under which the game cannot be played."""
 
     def columns(self, config: GameConfig) -> Mapping[str, Objects | Space[Any]]:
-        """What a round holds besides `objects` and `relevance`, by name.
+        """The columns that a round holds besides `objects` and `relevance`, by name.
 
         Each is `Objects`, or Gymnasium's `Discrete`, `MultiDiscrete` or `MultiBinary`.
         """
         return {}
 
     def draw(self, config: GameConfig, objects: Ints, relevance: Bools, rng: Generator) -> Columns:
-        """Those columns [N, ...] for `objects` [N, n] and `relevance` [N, n], using only `rng`."""
+        """The game's columns [N, ...] for `objects` [N, n] and `relevance` [N, n].
+
+        Draw only from `rng`. Return `objects` or `relevance` too, to replace those that were given.
+        A subclass with a new `draw` does not inherit the next three methods, which go with the old.
+        """
         return {}
 
     def draw_among(
@@ -99,6 +106,30 @@ class Game:
         """
         return self.draw(config, objects, relevance, rng)
 
+    def dataset_rounds(
+        self, config: GameConfig, holdout: str | None, levels: tuple[int, ...], rng: Generator
+    ) -> tuple[Columns, ArrayLike] | None:
+        """All columns [N, ...] of a data set, in random order, and a mask [N] of its test rounds.
+
+        `holdout` is `None` where a function or `holdout_mask` is to choose the test rounds. If you
+        return `None`, and always under the holdout `unseen`, each object is drawn at each level.
+        """
+        return None
+
+    def redraw_rounds(self, config: GameConfig, rounds: Rounds, rng: Generator) -> Columns | None:
+        """New columns [N, ...] for the concepts of `rounds`, which keep each round in its split.
+
+        The benchmark enlarges small splits so. If you return `None`, it calls `draw`.
+        """
+        return None
+
+    def holdout_mask(self, rounds: Rounds, holdout: str, rng: Generator) -> ArrayLike:
+        """[N] True for the test rounds of a data set, under a name of your own in `holdouts`."""
+        raise InputError(
+            f"The holdout {holdout!r} is {self.name}'s own, so the game needs the method "
+            "holdout_mask(rounds, holdout, rng)."
+        )
+
     def complete(self, rounds: Rounds) -> Columns:
         """Refuse hand-made rounds that break the rules, and give the columns that follow."""
         return {}
@@ -110,7 +141,7 @@ class Game:
         return SEES_CONCEPT
 
     def receiver_sees(self, config: GameConfig) -> Mapping[str, str]:
-        """The same for the receiver, besides the message.
+        """For each part that the receiver sees besides the message, the column that it shows.
 
         Call a part `candidates` if the answer picks one of its objects or labels each.
         """
@@ -135,6 +166,10 @@ class Game:
         """Further scores [N] by name, whose means are reported beside the accuracy."""
         return {}
 
+    def round_groups(self, rounds: Rounds) -> Mapping[str, ArrayLike]:
+        """Integers [N] by name, besides the level, by which a run breaks its scores down."""
+        return {}
+
     # What the language is about
 
     def meanings(self, rounds: Rounds) -> ArrayLike:
@@ -156,11 +191,15 @@ class Game:
         """[B, ...] the answers of a scripted receiver that understood `concepts` [B, n]."""
         raise NotImplementedError
 
-    def deaf_receiver(self, config: GameConfig) -> Callable[[Seen, Generator], ArrayLike]:
+    def deaf_receiver(self, config: GameConfig) -> DeafAnswers:
         """The best receiver that ignores the message, as a function of what it sees."""
         raise InputError(
             f"The game {self.name} has no deaf receiver: use the accuracy with shuffled messages."
         )
+
+    def deaf_baselines(self, config: GameConfig) -> Mapping[str, DeafAnswers]:
+        """Receivers that ignore the message, by name, to be scored beside every trained pair."""
+        return {}
 
     # How a round is shown
 
@@ -178,89 +217,14 @@ class Game:
         return "\n".join(lines)
 
     def paint(self, axes: Any, round_: Rounds, message: Sequence[int], answer: Ints | None) -> bool:
-        """Draw that round on matplotlib `axes`, or return False to have its text drawn."""
+        """Draw one round on matplotlib `axes`, or return False to have its text drawn."""
         return False
-
-    # What only the built-in games replace
-
-    def _data_rounds(
-        self, config: GameConfig, holdout: object, levels: tuple[int, ...], rng: Generator
-    ) -> tuple[Rounds, Bools] | None:
-        """A data set's rounds in random order, and which [N] are the test; `None` for the usual."""
-        return None
-
-    def _draw_again(self, config: GameConfig, rounds: Rounds, rng: Generator) -> Columns | None:
-        """New columns that keep the rounds in their split; `None` if `draw` does so."""
-        return None
-
-    def _groups(self, rounds: Rounds) -> Mapping[str, Ints]:
-        """Numbers [N] by name, besides the level, by which the scores are broken down."""
-        return {}
-
-    def _deaf_rows(
-        self, config: GameConfig
-    ) -> Mapping[str, Callable[[Seen, Generator], ArrayLike]]:
-        """Receivers that ignore the message, by name, to be scored beside every trained pair."""
-        return {}
-
-    def _tuning(self, config: GameConfig, preset: str, algorithm: str) -> Mapping[str, Any]:
-        """The training settings in which the game departs from a preset; also `budget_factor`."""
-        return {}
-
-    def _bind(self, config: GameConfig) -> GameSpec:
-        """Read and check the declarations."""
-        self.check(config)
-        own = _named("column", self.columns(config), _TAKEN_COLUMNS)
-        declared = {"objects": Objects(), "relevance": MultiBinary(config.attributes), **own}
-        columns = {
-            name: ColumnSpec.of(f"The column {name!r}", space, config)
-            for name, space in declared.items()
-        }
-        sender = _named("sender's part", self.sender_sees(config), _TAKEN_PARTS)
-        receiver = _named("receiver's part", self.receiver_sees(config), (*_TAKEN_PARTS, *sender))
-        if not sender:
-            raise InputError(f"The sender of {self.name} sees nothing, so it has nothing to say.")
-        for part, column in {**sender, **receiver}.items():
-            if not isinstance(column, str) or column not in columns:
-                raise InputError(
-                    f"The part {part!r} shows {column!r}, which is none of the columns of "
-                    f"{self.name}: {', '.join(columns)}."
-                )
-        answer = ColumnSpec.of("The answer space", self.answer_space(config), config)
-        if answer.kind == "objects":
-            raise InputError("To answer with an object, use MultiDiscrete(config.value_counts).")
-        seen = {name: columns[name] for name in (*sender.values(), *receiver.values())}
-        columns |= item_forms(config, seen)
-        return GameSpec(columns, sender, receiver, answer, bool(self.partial_credit))
-
-    def _checked_rounds(
-        self, config: GameConfig, given: Mapping[str, ArrayLike], rng: Generator | None = None
-    ) -> Rounds:
-        """Rounds of the `given` columns, if those keep the rules. `rng` draws missing items."""
-        forms = spec_of(config).columns
-        size = len(np.atleast_1d(as_array("objects", given["objects"])))
-        if unknown := [name for name in given if name not in forms]:
-            raise InputError(f"Rounds of the {self.name} game have no {unknown[0]}.")
-        columns = {name: forms[name].checked_column(name, given[name], size) for name in given}
-        rounds = Rounds._unchecked(config, columns)
-        refuse_rounds(rounds.levels == 0, "has no relevant attribute")
-        columns.update(self.complete(rounds))
-        for name, form in forms.items():
-            if name not in columns and form.kind != "items":
-                raise InputError(f"Rounds of the {self.name} game need {name}.")
-        check_items(config, columns)
-        columns.update(draw_items(config, columns, rng or np.random.default_rng(0)))
-        return Rounds._unchecked(config, {name: columns[name] for name in forms})
 
 
 def game_of(config: GameConfig) -> Game:
     """The config's game as an object, whether it was given as one or by name."""
     game: Game = config._game
     return game
-
-
-def is_built_in(game: Game) -> bool:
-    return type(game) is type(BUILT_IN_GAMES.get(game.name))
 
 
 def overrides(game: Game, method: str) -> bool:
@@ -276,6 +240,21 @@ def solutions_of(rounds: Rounds) -> Ints:
     return checked.astype(np.int64, copy=False)
 
 
+def groups_of(rounds: Rounds) -> dict[str, Ints]:
+    """The game's `round_groups` [N] by name, checked."""
+    groups = {}
+    for name, values in game_of(rounds.config).round_groups(rounds).items():
+        array = as_array(f"The group {name!r}", values)
+        if (
+            not isinstance(name, str)
+            or array.shape != (len(rounds),)
+            or array.dtype.kind not in "biu"
+        ):
+            raise InputError(f"The group {name!r} must be one integer for each round.")
+        groups[name] = array.astype(np.int64)
+    return groups
+
+
 def rewards_of(rounds: Rounds, answers: Ints) -> Rewards:
     """[N] what the `answers` [N, ...] earn."""
     game = game_of(rounds.config)
@@ -288,15 +267,3 @@ def rewards_of(rounds: Rounds, answers: Ints) -> Rewards:
         wrong = rewards.min() if rewards.min() < 0 else rewards.max()
         raise InputError(f"The rewards of {game.name} must be from 0 to 1, not {wrong}.")
     return rewards
-
-
-def _named(what: str, declared: object, taken: Sequence[str]) -> dict[str, Any]:
-    """What a game declared, if it is a mapping whose keys can be attributes' names."""
-    if not isinstance(declared, Mapping):
-        raise InputError(f"A game gives each {what} by name in a dict, not as {declared!r}.")
-    for name in declared:
-        if not (isinstance(name, str) and name.isidentifier()) or name.startswith("_"):
-            raise InputError(f"A {what} needs a name like a variable's, not {name!r}.")
-        if name in taken or name.endswith(items_column("")):
-            raise InputError(f"A {what} cannot be called {name!r}, since that name is taken.")
-    return dict(declared)

@@ -39,6 +39,7 @@ class Rounds:
 
     def __init__(
         self,
+        /,  # a game may have a column called self
         config: GameConfig,
         objects: ArrayLike,
         relevance: ArrayLike,
@@ -54,7 +55,7 @@ class Rounds:
 
     @classmethod
     def _unchecked(cls, config: GameConfig, columns: Columns) -> Self:
-        """For arrays that keep the rules by construction."""
+        """Rounds of columns that keep the rules by construction."""
         rounds = cls.__new__(cls)
         vars(rounds).update(columns, config=config, _names=tuple(columns))
         return rounds

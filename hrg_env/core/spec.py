@@ -1,4 +1,4 @@
-"""What a game declares under given settings: its columns, who sees which, and its answer."""
+"""A game's declarations under given settings: its columns, who sees which, and its answer."""
 
 import math
 from collections.abc import Mapping
@@ -34,7 +34,7 @@ class GameSpec:
     partial_credit: bool
 
     def parts(self, role: Role) -> dict[str, ColumnSpec]:
-        """What the agent sees of a round, by the part's name."""
+        """The parts that the agent sees of a round, by name."""
         return {part: self.columns[column] for part, column in self.shown(role).items()}
 
     def shown(self, role: Role) -> dict[str, str]:
@@ -47,11 +47,11 @@ class GameSpec:
 
     @cached_property
     def all_shown(self) -> dict[str, str]:
-        """The same for both agents' parts."""
+        """The column behind each part of either agent."""
         return {**self.shown("sender"), **self.shown("receiver")}
 
     def width(self, role: Role) -> int:
-        """The entries of those parts together."""
+        """The entries of the agent's parts together."""
         return sum(form.width for form in self.parts(role).values())
 
     @cached_property

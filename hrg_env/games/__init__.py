@@ -1,7 +1,7 @@
 """The games, each in a folder of its own, and what you need to write another."""
 
 from hrg_env.core.column_spec import Objects
-from hrg_env.core.config import BUILT_IN_GAMES
+from hrg_env.core.game_choice import BUILT_IN_GAMES
 from hrg_env.core.protocol import Game
 from hrg_env.games.concept.rules import Concept
 from hrg_env.games.hierarchical.rules import Hierarchical

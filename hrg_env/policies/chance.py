@@ -1,12 +1,15 @@
 """Policies that guess: blindly, or as well as one can without the message."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from numpy.random import Generator
 
 from hrg_env.core.answers import random_answers
 from hrg_env.core.config import GameConfig, check_config
 from hrg_env.core.observations import split_batch
-from hrg_env.core.protocol import game_of
+from hrg_env.core.protocol import DeafAnswers, game_of
 from hrg_env.core.rounds import Floats, Ints
 from hrg_env.core.spec import spec_of
 
@@ -50,4 +53,14 @@ class DeafReceiver:
         self._answer = game_of(config).deaf_receiver(config)
 
     def __call__(self, observations: Floats, rng: Generator) -> Ints:
-        return np.asarray(self._answer(split_batch(self.config, observations, "receiver"), rng))
+        return _answers(self.config, self._answer, observations, rng)
+
+
+def deaf_baselines(config: GameConfig) -> dict[str, Callable[[Floats, Generator], Ints]]:
+    """The game's `deaf_baselines` by name, as policies."""
+    baselines = game_of(config).deaf_baselines(config)
+    return {name: partial(_answers, config, answer) for name, answer in baselines.items()}
+
+
+def _answers(config: GameConfig, answer: DeafAnswers, observations: Floats, rng: Generator) -> Ints:
+    return np.asarray(answer(split_batch(config, observations, "receiver"), rng))

@@ -1,31 +1,40 @@
 """Data sets: every object of a world at every level, split three ways."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, cast, get_args
+from typing import Any, Literal
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike, NDArray
 
 from hrg_env.core.config import GameConfig, check_config, checked_levels, levels_of
-from hrg_env.core.dealing.fresh import check_data_size, draw_relevance, draw_rounds
+from hrg_env.core.dealing.fresh import (
+    as_rounds,
+    check_data_size,
+    draw_relevance,
+    draw_rounds,
+    goes_with_draw,
+)
 from hrg_env.core.dealing.unseen import without_test_objects
-from hrg_env.core.protocol import game_of
+from hrg_env.core.protocol import HOLDOUTS, game_of
 from hrg_env.core.rounds import Bools, Ints, Rounds
 from hrg_env.core.row_keys import concept_keys, row_keys
 from hrg_env.core.spec import check_same_game
 from hrg_env.core.world.objects import count_listed, listed_objects
 from hrg_env.errors import InputError, check_choice, check_integer
 
-Holdout = Literal["objects", "unseen", "abstractions", "concepts", "specific", "generic", "none"]
+Holdout: Any = Literal[
+    "objects", "unseen", "abstractions", "concepts", "specific", "generic", "none"
+]
 
 
-class _GamesOwn(str):
+class _GamesDefault(str):
     """The default holdout. It reads "objects", which it is in all games that have that one."""
 
 
-GAMES_OWN = cast(Holdout, _GamesOwn("objects"))
+GAMES_OWN: str = _GamesDefault("objects")
 
 
 @dataclass(frozen=True)
@@ -57,7 +66,7 @@ class Dataset:
 
 def make_dataset(
     config: GameConfig,
-    holdout: Holdout | Callable[[Rounds], ArrayLike] | None = GAMES_OWN,
+    holdout: str | Callable[[Rounds], ArrayLike] | None = GAMES_OWN,
     seed: int = 0,
     *,
     levels: Iterable[int] | None = None,
@@ -72,8 +81,9 @@ def make_dataset(
             then occur in no other round, not even as candidates; `"abstractions"`, rounds in which
             an irrelevant attribute has value 0; `"concepts"`, a fifth of each level's concepts;
             `"specific"`, the rounds of level n; `"generic"`, those of level 1;
-            `None` or `"none"`; or a function from rounds to a mask [N] of the test rounds.
-            The default is the game's: `"concepts"` in the concept game, and else `"objects"`.
+            `None` or `"none"`; a name of the game's own; or a function from rounds to a mask [N]
+            of the test rounds. The default is the game's: `"concepts"` in the concept game, and
+            else `"objects"`.
         levels: the levels to draw, from 1 to n. Those of `config`, unless given.
     """
     check_config(config)
@@ -83,12 +93,14 @@ def make_dataset(
     streams = np.random.default_rng(check_integer("seed", seed, 0)).spawn(3)
     split_rng, concept_rng, distractor_rng = streams
 
-    if own := game_of(config)._data_rounds(config, holdout, chosen, concept_rng):
-        rounds, test = own
+    named = holdout if isinstance(holdout, str) and holdout in HOLDOUTS else None
+    listed = listed_by_game(config, named, chosen, concept_rng)
+    if listed:
+        rounds, test = listed
     else:
         rounds = draw_rounds(config, *_concepts(config, chosen, concept_rng), distractor_rng)
-    if not own or callable(holdout):
-        test = _test_mask(rounds, holdout, split_rng)
+    if not (listed and named):
+        test = mask_of_test(rounds, holdout, split_rng)
     # The rounds are in random order, so the first three quarters are a random choice.
     train = ~test & (np.cumsum(~test, dtype=np.int32) <= (len(test) - test.sum()) * 3 // 4)
     masks = {"train": train, "validation": ~test & ~train, "test": test}
@@ -111,30 +123,58 @@ def make_dataset(
     return with_origin(data, holdout, int(seed))
 
 
+def listed_by_game(
+    config: GameConfig, holdout: str | None, levels: tuple[int, ...], rng: Generator
+) -> tuple[Rounds, Bools] | None:
+    """The game's `dataset_rounds` with the mask [N] of their test, if it lists them itself."""
+    game = game_of(config)
+    if holdout == "unseen" or not goes_with_draw(game, "dataset_rounds"):
+        return None
+    listed = game.dataset_rounds(config, holdout, levels, rng)
+    return None if listed is None else checked_listing(config, listed, rng)
+
+
+def checked_listing(config: GameConfig, listed: object, rng: Generator) -> tuple[Rounds, Bools]:
+    """The rounds and the mask [N] in what `dataset_rounds` returned."""
+    if not (isinstance(listed, tuple) and len(listed) == 2 and isinstance(listed[0], Mapping)):
+        raise InputError("dataset_rounds must return a dict of columns and a mask, or None.")
+    rounds = as_rounds(config, {}, listed[0], rng)
+    return rounds, _checked_mask(listed[1], len(rounds))
+
+
 def with_origin(data: Dataset, holdout: str, seed: int) -> Dataset:
     """Note on the data set that its game, this holdout and this seed are all that drew it."""
     vars(data)["_origin"] = holdout, seed
     return data
 
 
-def origin_of(data: Dataset) -> tuple[Holdout, int] | None:
-    """That holdout and seed; `None` for a data set that was made in another way."""
+def origin_of(data: Dataset) -> tuple[str, int] | None:
+    """The holdout and seed that drew a data set; `None` for one that was made in another way."""
     return vars(data).get("_origin")
 
 
-def checked_holdout(config: GameConfig, holdout: object) -> Holdout:
+def checked_holdout(config: GameConfig, holdout: object) -> str:
     """The holdout's name, if the game allows it; its first for `GAMES_OWN`."""
     game = game_of(config)
-    if isinstance(holdout, _GamesOwn):
+    if isinstance(holdout, _GamesDefault):
         holdout = game.holdouts[0]
     holdout = "none" if holdout is None else holdout
-    check_choice("holdout", holdout, get_args(Holdout))
+    check_choice("holdout", holdout, dict.fromkeys((*HOLDOUTS, *game.holdouts)))
     if holdout not in game.holdouts:
         raise InputError(
             f"The holdout {holdout!r} does not apply to the {game.name} game: choose from "
             f"{', '.join(game.holdouts)}."
         )
-    return cast(Holdout, holdout)
+    check_holdout_name(holdout)
+    return str(holdout)
+
+
+def check_holdout_name(holdout: object) -> None:
+    """Refuse a name that could not stand in a label or in the name of a folder."""
+    if not (isinstance(holdout, str) and re.fullmatch(r"\w[\w -]{0,39}", holdout)):
+        raise InputError(
+            f"holdout must be a name of up to 40 letters, digits, spaces, - or _, not {holdout!r}."
+        )
 
 
 def _concepts(config: GameConfig, levels: tuple[int, ...], rng: Generator) -> tuple[Ints, Bools]:
@@ -146,18 +186,15 @@ def _concepts(config: GameConfig, levels: tuple[int, ...], rng: Generator) -> tu
     return world[which], draw_relevance(config, np.array(levels)[rest % len(levels)], rng)
 
 
-def _test_mask(
-    rounds: Rounds, holdout: Holdout | Callable[[Rounds], ArrayLike], rng: Generator
+def mask_of_test(
+    rounds: Rounds, holdout: str | Callable[[Rounds], ArrayLike], rng: Generator
 ) -> Bools:
     """[N] True for the test rounds."""
     counts, mask = rounds.config.value_counts, np.zeros(len(rounds), bool)
     if callable(holdout):
-        mask = np.asarray(holdout(rounds))
-        if mask.shape != (len(rounds),) or mask.dtype != bool:
-            raise InputError(
-                f"A holdout must return one bool per round, shape ({len(rounds)},), "
-                f"not {mask.dtype} of shape {mask.shape}."
-            )
+        mask = _checked_mask(holdout(rounds), len(rounds))
+    elif holdout not in HOLDOUTS:
+        mask = _checked_mask(game_of(rounds.config).holdout_mask(rounds, holdout, rng), len(rounds))
     elif holdout in ("objects", "unseen"):
         mask = _fifth(row_keys(rounds.objects, counts), rng)
     elif holdout == "abstractions":
@@ -171,6 +208,16 @@ def _test_mask(
         concepts = concept_keys(rounds.concepts, counts)
         for level in np.unique(levels):
             mask[levels == level] = _fifth(concepts[levels == level], rng)
+    return mask
+
+
+def _checked_mask(returned: ArrayLike, size: int) -> Bools:
+    mask = np.asarray(returned)
+    if mask.shape != (size,) or mask.dtype != bool:
+        raise InputError(
+            f"A holdout must return one bool per round, shape ({size},), "
+            f"not {mask.dtype} of shape {mask.shape}."
+        )
     return mask
 
 

@@ -6,20 +6,22 @@ import numpy as np
 from numpy.random import Generator
 
 from hrg_env.core.config import GameConfig, advice_for_many_attributes, check_config, levels_of
-from hrg_env.core.protocol import game_of, is_built_in
+from hrg_env.core.game_checks import checked_rounds
+from hrg_env.core.protocol import Game, game_of
 from hrg_env.core.random_draws import below, subsets
-from hrg_env.core.rounds import Bools, Ints, Rounds
+from hrg_env.core.rounds import Bools, Columns, Ints, Rounds
 from hrg_env.core.spec import spec_of
-from hrg_env.core.world.item_columns import as_rounds
+from hrg_env.core.world.item_columns import draw_items
 from hrg_env.core.world.object_sets import Allowed
 from hrg_env.core.world.objects import draw_objects
 from hrg_env.errors import InputError, check_integer
 
 MAX_BYTES = 2 * 10**9
+_DRAWING = ("columns", "draw", "draw_among", "dataset_rounds", "redraw_rounds", "complete")
 
 
 def deal(config: GameConfig, size: int, rng: Generator) -> Rounds:
-    """Draw `size` fresh rounds, with uniform objects and levels."""
+    """Draw `size` fresh rounds, with uniform objects and levels unless the game replaces them."""
     check_config(config)
     size = check_integer("size", size, 0, most_rounds(config))
     if not isinstance(rng, Generator):
@@ -64,20 +66,60 @@ def draw_rounds(
     With `allowed`, the game is asked to avoid all other objects, which it may fail to do.
     """
     game, concepts = game_of(config), {"objects": objects, "relevance": relevance}
-    if allowed is None:
-        drawn = game.draw(config, objects.copy(), relevance.copy(), rng)
-    else:
+    if allowed is not None and goes_with_draw(game, "draw_among"):
         drawn = game.draw_among(config, objects.copy(), relevance.copy(), rng, allowed)
-    if is_built_in(game):  # tests hold these to their rules, so no time goes into checks
-        return as_rounds(config, {**concepts, **drawn}, rng)
-    if not isinstance(drawn, Mapping):
-        raise InputError(f"{game.name}.draw must return a dict of columns, not {drawn!r}.")
-    return game._checked_rounds(config, {**drawn, **concepts}, rng)
+    else:
+        drawn = game.draw(config, objects.copy(), relevance.copy(), rng)
+    return as_rounds(config, concepts, drawn, rng)
 
 
 def draw_again(config: GameConfig, rounds: Rounds, rng: Generator) -> Rounds:
     """New rounds about the concepts of `rounds`, which belong to the same split as those."""
-    columns = game_of(config)._draw_again(config, rounds, rng)
-    if columns is None:
-        return draw_rounds(config, rounds.objects, rounds.relevance, rng)
-    return as_rounds(config, columns, rng)
+    game, concepts = game_of(config), {"objects": rounds.objects, "relevance": rounds.relevance}
+    can_redraw = goes_with_draw(game, "redraw_rounds")
+    if can_redraw and (drawn := game.redraw_rounds(config, rounds, rng)) is not None:
+        return as_rounds(config, concepts, drawn, rng)
+    again = draw_rounds(config, rounds.objects, rounds.relevance, rng)
+    if not all(np.array_equal(again.columns[name], concepts[name]) for name in concepts):
+        raise InputError(
+            f"{game.name}.draw replaces the objects or their relevance, so rounds that it draws "
+            "again would leave their split: give the game the method redraw_rounds."
+        )
+    return again
+
+
+def as_rounds(config: GameConfig, concepts: Columns, drawn: object, rng: Generator) -> Rounds:
+    """Rounds of the columns that a game has `drawn`, beside the `concepts` or in their place."""
+    game = game_of(config)
+    if not isinstance(drawn, Mapping):
+        raise InputError(f"{game.name}.draw must return a dict of columns, not {drawn!r}.")
+    arrays = {**concepts, **drawn}
+    if not {"objects", "relevance"} <= set(arrays):
+        raise InputError(f"Rounds of the {game.name} game need objects and relevance.")
+    if not has_trusted_draws(game):
+        return checked_rounds(config, arrays, rng)
+    specs = spec_of(config).columns
+    columns = {
+        name: np.asarray(arrays[name], specs[name].dtype) for name in specs if name in arrays
+    }
+    return Rounds._unchecked(config, {**columns, **draw_items(config, columns, rng)})
+
+
+def goes_with_draw(game: Game, method: str) -> bool:
+    """Whether the game's `method` was written for its `draw`, and not for one that it replaced."""
+    return getattr(_class_with(game, method), "draw", Game.draw) in (Game.draw, type(game).draw)
+
+
+def has_trusted_draws(game: Game) -> bool:
+    """Whether `trusted_draws` is set, and no subclass has changed the drawing since."""
+    if not game.trusted_draws:
+        return False
+    trusted = _class_with(game, "trusted_draws")
+    return trusted is Game or all(
+        getattr(trusted, method, None) is getattr(type(game), method) for method in _DRAWING
+    )
+
+
+def _class_with(game: Game, attribute: str) -> type:
+    """The class from which the game has this attribute."""
+    return next(base for base in type(game).__mro__ if attribute in vars(base))

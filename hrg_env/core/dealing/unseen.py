@@ -25,7 +25,7 @@ def without_test_objects(rounds: Rounds, test_objects: Ints, rng: Generator) -> 
     config = rounds.config
     if len(rounds) == 0:
         return rounds
-    allowed = _all_but(test_objects, config.value_counts)
+    allowed = all_but(test_objects, config.value_counts)
     _, lost = _drawn_among(rounds[:_PROBE], allowed, rng)
     if lost.mean() > _MOST_LOST:
         raise InputError(
@@ -37,7 +37,8 @@ def without_test_objects(rounds: Rounds, test_objects: Ints, rng: Generator) -> 
     return drawn[~lost]
 
 
-def _all_but(test_objects: Ints, counts: tuple[int, ...]) -> Allowed:
+def all_but(test_objects: Ints, counts: tuple[int, ...]) -> Allowed:
+    """A test that allows every object but the `test_objects` [T, n]."""
     test_keys = np.unique(row_keys(test_objects, counts))
 
     def allowed(objects: Ints) -> Bools:
@@ -59,11 +60,11 @@ def _drawn_among(rounds: Rounds, allowed: Allowed, rng: Generator) -> tuple[Roun
             new = draw_rounds(rounds.config, *concepts, rng, allowed)
             for name, column in new.columns.items():
                 getattr(drawn, name)[rows] = column
-            lost[rows] = ~_shows_only(new, allowed)
+            lost[rows] = ~shows_only(new, allowed)
     return drawn, lost
 
 
-def _shows_only(rounds: Rounds, allowed: Allowed) -> Bools:
+def shows_only(rounds: Rounds, allowed: Allowed) -> Bools:
     """[N] True where all the objects of a round are allowed."""
     is_clear = np.ones(len(rounds), bool)
     for name, form in spec_of(rounds.config).columns.items():

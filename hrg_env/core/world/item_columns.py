@@ -6,12 +6,12 @@ from numpy.random import Generator
 
 from hrg_env.core.column_spec import ColumnSpec
 from hrg_env.core.config import GameConfig, features_of
-from hrg_env.core.rounds import Columns, Rounds, refuse_rounds
+from hrg_env.core.rounds import Columns, refuse_rounds
 from hrg_env.core.spec import items_column, spec_of
 from hrg_env.core.world.items import items_of, look_of
 
 
-def item_forms(config: GameConfig, seen: Mapping[str, ColumnSpec]) -> dict[str, ColumnSpec]:
+def item_specs(config: GameConfig, seen: Mapping[str, ColumnSpec]) -> dict[str, ColumnSpec]:
     """A column of items for each column of objects among those that are `seen`."""
     look = look_of(config)
     if look is None:
@@ -45,8 +45,3 @@ def check_items(config: GameConfig, columns: Columns) -> None:
             wrong = items_of(config).objects[columns[items_column(name)]] != objects
             faulty = wrong.any(axis=tuple(range(1, wrong.ndim)))
             refuse_rounds(faulty, f"has {items_column(name)} that show other objects")
-
-
-def as_rounds(config: GameConfig, columns: Columns, rng: Generator) -> Rounds:
-    """Rounds of `columns` that keep the rules by construction, with their items."""
-    return Rounds._unchecked(config, {**columns, **draw_items(config, columns, rng)})

@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from hrg_env.core.config import GameConfig, advice_for_many_attributes
 from hrg_env.core.dealing.fresh import check_data_size
-from hrg_env.core.rounds import IRRELEVANT, Bools, Ints, Rounds
+from hrg_env.core.rounds import IRRELEVANT, Bools, Columns, Ints
 from hrg_env.core.row_keys import concept_keys
-from hrg_env.core.world.item_columns import as_rounds
 from hrg_env.core.world.objects import all_objects, count_listed
 from hrg_env.core.world.pools import pick_among
 from hrg_env.errors import InputError
@@ -22,12 +21,12 @@ _MAX_COMPARISONS = 20_000_000  # of objects with sets of attributes, to list the
 _TRIES = 100  # for a rival from the same split; about one in five is, even in the test
 
 
-def data_rounds(
-    config: GameConfig, holdout: object, levels: tuple[int, ...], rng: Generator
-) -> tuple[Rounds, Bools]:
+def list_rounds(
+    config: GameConfig, holdout: str | None, levels: tuple[int, ...], rng: Generator
+) -> tuple[Columns, Bools]:
     """`samples_per_level` rounds for each concept and context, and which [N] are the test."""
     rivals = config.distractor_sampling == "rival"
-    if rivals and callable(holdout):
+    if rivals and holdout is None:
         raise InputError("A rival must come from its concept's split, so it needs a named holdout.")
     objects, relevance = _all_concepts(config, levels)
     check_data_size(config, config.samples_per_level * len(objects))  # before the slow part
@@ -50,7 +49,7 @@ def data_rounds(
     objects, relevance, test = objects[concepts], relevance[concepts], held_out[concepts]
     models = draw_models(config, objects, relevance, contexts, rng)
     if not rivals:
-        return as_rounds(config, draw_columns(config, objects, relevance, models, rng), rng), test
+        return draw_columns(config, objects, relevance, models, rng), test
 
     def strangers(rows: Ints) -> Ints:
         """Those of the rows whose rival is from the other split."""
@@ -65,7 +64,7 @@ def data_rounds(
         lacking = strangers(lacking)
     kept = np.delete(np.arange(len(models)), lacking)
     columns = draw_columns(config, objects[kept], relevance[kept], models[kept], rng)
-    return as_rounds(config, with_twins(columns), rng), test[kept].repeat(2)
+    return with_twins(columns), test[kept].repeat(2)
 
 
 def _all_concepts(config: GameConfig, levels: tuple[int, ...]) -> tuple[Ints, Bools]:
@@ -87,7 +86,7 @@ def _all_concepts(config: GameConfig, levels: tuple[int, ...]) -> tuple[Ints, Bo
     return np.concatenate(instances), np.concatenate(relevance)
 
 
-def _held_out(config: GameConfig, holdout: object, levels: Ints, rng: Generator) -> Bools:
+def _held_out(config: GameConfig, holdout: str | None, levels: Ints, rng: Generator) -> Bools:
     """[K] True for the test's concepts, whose `levels` [K] are given."""
     held_out: Bools = np.zeros(len(levels), bool)
     if holdout == "concepts":

@@ -20,7 +20,7 @@ from hrg_env.core.world.objects import decode_objects
 from hrg_env.core.world.pools import pick_among
 from hrg_env.errors import InputError, check_choice
 from hrg_env.games.concept import deaf
-from hrg_env.games.concept.data import data_rounds
+from hrg_env.games.concept.data import list_rounds
 from hrg_env.games.concept.sampling import draw_columns, draw_models, possible_contexts
 
 _SAMPLINGS = ("unbalanced", "shared", "rival")
@@ -40,7 +40,8 @@ class Concept(Game):
     settings = ("distractor_sampling", "context", "game_size", "granularity", "sampled_context")
     holdouts = ("concepts", "unseen", "specific", "generic", "none")
     partial_credit = True
-    _fair_settings: ClassVar = {"distractor_sampling": "rival"}
+    fair_settings: ClassVar = {"distractor_sampling": "rival"}
+    trusted_draws = True
 
     def check(self, config: GameConfig) -> None:
         check_choice(
@@ -90,6 +91,16 @@ class Concept(Game):
             objects, models = np.where(swap, models, objects), np.where(swap, objects, models)
         return draw_columns(config, objects, relevance, models, rng, allowed)
 
+    def dataset_rounds(
+        self, config: GameConfig, holdout: str | None, levels: tuple[int, ...], rng: Generator
+    ) -> tuple[Columns, Bools]:
+        return list_rounds(config, holdout, levels, rng)
+
+    def redraw_rounds(self, config: GameConfig, rounds: Rounds, rng: Generator) -> Columns:
+        """New objects in the same contexts, and so with the same rivals."""
+        models = rounds.counterexamples[:, 0]
+        return draw_columns(config, rounds.objects, rounds.relevance, models, rng)
+
     def complete(self, rounds: Rounds) -> Columns:
         for name in ("examples", "counterexamples", "candidates"):
             if name not in rounds.columns:
@@ -132,6 +143,9 @@ class Concept(Game):
     def measures(self, rounds: Rounds, answers: Ints) -> Mapping[str, ArrayLike]:
         return {"wholly_right": (answers == rounds.labels).all(axis=1)}
 
+    def round_groups(self, rounds: Rounds) -> Mapping[str, Ints]:
+        return {"context": rounds.contexts}
+
     def scripted_concepts(self, config: GameConfig, seen: Seen) -> Ints:
         """The values that all targets have. Few targets may share one more by chance."""
         targets = decode_objects(config, seen["targets"])
@@ -152,6 +166,14 @@ class Concept(Game):
                 "attributes: use the accuracy with shuffled messages."
             )
         return partial(deaf.compare_candidates, config)
+
+    def deaf_baselines(self, config: GameConfig) -> Mapping[str, Callable[[Seen, Generator], Ints]]:
+        # Among a table's uneven objects, a receiver that judges each alone can beat one half.
+        plainest = "saying no to all" if config.objects else "judging each object alone"
+        rows = {plainest: deaf.say_no}
+        if config.attributes <= deaf.MOST_ATTRIBUTES:
+            rows["comparing the candidates"] = deaf.compare_candidates
+        return {name: partial(answer, config) for name, answer in rows.items()}
 
     def describe(self, round_: Rounds, message: Sequence[int], answer: Ints | None) -> str:
         config = round_.config
@@ -178,37 +200,3 @@ class Concept(Game):
         from hrg_env.games.concept.picture import paint  # which loads matplotlib
 
         return paint(axes, round_, message, answer)
-
-    def _data_rounds(
-        self, config: GameConfig, holdout: object, levels: tuple[int, ...], rng: Generator
-    ) -> tuple[Rounds, Bools] | None:
-        if holdout == "unseen":  # it splits the objects, so the data set goes through those
-            return None
-        return data_rounds(config, holdout, levels, rng)
-
-    def _draw_again(self, config: GameConfig, rounds: Rounds, rng: Generator) -> Columns:
-        """With the same contexts, and so with the same rivals."""
-        models = rounds.counterexamples[:, 0]
-        return draw_columns(config, rounds.objects, rounds.relevance, models, rng)
-
-    def _groups(self, rounds: Rounds) -> Mapping[str, Ints]:
-        return {"context": rounds.contexts}
-
-    def _deaf_rows(self, config: GameConfig) -> Mapping[str, Callable[[Seen, Generator], Ints]]:
-        # Among a table's uneven objects, a receiver that judges each alone can beat one half.
-        plainest = "saying no to all" if config.objects else "judging each object alone"
-        rows = {plainest: deaf.say_no}
-        if config.attributes <= deaf.MOST_ATTRIBUTES:
-            rows["comparing the candidates"] = deaf.compare_candidates
-        return {name: partial(answer, config) for name, answer in rows.items()}
-
-    def _tuning(self, config: GameConfig, preset: str, algorithm: str) -> Mapping[str, Any]:
-        if preset == "paper":  # that of Kobrock and others
-            return {
-                "hidden_size": 128,
-                "embedding_size": 64,
-                "learning_rate": 0.001,
-                "temperature": 2.0,
-            }
-        # More steps, since a fifth of the concepts are new in the test.
-        return {"budget_factor": 3 if algorithm == "gumbel" else 1}

@@ -28,8 +28,8 @@ class Hierarchical(Game):
 
     name = "hierarchical"
     settings = ("distractors", "distractor_sampling", "context")
-    _fair_settings: ClassVar = {"distractor_sampling": "symmetric"}
-    _implied_columns = ("targets",)  # the others decide them, and stored checksums leave them out
+    fair_settings: ClassVar = {"distractor_sampling": "symmetric"}
+    trusted_draws = True
 
     def check(self, config: GameConfig) -> None:
         sampling = config.distractor_sampling
@@ -128,7 +128,7 @@ class Hierarchical(Game):
 
 
 def _context(config: GameConfig, candidates: Ints, targets: Ints) -> Columns:
-    """What a sender with context sees: the distractors, sorted so that no place tells anything."""
+    """The distractors for a sender with context, sorted so that no place tells anything."""
     if not config.context:
         return {}
     places = np.arange(config.distractors)

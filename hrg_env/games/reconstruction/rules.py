@@ -1,6 +1,5 @@
 """The rules of the reconstruction game."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -9,14 +8,12 @@ from gymnasium.spaces import MultiDiscrete, Space
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from hrg_env.core.config import GameConfig, has_only_items, levels_of
+from hrg_env.core.config import GameConfig, has_only_items
 from hrg_env.core.protocol import Game, Seen, rewards_of
 from hrg_env.core.round_text import concept_lines, object_text, reward_text
 from hrg_env.core.rounds import IRRELEVANT, Ints, Rounds
 from hrg_env.errors import InputError
 from hrg_env.games.reconstruction.deaf import LikeliestConcept
-
-_FEW_OBJECTS = 256
 
 
 class Reconstruction(Game):
@@ -27,6 +24,7 @@ class Reconstruction(Game):
     """
 
     name = "reconstruction"
+    trusted_draws = True
 
     def check(self, config: GameConfig) -> None:
         if has_only_items(config):
@@ -68,23 +66,6 @@ class Reconstruction(Game):
 
         named = None if answer is None else _as_concepts(round_.config, answer)[0]
         return paint(axes, round_, message, answer, named)
-
-    def _tuning(self, config: GameConfig, preset: str, algorithm: str) -> Mapping[str, Any]:
-        """Every value needs a word here, so the sender has to explore more."""
-        if preset == "paper":
-            return {}
-        if algorithm == "gumbel":
-            return {
-                "weight_decay": 1.5 if _is_easy_to_memorise(config) else 0.6,
-                "entropy_bonus": 0.2,
-            }
-        return {"learning_rate": 0.004, "entropy_bonus": 0.4}
-
-
-def _is_easy_to_memorise(config: GameConfig) -> bool:
-    """Whether only a few whole objects are named. A pair tends to give each a name of its own."""
-    only_objects = list(levels_of(config)) == [config.attributes]
-    return only_objects and config.attributes > 1 and math.prod(config.value_counts) <= _FEW_OBJECTS
 
 
 def _as_answers(config: GameConfig, concepts: Ints) -> Ints:

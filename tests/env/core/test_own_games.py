@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from gymnasium.spaces import Box, Discrete, MultiBinary
 from gymnasium.utils.env_checker import check_env
-from own_games import Asked, Odd, name_of
+from own_games import Asked, Listed, Odd, name_of
 from pettingzoo.test import parallel_api_test
 
 import hrg_env
@@ -81,6 +81,28 @@ def overwrite(game, config, objects, relevance, rng):
     return Asked.draw(game, config, objects, relevance, rng)
 
 
+def unseeded(game, config, objects, relevance, *_):
+    return Asked.draw(game, config, objects, relevance, np.random.default_rng())
+
+
+def decoys(game, config, objects, relevance, rng, allowed=None):
+    """With `allowed`, it picks the very objects that it should avoid."""
+    pool = objects if allowed is None else np.indices(config.value_counts).reshape(3, -1).T
+    pool = pool if allowed is None else pool[~allowed(pool)]
+    return {
+        **Asked.draw(game, config, objects, relevance, rng),
+        "decoy": rng.choice(pool, len(objects)),
+    }
+
+
+def listing(change):
+    return changed(dataset_rounds=lambda *given: change(*Listed.dataset_rounds(*given)))
+
+
+def masking(mask):
+    return changed(holdouts=("mine",), holdout_mask=lambda _, rounds, *__: mask(len(rounds)))
+
+
 BROKEN = {
     "draw: One seed gives different rounds": changed(
         draw=lambda game, *given: Asked.draw(game, *given[:3], np.random.default_rng())
@@ -89,6 +111,48 @@ BROKEN = {
     "draw: Rounds of the Broken game need question": changed(draw=lambda *_: {}),
     "draw: Round .* has question outside the range from 0 to 1": changed(
         columns=lambda game, config: {**Asked.columns(game, config), "question": Discrete(2)}
+    ),
+    "draw: Round .* has question outside the range from 0 to 2": changed(
+        draw=lambda *given: {**Asked.draw(*given), "question": given[2][:, 0]}, trusted_draws=True
+    ),
+    "trusted_draws: Trusted draws skip complete": changed(
+        draw=lambda *given: {"question": Asked.draw(*given)["question"]},
+        complete=lambda _, rounds: {"decoy": rounds.objects},
+        trusted_draws=True,
+    ),
+    "draw_among: One seed gives different rounds": changed(draw_among=unseeded),
+    "draw_among: Rounds of the Broken game need question": changed(draw_among=lambda *_: {}),
+    "draw_among: It shows objects that are not allowed": changed(draw=decoys, draw_among=decoys),
+    "redraw_rounds: The new rounds must be about the same concepts": changed(
+        redraw_rounds=lambda _, config, rounds, rng: rounds[::-1].columns
+    ),
+    "redraw_rounds: One seed gives different rounds": changed(
+        redraw_rounds=lambda game, config, r, _: unseeded(game, config, r.objects, r.relevance)
+    ),
+    "dataset_rounds: .* must return a dict of columns and a mask": listing(lambda c, _: c),
+    "dataset_rounds: .* need objects and relevance": listing(lambda _, test: ({}, test)),
+    "dataset_rounds: A holdout must return one bool": listing(lambda c, test: (c, test[1:])),
+    "dataset_rounds: Under the holdout 'none'": listing(lambda c, test: (c, test | True)),
+    "dataset_rounds: One seed": listing(
+        lambda c, test: ({**c, "decoy": np.random.default_rng().permutation(c["objects"])}, test)
+    ),
+    "holdouts must be a tuple": changed(holdouts="objects"),
+    "holdout must be a name of up to 40": changed(holdouts=("a/b",)),
+    "needs the method holdout_mask": changed(holdouts=("objects", "mine")),
+    "holdout_mask: A holdout must return one bool": masking(np.arange),
+    "holdout_mask: One seed": masking(lambda size: np.random.default_rng().random(size) < 0.2),
+    "'mine' leaves no rounds to train on": masking(lambda size: np.ones(size, bool)),
+    "fair_settings: Each name must be one of": changed(fair_settings={"fair": True}),
+    "fair_settings: context does not apply": changed(fair_settings={"context": True}),
+    "round_groups: The group 'half' must be one integer": changed(
+        round_groups=lambda _, rounds: {"half": rounds.question / 2}
+    ),
+    "round_groups: A round's group must depend on that round alone": changed(
+        round_groups=lambda _, rounds: {"place": np.arange(len(rounds))}
+    ),
+    "deaf_baselines: Each receiver needs a name": changed(deaf_baselines=lambda *_: {0: None}),
+    "deaf_baselines: .* 9": changed(
+        deaf_baselines=lambda *_: {"nine": lambda seen, rng: np.full(len(seen["decoy"]), 9)}
     ),
     r"solution: solutions must have shape \(2000,\)": changed(solution=lambda _, r: r.objects),
     "solution: Round .* has solutions outside": changed(answer_space=lambda *_: Discrete(3)),

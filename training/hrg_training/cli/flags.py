@@ -2,10 +2,10 @@
 
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import fields
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 
+from hrg_env.core.config import setting_fields
 from hrg_env.core.players import Pair
 
 STACK_HELP = (
@@ -19,12 +19,12 @@ def add_settings(
 ) -> None:
     """Add a flag for each field. One that is not typed stays out of the parsed arguments."""
     group = parser.add_argument_group(title)
-    for field in fields(config):
+    for field in setting_fields(config).values():
         if not field.metadata:  # it takes code, so it is for Python only
             continue
         kinds = get_args(field.type) or (field.type,)
         options: dict[str, Any]
-        if field.metadata["choices"]:
+        if field.metadata.get("choices"):
             options = {"choices": list(field.metadata["choices"])}
         elif get_origin(field.type) is Literal:
             options = {"choices": kinds}
@@ -51,9 +51,7 @@ def add_settings(
 
 def given_settings(args: Namespace, config: type[Any]) -> dict[str, Any]:
     """The fields whose flags were typed."""
-    given = {
-        field.name: getattr(args, field.name) for field in fields(config) if field.name in args
-    }
+    given = {name: getattr(args, name) for name in setting_fields(config) if name in args}
     for name in ("values", "levels"):  # one number stands for itself, and not for a list of one
         if len(given.get(name, ())) == 1:
             given[name] = given[name][0]

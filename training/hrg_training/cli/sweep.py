@@ -5,12 +5,12 @@ import sys
 import warnings
 from argparse import ArgumentError, ArgumentParser, Namespace
 from collections.abc import Sequence
-from dataclasses import fields
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from hrg_env import GameConfig, InputError
+from hrg_env.core.config import setting_fields
 from hrg_training.backends.settings import given_backend
 from hrg_training.cli import train
 from hrg_training.cli.flags import add_settings, given_settings
@@ -73,7 +73,12 @@ def run(args: Namespace) -> int:
 
 def _values(name: str, texts: Sequence[str]) -> list[Any]:
     """The values of a setting, read as its own flag reads them."""
-    known = {f.name: (c, f) for c in (GameConfig, TrainConfig) for f in fields(c) if f.metadata}
+    known = {
+        name: (config, field)
+        for config in (GameConfig, TrainConfig)
+        for name, field in setting_fields(config).items()
+        if field.metadata
+    }
     if name in ("seed", "seeds"):
         raise InputError("The seeds are no variable: give them with --seeds.")
     if name not in known:

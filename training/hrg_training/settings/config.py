@@ -3,16 +3,21 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import wraps
+from itertools import chain
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from hrg_env import InputError
 from hrg_env.core.config import setting
-from hrg_env.core.dealing.dataset import Holdout
+from hrg_env.core.dealing.dataset import check_holdout_name
+from hrg_env.core.game_choice import BUILT_IN_GAMES
 from hrg_env.core.players import MAX_AGENTS, Pair, checked_pairs
+from hrg_env.core.protocol import HOLDOUTS
 from hrg_env.errors import check_choice, check_integer, check_number
 from hrg_training.settings.fast import fast_values
 
 _MAX_WIDTH = 8192
+# The flag's choices. From Python, a user's game may offer others.
+_HOLDOUTS = dict.fromkeys(chain(HOLDOUTS, *(game.holdouts for game in BUILT_IN_GAMES.values())))
 
 # The least and the most that each whole-number setting may be.
 _RANGES = {
@@ -63,8 +68,10 @@ class TrainConfig:
     algorithm: Literal["gumbel", "reinforce"] = setting(
         "gumbel", "train the sender by Gumbel-softmax or by REINFORCE"
     )
-    holdout: Holdout = setting(
-        "objects", "what is kept for the test rounds (objects; in the concept game, concepts)"
+    holdout: str = setting(
+        "objects",
+        "what is kept for the test rounds (objects; in the concept game, concepts)",
+        _HOLDOUTS,
     )
     data_seed: int | None = setting(None, "the data set's seed (the run's seed)")
 
@@ -138,6 +145,8 @@ class TrainConfig:
                 continue
             if get_origin(field.type) is Literal:
                 check_choice(name, value, get_args(field.type))
+            elif name == "holdout":  # the game decides which there are
+                check_holdout_name(value)
             elif field.type is bool:
                 check_choice(name, value, (False, True))
                 value = bool(value)

@@ -8,15 +8,17 @@ from typing import Any, NoReturn
 from hrg_env import GameConfig, InputError, Rounds
 from hrg_env.core.column_spec import ColumnSpec
 from hrg_env.core.config import OwnChannel
-from hrg_env.core.protocol import Game, game_of, is_built_in
+from hrg_env.core.game_choice import field_values, is_built_in
+from hrg_env.core.protocol import Game, game_of
 from hrg_env.core.spec import spec_of
 from hrg_training.settings.naming import describe
 from hrg_training.settings.worlds import features_to_json, table_to_json, with_world
 
 
 def settings_of_game(config: GameConfig) -> dict[str, Any]:
-    """The config's fields by name. Unlike `asdict`, it leaves a user's game as it is."""
-    return {field.name: getattr(config, field.name) for field in fields(config)}
+    """The config's fields by name, and a built-in game's. A user's game stays as it is."""
+    settings = {field.name: getattr(config, field.name) for field in fields(config)}
+    return settings | field_values(game_of(config))
 
 
 def game_to_json(config: GameConfig) -> dict[str, Any]:
@@ -64,7 +66,7 @@ def _channel_name(channel: object) -> str:
 def game_from_json(
     stored: Mapping[str, Any], own: Game | None = None, channel: OwnChannel | None = None
 ) -> GameConfig:
-    """The way back. A user's `own` game and `channel` play, if they are handed in."""
+    """Rebuild a `GameConfig` from its JSON, with a user's game and channel if handed in."""
     settings = with_world(stored)
     game, stored_channel = stored.get("game", "hierarchical"), stored.get("channel")
     if isinstance(game, Mapping):

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from hrg_env import Dataset
+from hrg_env.core.game_choice import is_built_in
 from hrg_env.core.protocol import game_of
 from hrg_env.games import Game
 from hrg_env.inputs.features import Features
@@ -39,8 +40,9 @@ def describe(part: Any) -> str:
         return part.digest
     if isinstance(part, Dataset):
         columns = chain(*(rounds.columns.items() for rounds in part.splits.values()))
-        # It is not inherited, since a user's subclass may put anything in these columns.
-        implied = vars(type(game_of(part.config))).get("_implied_columns", ())
+        game = game_of(part.config)
+        # Stored checksums leave out this game's targets, which its other columns decide.
+        implied = ("targets",) if is_built_in(game) and game.name == "hierarchical" else ()
         return f"Dataset {_digest(column for name, column in columns if name not in implied)}"
     network = getattr(part, "network", part)
     # Only a run's network has a split. Another's weights may be drawn anew in each process.

@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import fields
 from difflib import get_close_matches
 from typing import Any
 
 from hrg_env import GameConfig, InputError
+from hrg_env.core.config import setting_fields
 from hrg_env.core.dealing.dataset import GAMES_OWN, checked_holdout
-from hrg_env.core.protocol import game_of
 from hrg_env.core.spec import spec_of
 from hrg_env.core.world.items import look_of
 from hrg_training.settings.config import TrainConfig
 from hrg_training.settings.fast import FOR_IMAGES, FOR_VECTORS, fast_values, is_quick
+from hrg_training.settings.game_presets import game_preset
 
 _MOST_VALUES = 50  # features without a table have a value for each item, and share their words
 _MANY_CONCEPTS = 1_000
@@ -51,12 +51,12 @@ def resolve(
 
 def check_names(given: Mapping[str, Any], config: type[GameConfig | TrainConfig]) -> None:
     """Refuse a name that is not a field, and suggest the one that was meant."""
-    names = [field.name for field in fields(config)]
+    names = list(setting_fields(config))
     for name in given:
         if name not in names:
             near = [_MEANT[name]] if name in _MEANT else get_close_matches(name, names, 1)
             hint = "".join(f": did you mean {meant}?" for meant in near)
-            if name in GameConfig.__dataclass_fields__:
+            if name in setting_fields(GameConfig):
                 hint = ": it belongs to the game."
             raise InputError(f"{name!r} is not a setting of {config.__name__}{hint or '.'}")
 
@@ -70,7 +70,7 @@ def budgeted(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 def _for_game(game: GameConfig, settings: TrainConfig) -> dict[str, Any]:
     """The values of the settings' preset that depend on the game."""
-    values = dict(game_of(game)._tuning(game, settings.preset, settings.algorithm))
+    values = game_preset(game, settings)
     if settings.preset != "paper":
         if settings.reward_only:  # a game's larger bonus would keep this receiver guessing
             values.pop("entropy_bonus", None)

@@ -2,14 +2,14 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from hrg_env import Dataset, GameConfig, InputError
-from hrg_env.core.config import check_applies
+from hrg_env.core.config import check_applies, setting_fields
 from hrg_training.planning.claiming import changed_settings
 from hrg_training.planning.jobs import Job
 from hrg_training.planning.requests import PARTS, plan_request
@@ -19,9 +19,7 @@ from hrg_training.settings.config import TrainConfig
 from hrg_training.settings.games import settings_of_game
 from hrg_training.studies.grid import Point
 
-_GAME_SETTINGS = {field.name for field in fields(GameConfig)}
 _OF_THE_DATA = ("holdout", "data_seed", "tests")
-_ARGUMENTS = {*_GAME_SETTINGS, *(field.name for field in fields(TrainConfig)), *PARTS}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,6 +66,11 @@ def plan_sweep(
     return jobs
 
 
+def _argument_names() -> set[str]:
+    """The variables that go to the game or to `train`, and need no `setup`."""
+    return {*setting_fields(GameConfig), *setting_fields(TrainConfig), *PARTS}
+
+
 def _check_variables(study: Study, names: Sequence[str]) -> None:
     for name, function in {"setup": study.setup, "learn": study.learn}.items():
         if function is not None and not callable(function):
@@ -75,8 +78,10 @@ def _check_variables(study: Study, names: Sequence[str]) -> None:
     for name in names:
         if name in study.fixed:
             raise InputError(f"{name} is both varied and fixed: give it once.")
-        if name not in _ARGUMENTS and not (_takes(study.setup, name) or _takes(study.learn, name)):
-            near = get_close_matches(name, sorted(_ARGUMENTS), 1)
+        if name not in _argument_names() and not (
+            _takes(study.setup, name) or _takes(study.learn, name)
+        ):
+            near = get_close_matches(name, sorted(_argument_names()), 1)
             hint = "".join(f" Did you mean {meant}?" for meant in near)
             raise InputError(
                 f"{name!r} is no setting, and no parameter of your setup or learn.{hint}"
@@ -85,7 +90,7 @@ def _check_variables(study: Study, names: Sequence[str]) -> None:
 
 def _arguments(study: Study, point: Point) -> tuple[GameConfig | Dataset, dict[str, Any]]:
     """The point's game, and the other arguments that `train` would get."""
-    varied = {name: value for name, value in point.values.items() if name in _ARGUMENTS}
+    varied = {name: value for name, value in point.values.items() if name in _argument_names()}
     game, arguments = _changed_game(study.game, {**study.fixed, **varied})
     if study.setup is not None:
         made = _made_by(study.setup, {**point.values, "game": game}, varied)
@@ -125,7 +130,9 @@ def _changed_game(
     game: GameConfig | Dataset, arguments: Mapping[str, Any]
 ) -> tuple[GameConfig | Dataset, dict[str, Any]]:
     """The game under those `arguments` that are its settings, and the other arguments."""
-    changes = {name: value for name, value in arguments.items() if name in _GAME_SETTINGS}
+    changes = {
+        name: value for name, value in arguments.items() if name in setting_fields(GameConfig)
+    }
     others = {name: value for name, value in arguments.items() if name not in changes}
     if isinstance(changes.get("game"), GameConfig | Dataset):
         game = changes.pop("game")
@@ -164,7 +171,7 @@ def _is_same_point(stored: Mapping[str, Any], config: Mapping[str, Any]) -> bool
     """Whether the stored runs are this point's, even if the grid then had other variables."""
     before, now = stored.get("variables", {}), config["variables"]
     for name in {*before, *now}:
-        is_compared = name not in _ARGUMENTS or (name in before and name in now)
+        is_compared = name not in _argument_names() or (name in before and name in now)
         if is_compared and (name not in before or name not in now or before[name] != now[name]):
             return False
     return stored["own"] == config["own"] and not changed_settings(stored, config)

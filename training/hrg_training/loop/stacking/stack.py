@@ -154,7 +154,8 @@ class Stack:
 
 def _named(batch: Batch) -> dict[str, Tensor]:
     """A batch's tensors, under the names that `_Pair` reads."""
-    view = {f"view.{part}": tensor for part, tensor in batch.view._asdict().items()}
+    parts = zip(spec_of(batch.config).sender, batch.view, strict=True)
+    view = {f"view.{part}": tensor for part, tensor in parts}
     return {**view, "candidates": batch.candidates, "targets": batch.targets}
 
 

@@ -1,18 +1,16 @@
 """The blocks of `results.json` that say how well a pair plays, in all rounds and in some."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numpy.random import Generator
-from numpy.typing import ArrayLike
 
-from hrg_env import GameConfig, Played, Policy, Rounds
-from hrg_env.core.observations import split_batch
-from hrg_env.core.protocol import Seen, game_of
-from hrg_env.core.rounds import Bools, Floats, Ints
+from hrg_env import Played, Rounds
+from hrg_env.core.protocol import groups_of
+from hrg_env.core.rounds import Bools, Ints
 from hrg_env.play.gap import units_of
 from hrg_env.play.playing import choose
+from hrg_env.policies.chance import deaf_baselines
 from hrg_training.runs.results.languages import entropy_scores
 
 _DEAF_ROUNDS = 2_000  # of each split
@@ -78,31 +76,23 @@ def _deaf(played: Mapping[str, Played]) -> dict[str, Any]:
     """For each of the game's deaf receivers: its accuracy and further scores, by split."""
     config, rng = played["train"].rounds.config, np.random.default_rng(0)
     blocks: dict[str, Any] = {}
-    for name, answer in game_of(config)._deaf_rows(config).items():
+    for name, receiver in deaf_baselines(config).items():
         for split, each in played.items():
             rounds, messages = each.rounds[:_DEAF_ROUNDS], each.messages[:_DEAF_ROUNDS]
-            answers = choose(_as_receiver(config, answer), rounds, messages, rng)
+            answers = choose(receiver, rounds, messages, rng)
             deaf = Played(rounds, messages, answers, answers)
             for score, value in {"accuracy": deaf.accuracy, **deaf.measures}.items():
                 blocks.setdefault(name, {}).setdefault(score, {})[split] = value
     return blocks
 
 
-def _as_receiver(config: GameConfig, answer: Callable[[Seen, Generator], ArrayLike]) -> Policy:
-    def receiver(observations: Floats, rng: Generator) -> ArrayLike:
-        return answer(split_batch(config, observations, "receiver"), rng)
-
-    return receiver
-
-
 def _by_group(played: Mapping[str, Played], messages: Ints) -> dict[str, list[dict[str, Any]]]:
     """A row of scores for each value of a group such as the context: at all levels, and at each."""
-    train = played["train"].rounds
-    game = game_of(train.config)
+    groups = {split: groups_of(each.rounds) for split, each in played.items()}
     levels = {split: each.rounds.levels for split, each in played.items()}
     blocks: dict[str, list[dict[str, Any]]] = {}
-    for name in game._groups(train):
-        values = {split: game._groups(each.rounds)[name] for split, each in played.items()}
+    for name in groups["train"]:
+        values = {split: groups[split][name] for split in played}
         found = np.unique(np.hstack([[levels[split], values[split]] for split in played]), axis=1)
         at_all_levels = [(None, value) for value in np.unique(found[1]).tolist()]
         blocks[name] = []
@@ -125,6 +115,6 @@ def _by_group(played: Mapping[str, Played], messages: Ints) -> dict[str, list[di
 
 
 def _part(played: Played, rows: Bools) -> Played:
-    """What happened in some of the rounds."""
+    """The play of the rounds that `rows` [N] chooses."""
     answers = played.choices[rows], played.shuffled_choices[rows]
     return Played(played.rounds[rows], played.messages[rows], *answers)

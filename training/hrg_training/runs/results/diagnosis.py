@@ -142,7 +142,7 @@ def _pairs_left_out(config: Mapping[str, Any], results: Mapping[str, Any]) -> st
 
 
 def _needs_no_message(game: GameConfig) -> str:
-    fair = game_of(game)._fair_settings
+    fair = game_of(game).fair_settings
     changes = [f"{name}={value!r}" for name, value in fair.items() if getattr(game, name) != value]
     try:
         replace(game, **fair)
