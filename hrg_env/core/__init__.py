@@ -1,1 +1,1 @@
-"""What all games share: the settings, rounds, observations, the channel and the protocol `Game`."""
+"""The parts that all games share: settings, rounds, observations, the channel and `Game`."""

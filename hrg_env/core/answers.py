@@ -13,7 +13,7 @@ from hrg_env.errors import InputError
 
 
 def credit(spec: GameSpec, answers: Any, solutions: Any) -> Any:
-    """What answers earn against the right ones, be they numbers, arrays or tensors.
+    """The credit that answers earn against the right ones, be they numbers, arrays or tensors.
 
     This is the one place that compares the two, for the environments and the objectives alike.
     """

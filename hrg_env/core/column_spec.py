@@ -45,7 +45,7 @@ class ColumnSpec:
 
     @staticmethod
     def of(name: str, space: object, config: GameConfig) -> "ColumnSpec":
-        """The form of what a game declared for the column or answer called `name`."""
+        """The spec of the `space` that a game declared for the column or answer called `name`."""
         if isinstance(space, Objects):
             count = () if space.count is None else (check_integer(name, space.count, 1),)
             return ColumnSpec(
@@ -63,7 +63,7 @@ class ColumnSpec:
         )
 
     def declared(self) -> Objects | Space[Any]:
-        """The way back from `of`."""
+        """The `Objects` or the space from which `of` would make this spec."""
         return Objects(self.count, self.unordered) if self.kind == "objects" else self.space()
 
     @property
@@ -122,9 +122,9 @@ class ColumnSpec:
         self.write(values, flat, 0)
         return flat.reshape(len(values), *self.seen_shape)
 
-    def checked_column(self, name: str, given: ArrayLike, size: int) -> NDArray[Any]:
-        """A copy of the column of `size` rounds, if it has this form."""
-        array, shape = as_array(name, given), (size, *self.shape)
+    def checked_column(self, name: str, values: ArrayLike, size: int) -> NDArray[Any]:
+        """A copy of the column of `size` rounds, if it fits this spec."""
+        array, shape = as_array(name, values), (size, *self.shape)
         if array.shape != shape:
             raise InputError(f"{name} must have shape {shape} in this game, not {array.shape}.")
         if array.dtype.kind not in "biu":

@@ -183,8 +183,8 @@ class GameConfig:
                 )
             counts = tuple(map(len, self.objects.values))
             check_integer("A table's number of attributes", len(counts), *_RANGES["attributes"])
-        given = self.attributes, tuple(np.ravel(self.values).tolist())
-        if given not in ((GameConfig.attributes, (GameConfig.values,)), (len(counts), counts)):
+        sizes = self.attributes, tuple(np.ravel(self.values).tolist())
+        if sizes not in ((GameConfig.attributes, (GameConfig.values,)), (len(counts), counts)):
             raise InputError(
                 "objects and features decide attributes and values, so leave those out."
             )
@@ -276,8 +276,8 @@ def table_of(config: GameConfig) -> ObjectTable | None:
 
 def features_of(config: GameConfig) -> Features | None:
     """The user's features, if the world has them."""
-    given: Features | None = config.features
-    return given
+    found: Features | None = config.features
+    return found
 
 
 def has_only_items(config: GameConfig) -> bool:

@@ -1,4 +1,4 @@
-"""What the values of a world's first four attributes look like, and what they are called."""
+"""The looks and the names of the values of a world's first four attributes."""
 
 # The colours are Okabe and Ito's; the shapes are matplotlib's markers, and the fills its hatches.
 COLOURS = {

@@ -1,4 +1,4 @@
-"""What the agents see: flat vectors, and the way back to their parts.
+"""The agents' observations: flat vectors, and how to split them into their parts.
 
 The parts come from the game's declarations. The message stands between the sender's parts and the
 receiver's, and the last two entries tell whose turn it is.
@@ -74,14 +74,14 @@ def split_observation(
         view: `"sender"`, `"receiver"`, `"state"`, or `"answering"` for a receiver that answers in
             turns. The width tells which it is, so it is needed only where two are equally wide.
     """
-    *batch, given = observation.shape
+    *batch, entries = observation.shape
     if view is None:
-        view = _view_of_width(config, given)
+        view = _view_of_width(config, entries)
     else:
         check_choice("view", view, get_args(View))
-        if given != width(config, view):
+        if entries != width(config, view):
             raise InputError(
-                f"An observation of width {given} is not the {view}'s in this {config.world} "
+                f"An observation of width {entries} is not the {view}'s in this {config.world} "
                 f"({width(config, view)})."
             )
     return {
@@ -90,20 +90,20 @@ def split_observation(
     }
 
 
-def _view_of_width(config: GameConfig, given: int) -> View:
+def _view_of_width(config: GameConfig, entries: int) -> View:
     views: list[View] = ["sender", "receiver", "state"]
     if spec_of(config).answer.shape:
         views.append("answering")
-    fitting = [view for view in views if width(config, view) == given]
+    fitting = [view for view in views if width(config, view) == entries]
     if not fitting:
         widths = ", ".join(f"{width(config, view)} for the {view}" for view in views[:3])
         raise InputError(
-            f"An observation of width {given} is not from this {config.world} ({widths})."
+            f"An observation of width {entries} is not from this {config.world} ({widths})."
         )
     for other in fitting[1:]:
         if layout(config, other) != layout(config, fitting[0]):
             raise InputError(
-                f"Two views of this game have {given} entries: pass view={fitting[0]!r} or "
+                f"Two views of this game have {entries} entries: pass view={fitting[0]!r} or "
                 f"view={other!r}."
             )
     return fitting[0]
@@ -116,14 +116,14 @@ def split_batch(config: GameConfig, observations: Floats, view: View) -> dict[st
             f"A policy takes observations of shape (B, d), not {observations.shape}: for a "
             "single one, pass observation[None]."
         )
-    size, given = observations.shape
+    size, entries = observations.shape
     parts = layout(config, view)
-    if given == parts["turn"][0].stop:  # the short way, since a partner splits at every turn
+    if entries == parts["turn"][0].stop:  # the short way, since a partner splits at every turn
         return {
             name: observations[:, place].reshape(size, *shape)
             for name, (place, shape) in parts.items()
         }
-    is_state = given == width(config, "state")
+    is_state = entries == width(config, "state")
     return split_observation(config, observations, "state" if is_state else view)
 
 

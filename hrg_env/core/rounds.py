@@ -49,8 +49,8 @@ class Rounds:
     ) -> None:
         check_config(config)
         named = {"candidates": candidates, "targets": targets}
-        given = {name: column for name, column in named.items() if column is not None}
-        everything = {"objects": objects, "relevance": relevance, **given, **columns}
+        passed = {name: column for name, column in named.items() if column is not None}
+        everything = {"objects": objects, "relevance": relevance, **passed, **columns}
         vars(self).update(vars(config._game._checked_rounds(config, everything)))
 
     @classmethod
@@ -111,10 +111,10 @@ def split_id(rounds: Rounds) -> str:
     return hashlib.sha256(rounds.objects.tobytes() + rounds.relevance.tobytes()).hexdigest()[:16]
 
 
-def as_array(name: str, given: ArrayLike) -> NDArray[Any]:
+def as_array(name: str, values: ArrayLike) -> NDArray[Any]:
     """`np.asarray`, with an error that names what is no array."""
     try:
-        return np.asarray(given)
+        return np.asarray(values)
     except (ValueError, TypeError, RuntimeError) as error:
         raise InputError(f"{name} cannot be read as an array: {error}") from None
 

@@ -1,11 +1,11 @@
 """The stream of rounds that an environment plays."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from hrg_env.core.config import GameConfig, check_applies, check_config, levels_of
+from hrg_env.core.config import GameConfig, check_applies, check_config, levels_of, setting_fields
 from hrg_env.core.dealing.fresh import deal
 from hrg_env.core.protocol import game_of
 from hrg_env.core.rounds import Rounds, concatenate, refuse_rounds
@@ -26,7 +26,7 @@ class Dealer:
         self, config: GameConfig | None, rounds: Rounds | None, settings: dict[str, Any]
     ) -> None:
         for name in settings:
-            check_choice("A setting", name, [field.name for field in fields(GameConfig)])
+            check_choice("A setting", name, setting_fields(GameConfig))
         if config is not None:
             check_config(config)
         if rounds is not None and (not isinstance(rounds, Rounds) or len(rounds) == 0):

@@ -1,4 +1,4 @@
-"""What agents see in place of one-hot objects: an array with a vector or an image for each item."""
+"""Features: an array with a vector or an image for each item, seen in place of one-hot objects."""
 
 import errno
 import hashlib

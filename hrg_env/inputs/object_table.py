@@ -268,10 +268,10 @@ def _words(name: str, cells: Sequence[str], numbers: Sequence[int]) -> tuple[str
 
 
 def _plainly(word: str) -> str:
-    """What two spellings of one value have in common, such as `Sea` and `sea.`, or 4 and 4.0."""
+    """A key that is equal for two spellings of one value, such as `Sea` and `sea.`, or 4 and 4.0."""
     return re.sub(r"\.0*$", "", key(unicodedata.normalize("NFKC", word)))
 
 
 def _place(word: str) -> str:
-    """What words are sorted by. Numbers come in their own order, so that 2 stands before 10."""
+    """A key to sort words by. Numbers come in numerical order, so 2 stands before 10."""
     return word.zfill(20) if word.isdigit() else key(word)

@@ -63,7 +63,7 @@ def check_header(names: Sequence[str], columns: Columns, naming: Sequence[str]) 
 
 
 def odd_rows(columns: Columns) -> list[int]:
-    """Those of the first and the last row that look like units, totals or a second header.
+    """The first and the last row, where they look like units, totals or a second header.
 
     Such a row has a cell like `(cm)` or `Total`, or hardly a value that another row has, in
     columns whose values otherwise recur.

@@ -39,7 +39,7 @@ class Table(NamedTuple):
 
 
 def key(name: str) -> str:
-    """What column names are compared by."""
+    """A column's name in the form in which names are compared."""
     return name.strip().casefold()
 
 

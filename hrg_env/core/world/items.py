@@ -84,25 +84,25 @@ class Items:
 
 def look_of(config: GameConfig) -> tuple[int, ...] | None:
     """The shape of one item's features; `None` where agents see objects as one-hot vectors."""
-    if given := features_of(config):
-        return given.shape[1:]
+    if supplied := features_of(config):
+        return supplied.shape[1:]
     return (SIDE, SIDE, 3) if config.pixels else None
 
 
 def items_of(config: GameConfig) -> Items:
     """The items of a world that has a look."""
-    given = features_of(config)
-    return _items(config.value_counts, table_of(config), given, given and given.path)
+    supplied = features_of(config)
+    return _items(config.value_counts, table_of(config), supplied, supplied and supplied.path)
 
 
 @lru_cache(maxsize=4)
 def _items(
-    counts: tuple[int, ...], table: ObjectTable | None, given: Features | None, path: object
+    counts: tuple[int, ...], table: ObjectTable | None, supplied: Features | None, path: object
 ) -> Items:
     """The `path` only keeps apart equal features in different files, one of which may go."""
     objects = table.rows if table else np.indices(counts).reshape(len(counts), -1).T
-    if given:
-        return Items(given, objects, counts)
+    if supplied:
+        return Items(supplied, objects, counts)
     pictures = draw_pictures(objects)
     drawn = features(pictures.reshape(-1, *pictures.shape[2:]))
     return Items(drawn, objects.repeat(pictures.shape[1], axis=0), counts)

@@ -1,4 +1,4 @@
-"""What a world's attributes and values are called."""
+"""The names of a world's attributes and values."""
 
 from typing import NamedTuple
 

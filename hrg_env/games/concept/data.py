@@ -52,7 +52,7 @@ def list_rounds(
         return draw_columns(config, objects, relevance, models, rng), test
 
     def strangers(rows: Ints) -> Ints:
-        """Those of the rows whose rival is from the other split."""
+        """The rows, among `rows`, whose rival is from the other split."""
         rival_is_held_out = np.isin(_keys(config, models[rows], relevance[rows]), test_concepts)
         return rows.compress(rival_is_held_out != test[rows])
 

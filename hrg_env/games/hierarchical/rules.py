@@ -76,8 +76,8 @@ class Hierarchical(Game):
         refuse_rounds(found == 0, "has no instance of its concept among the candidates")
         refuse_rounds(found > 1, "has more than one instance of its concept")
         targets = instances.argmax(axis=1)
-        given = rounds.columns.get("targets", targets)
-        refuse_rounds(given != targets, "has a target that is not the instance of its concept")
+        claimed = rounds.columns.get("targets", targets)
+        refuse_rounds(claimed != targets, "has a target that is not the instance of its concept")
         return {"targets": targets, **_context(rounds.config, rounds.candidates, targets)}
 
     def sender_sees(self, config: GameConfig) -> Mapping[str, str]:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from hrg_env import GameConfig, InputError
-from hrg_env.core.config import check_applies
+from hrg_env.core.config import check_applies, setting_fields
 from hrg_env.inputs.table_reader import LeftOutWarning
 from hrg_training.backends.settings import add_backend_arguments, given_backend
 from hrg_training.cli.flags import STACK_HELP, add_settings, given_settings
@@ -63,7 +63,7 @@ def add_arguments(
     add("--threads", type=int, metavar="N", help="CPU threads for each run (1)")
     add("--stack", action="store_true", help=STACK_HELP)
     add("--tensorboard", action="store_true", help="also log to TensorBoard, in each run's folder")
-    add_settings(parser, "the game", GameConfig, GameConfig.__dataclass_fields__)
+    add_settings(parser, "the game", GameConfig, setting_fields(GameConfig))
     title = "training (what you leave out comes from --preset, which is fast by default)"
     add_settings(
         parser,
