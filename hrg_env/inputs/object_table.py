@@ -268,7 +268,7 @@ def _words(name: str, cells: Sequence[str], numbers: Sequence[int]) -> tuple[str
 
 
 def _plainly(word: str) -> str:
-    """A key that is equal for two spellings of one value, such as `Sea` and `sea.`, or 4 and 4.0."""
+    """A key that two spellings of one value share, such as `Sea` and `sea.`, or 4 and 4.0."""
     return re.sub(r"\.0*$", "", key(unicodedata.normalize("NFKC", word)))
 
 
