@@ -87,6 +87,9 @@ class Rounds:
         rows: Any = index if isinstance(index, slice) else np.atleast_1d(index)
         if not isinstance(rows, slice) and rows.size == 0:  # NumPy takes [] for floats
             rows = slice(0)
+        if not isinstance(rows, slice) and rows.dtype.kind == "i":  # `take` is far quicker
+            taken = {name: getattr(self, name).take(rows, axis=0) for name in self._names}
+            return self._unchecked(self.config, taken)
         return self._unchecked(
             self.config, {name: getattr(self, name)[rows] for name in self._names}
         )
