@@ -14,9 +14,9 @@ from hrg_training.loop.trainer import Trainer
 from hrg_training.planning.claiming import claim
 from hrg_training.planning.requests import plan
 from hrg_training.reproduce import estimate
+from hrg_training.reproduce.comparison import Result, comparison
 from hrg_training.reproduce.estimate import seconds
 from hrg_training.reproduce.experiments import PARTS, plan_experiments
-from hrg_training.reproduce.paper_tables import Result, comparison
 from hrg_training.runs.published import published
 
 

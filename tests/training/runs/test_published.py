@@ -78,7 +78,7 @@ def test_an_undefined_score_is_never_averaged_away():
 def test_the_concept_games_figures_are_those_of_its_authors(reference_data):
     import csv
 
-    from hrg_training.runs.published_concepts import CONDITIONS, game_of_study, published_concepts
+    from hrg_training.runs.published import CONDITIONS, game_of_study, published_concepts
 
     studies = {"context_2024": "context", "zero_shot_2025": "zero-shot", "pragmatics": "pragmatics"}
     with (reference_data / "concept_game_published.csv").open() as file:

@@ -23,7 +23,7 @@ from hrg_training.benchmark.statistics import (
     probability_of_improvement,
 )
 from hrg_training.benchmark.suite import TaskSpec
-from hrg_training.display.grouping import grouped
+from hrg_training.display.numbers import grouped
 
 _LEAGUES = {
     "pairs": "Both agents learn",

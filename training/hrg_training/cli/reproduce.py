@@ -12,14 +12,7 @@ from hrg_training.cli.flags import STACK_HELP
 from hrg_training.planning.claiming import claim
 from hrg_training.planning.jobs import Job
 from hrg_training.planning.limits import check_limits
-from hrg_training.reproduce.experiments import (
-    ALL_HOLDOUTS,
-    WORLDS,
-    AnyExperiment,
-    ConceptExperiment,
-    Experiment,
-    plan_experiments,
-)
+from hrg_training.reproduce.experiments import ALL_HOLDOUTS, WORLDS, AnyExperiment, plan_experiments
 from hrg_training.runs.loading import load_run
 
 AFTER_INTERRUPT = "The same command goes on from here."
@@ -136,23 +129,19 @@ def _estimate(pending: list[Job], total: int, backend: Backend) -> str:
 
 
 def _report(planned: list[tuple[AnyExperiment, Job]], folder: Path) -> None:
-    from hrg_training.display.grouping import grouped
+    from hrg_training.display.numbers import grouped
     from hrg_training.display.terminal import show
     from hrg_training.display.text import markdown, tables_in
     from hrg_training.report import write_report
-    from hrg_training.reproduce.concept_tables import concept_comparison
-    from hrg_training.reproduce.paper_tables import Result, comparison
+    from hrg_training.reproduce.comparison import Result, comparison
 
     results = [
-        (group[0][0], [load_run(job.folder.path) for _, job in group if job.folder])
+        Result(group[0][0], [load_run(job.folder.path) for _, job in group if job.folder])
         for group in grouped(planned, lambda pair: (pair[0].name, pair[0].holdouts[0]))
     ]
-    sections = comparison([Result(e, runs) for e, runs in results if isinstance(e, Experiment)])
-    sections += concept_comparison(
-        [(e, runs) for e, runs in results if isinstance(e, ConceptExperiment)]
-    )
+    sections = comparison(results)
     show(table for section in sections for table in tables_in(section))
     write_atomically(folder / "tables.md", markdown(sections).encode())
-    runs = [run for _, group in results for run in group]
+    runs = [run for result in results for run in result.runs]
     write_report(runs, folder / "report.html", title="The paper, run again", sections=sections)
     print(f"Saved {folder / 'tables.md'} and {folder / 'report.html'}")

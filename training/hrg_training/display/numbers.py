@@ -1,13 +1,23 @@
-"""A figure over several runs, and how it is printed."""
+"""A score over several runs: which runs go together, its mean as text, and its range on an axis."""
 
 import math
 import statistics
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterable
+from typing import NamedTuple, TypeVar
+
+Item = TypeVar("Item")
+Range = tuple[float, float]
+
+SHARE: Range = (0, 1)
+CORRELATION: Range = (-1, 1)
+ANY_NUMBER: Range = (-math.inf, math.inf)
+
+_SHARES = ("nmi", "effectiveness", "consistency", "posdis", "bosdis")
+_MARGIN = 0.02  # of the axis, so that a mark at the bound is drawn whole
 
 
 class Spread(NamedTuple):
-    """A figure over several runs."""
+    """A figure's mean and deviation over several runs."""
 
     mean: float
     deviation: float
@@ -29,3 +39,32 @@ def show(figure: Spread | None) -> str:
         return "undefined"
     deviation = "" if math.isnan(figure.deviation) else f" ± {figure.deviation:.3f}"
     return f"{figure.mean:.3f}{deviation}"
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
+    """The items with equal keys, in the order of their first appearance."""
+    groups: dict[Hashable, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return list(groups.values())
+
+
+def range_of(score: str) -> Range:
+    """The values that a language score can take, by its name."""
+    if score.startswith("topsim"):
+        return CORRELATION
+    if score in ("message_length", "symbol_redundancy"):
+        return 0, math.inf
+    return SHARE if score in _SHARES else ANY_NUMBER
+
+
+def axis_within(limits: Range, possible: Range, least: float = 0.2) -> Range:
+    """An axis' limits without what the score cannot reach, and at least `least` apart.
+
+    A shorter axis would make a third decimal look like a trend.
+    """
+    high = min(limits[1], possible[1])
+    low = max(min(limits[0], high - least), possible[0])
+    high = max(high, low + least)
+    margin = _MARGIN * (high - low)
+    return low - margin, high + margin

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from hrg_env.evaluation.catalogue import HEADLINE, SCORES
 from hrg_training.display.chart_style import COLOURS, GREY, legend, panel, wrapped
-from hrg_training.display.numbers import Spread, spread
-from hrg_training.display.ranges import Range, axis_within
+from hrg_training.display.numbers import Range, Spread, axis_within, spread
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.rows import last_logged
 

@@ -14,8 +14,8 @@ from hrg_env.evaluation import Analysis, Language, dictionary
 from hrg_env.evaluation.catalogue import HEADLINE, SCORES, TITLES
 from hrg_env.evaluation.reading.cells import number
 from hrg_training.display.chart_style import COLOURS, legend, panel, wrapped
+from hrg_training.display.numbers import axis_within, range_of
 from hrg_training.display.page import Block, Chart, Section, Table
-from hrg_training.display.ranges import axis_within, range_of
 from hrg_training.report.language.analysis import group_blocks, score_blocks, score_of
 from hrg_training.report.language.glossary import (
     LEGEND,

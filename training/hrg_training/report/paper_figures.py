@@ -7,9 +7,8 @@ from matplotlib.figure import Figure
 
 from hrg_env.evaluation.catalogue import SCORES
 from hrg_training.display.chart_style import COLOURS
-from hrg_training.display.grouping import grouped
+from hrg_training.display.numbers import grouped, range_of
 from hrg_training.display.page import Block, Chart, Section
-from hrg_training.display.ranges import range_of
 from hrg_training.report import chart_kinds
 from hrg_training.report.chart_kinds import Line, Row
 from hrg_training.report.condition_tables import AS_PAPER

@@ -7,9 +7,8 @@ import numpy as np
 
 from hrg_env.core.players import checked_pairs
 from hrg_env.evaluation.catalogue import HEADLINE, SCORES
-from hrg_training.display.numbers import show, spread
+from hrg_training.display.numbers import CORRELATION, SHARE, show, spread
 from hrg_training.display.page import Block, Chart, Section, Table
-from hrg_training.display.ranges import CORRELATION, SHARE
 from hrg_training.report.condition_tables import beside_chance, result_cell, whose_language
 from hrg_training.runs.conditions import Condition
 

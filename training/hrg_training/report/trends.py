@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from scipy.special import stdtrit
 
 from hrg_training.display.chart_style import COLOURS, GREY, legend, panel, wrapped
-from hrg_training.display.ranges import ANY_NUMBER, Range, axis_within
+from hrg_training.display.numbers import ANY_NUMBER, Range, axis_within
 from hrg_training.runs.labels import value_text
 
 MOST_TRENDS = len(COLOURS)  # in one chart

@@ -4,10 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from hrg_env.evaluation.catalogue import SCORES
-from hrg_training.display.grouping import grouped
-from hrg_training.display.numbers import show, spread
+from hrg_training.display.numbers import ANY_NUMBER, SHARE, Range, grouped, range_of, show, spread
 from hrg_training.display.page import Block, Chart, Section, Table
-from hrg_training.display.ranges import ANY_NUMBER, SHARE, Range, range_of
 from hrg_training.report.condition_tables import accuracy_cells, whose_scores
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.labels import measure_name, split_name, value_text, variables_text

@@ -10,7 +10,7 @@ from hrg_env import GameConfig, InputError
 from hrg_env.core.config import Sampling
 from hrg_training.planning.jobs import Job
 from hrg_training.planning.requests import plan
-from hrg_training.runs.published_concepts import CONDITIONS, game_of_study
+from hrg_training.runs.published import CONDITIONS, game_of_study
 from hrg_training.settings.games import settings_of_game
 from hrg_training.settings.user_parts import UserParts
 

@@ -11,11 +11,14 @@ from hrg_env import GameConfig, InputError
 from hrg_env.core.protocol import game_of
 from hrg_env.core.rounds import IRRELEVANT
 from hrg_env.evaluation.catalogue import SCORES
-from hrg_training.display.grouping import grouped
-from hrg_training.display.numbers import Spread
+from hrg_training.display.numbers import Spread, grouped
 from hrg_training.runs.labels import title_of, variables_text
-from hrg_training.runs.published import published, published_series
-from hrg_training.runs.published_concepts import CREDIT, published_concepts
+from hrg_training.runs.published import (
+    CONCEPT_CREDIT,
+    published,
+    published_beside,
+    published_series,
+)
 from hrg_training.runs.run import Run
 
 _FEW = 8
@@ -46,8 +49,8 @@ class Condition:
     """Runs that agree in all settings but the seeds.
 
     Attributes:
-        parts: those of its label, by setting.
-        as_paper: its language is the one that the paper measured, and not the one that is played.
+        parts: the pieces of the label, by the setting that each names.
+        as_paper: `language` gives the scores as the paper measured them, not of greedy play.
     """
 
     runs: list[Run]
@@ -97,7 +100,7 @@ class Condition:
         return [_entry(run.results, keys) for run in self.runs]
 
     def language(self, *keys: str) -> list[Any]:
-        """The same for a language score. In a population, it is the mean over the senders."""
+        """Each run's language score under these keys; in a population, the senders' mean."""
         if self.as_paper:
             return self.results("language_paper", *keys)
         return [_mean([_entry(block, keys) for block in run._languages]) for run in self.runs]
@@ -121,14 +124,14 @@ class Condition:
 
     @cached_property
     def _published(self) -> dict[str, Spread]:
-        return published_beside(self.runs[0])
+        return published_beside(self.game, self.holdout)
 
     @property
     def credit(self) -> str | None:
         """Whose the published figures are, if there are any."""
         if not self._published:
             return None
-        return "Ohmer, Duda and Bruni (2022)" if published(self.game) else CREDIT
+        return "Ohmer, Duda and Bruni (2022)" if published(self.game) else CONCEPT_CREDIT
 
     def published_series(self, name: str) -> dict[int, Spread]:
         """The published figures by epoch or level, which come from the `objects` holdout."""
@@ -195,13 +198,13 @@ def sweeps(conditions: list[Condition]) -> list[list[Condition]]:
 
 
 def leading(conditions: list[Condition]) -> list[Condition]:
-    """All of a few; of many, those that do not just vary another's vocabulary or sampling."""
+    """The main conditions: of many, those that do not just vary a vocabulary or sampling."""
     labels = {c.label for c in conditions} if len(conditions) > _FEW else set()
     return [c for c in conditions if c.label_without(*CONTROLS) not in labels - {c.label}]
 
 
 def without_twins(conditions: list[Condition]) -> list[Condition]:
-    """As in the paper, runs that hold abstractions out count only for their test, if others can."""
+    """Drop the conditions that hold abstractions out, if a twin gives all but their test."""
     labels = {condition.label for condition in conditions}
     return [
         c
@@ -211,7 +214,7 @@ def without_twins(conditions: list[Condition]) -> list[Condition]:
 
 
 def _distinct(runs: list[Run]) -> list[Run]:
-    """A seed that was trained again in another folder is no second sample."""
+    """The runs without repeats: a seed trained again in another folder is no second sample."""
     repeats = grouped(runs, lambda run: (run.seed, run.data_seed, repr(run.results["accuracy"])))
     for first, *others in repeats:
         for other in others:
@@ -261,14 +264,3 @@ def _order(condition: Condition) -> tuple[Any, ...]:
         game.num_symbols,
         condition.holdout != "objects",
     )
-
-
-def published_beside(run: Run) -> dict[str, Spread]:
-    """The published figures that measure the same as this run's, by split or score."""
-    figures, holdout = published(run.game), run.settings.holdout
-    if not figures or holdout not in ("objects", "abstractions"):
-        return published_concepts(run.game, holdout)
-    test = {"test": figures[f"novel_{holdout}_accuracy"]}
-    if holdout == "abstractions":  # all else was measured under the other holdout
-        return test
-    return {**figures, **test, "validation": figures["validation_accuracy"]}

@@ -1,39 +1,97 @@
-"""The figures of Ohmer, Duda and Bruni (2022): the mean and deviation of each condition.
+"""The published figures: the mean and deviation of the five runs of each condition.
 
-`published.csv` summarises the five runs per condition that the authors released at
-github.com/XeniaOhmer/hierarchical_reference_game. The deviation is the sample's (n - 1).
+`published.csv` summarises the runs that Ohmer, Duda and Bruni (2022) released at
+github.com/XeniaOhmer/hierarchical_reference_game. Its deviation is the sample's (n - 1).
+
+`published_concepts.csv` summarises those that Kristina Kobrock and her co-authors released at
+github.com/kristinakobrock, in context-shapes-language, zero-shot-abstraction and
+pragmatic-mechanisms. Its deviation's divisor is the number of runs, as in their notebooks.
 """
 
 import csv
-from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from importlib.resources import files
+from typing import Any
 
 from hrg_env import GameConfig
 from hrg_env.core.config import levels_of
 from hrg_env.core.protocol import game_of, is_built_in
 from hrg_training.display.numbers import Spread
 
+_Figures = dict[tuple[str, ...], Spread]
+
+CONCEPT_CREDIT = "Kobrock and others (2024, 2025)"
+
+# By the concept game's study and condition: whether the sender sees the context, and the holdout.
+CONDITIONS = {
+    ("context", "aware"): (True, "concepts"),
+    ("context", "unaware"): (False, "concepts"),
+    ("zero-shot", "specific"): (True, "specific"),
+    ("zero-shot", "generic"): (True, "generic"),
+    ("pragmatics", "aware"): (True, "concepts"),
+    ("pragmatics", "unaware"): (False, "concepts"),
+}
+
 
 def published(game: GameConfig) -> dict[str, Spread]:
-    """The final figures by name; none if the paper did not play this game.
+    """The hierarchical game's final figures by name; none if the paper did not play this game.
 
     The names: `train_accuracy`, `validation_accuracy`, `novel_objects_accuracy`,
     `novel_abstractions_accuracy`, `nmi`, `effectiveness`, `consistency`, `topsim`,
     `topsim_concrete`, `posdis` and `bosdis`. All but novel abstractions come from runs under the
     `objects` holdout, and the language scores compare with a run's `language_paper` only.
     """
-    return {figure: spread for figure, at, spread in _rows(game) if not at}
+    return {figure: spread for (figure, at), spread in _hierarchical(game).items() if not at}
 
 
 def published_series(game: GameConfig, name: str) -> dict[int, Spread]:
     """`validation_accuracy` by epoch, or `message_length` or `symbol_redundancy` by level."""
-    return {int(at): spread for figure, at, spread in _rows(game) if at and figure == name}
+    figures = _hierarchical(game).items()
+    return {int(at): spread for (figure, at), spread in figures if at and figure == name}
 
 
-def _rows(game: GameConfig) -> Iterator[tuple[str, str, Spread]]:
-    lines = (files(__package__) / "published.csv").read_text("utf-8").splitlines()
-    for attributes, values, sampling, factor, figure, at, *spread in csv.reader(lines[1:]):
+def game_of_study(study: str, condition: str, attributes: int, values: int) -> GameConfig:
+    """The concept game as it was played in one condition of a study."""
+    rules: dict[str, Any] = {"context": CONDITIONS[study, condition][0]}
+    if study == "pragmatics":
+        rules |= {
+            "distractor_sampling": "shared",
+            "sampled_context": True,
+            "vocab_size": values + 1,
+            "max_length": 20,
+        }
+    return GameConfig(game="concept", attributes=attributes, values=values, **rules)
+
+
+def published_concepts(game: GameConfig, holdout: str) -> dict[str, Spread]:
+    """The concept game's figures by name; none if no study played this game under this holdout.
+
+    The names: the accuracies `validation`, `test` and `test_rsa`; `nmi`, `effectiveness` and
+    `consistency`, which compare with a run's `language_paper`; `reuse_rate`; and `length_with_end`.
+    """
+    rows, rules = _read("published_concepts.csv"), _rules(game)
+    for (study, condition, attributes, values), figures in rows.items():
+        alike = (int(attributes), holdout) == (game.attributes, CONDITIONS[study, condition][1])
+        if alike and _rules(game_of_study(study, condition, int(attributes), int(values))) == rules:
+            return {name: spread for (name,), spread in figures.items()}
+    return {}
+
+
+def published_beside(game: GameConfig, holdout: str) -> dict[str, Spread]:
+    """Either game's published figures that measure the same as a run's, by split or score."""
+    figures = published(game)
+    if not figures or holdout not in ("objects", "abstractions"):
+        return published_concepts(game, holdout)
+    test = {"test": figures[f"novel_{holdout}_accuracy"]}
+    if holdout == "abstractions":  # all else was measured under the other holdout
+        return test
+    return {**figures, **test, "validation": figures["validation_accuracy"]}
+
+
+def _hierarchical(game: GameConfig) -> _Figures:
+    """The game's figures in `published.csv`, by their name and their epoch or level, if any."""
+    for (attributes, values, sampling, factor), figures in _read("published.csv").items():
         if (int(attributes), sampling) == (game.attributes, game.distractor_sampling):
             theirs = GameConfig(
                 attributes=game.attributes,
@@ -41,13 +99,20 @@ def _rows(game: GameConfig) -> Iterator[tuple[str, str, Spread]]:
                 distractor_sampling=game.distractor_sampling,
                 vocab_factor=int(factor),
             )
-            if same_rules(theirs, game):
-                yield figure, at, Spread(*map(float, spread))
+            if _rules(theirs) == _rules(game):
+                return figures
+    return {}
 
 
-def same_rules(first: GameConfig, second: GameConfig) -> bool:
-    """Whether two configs are the same game, however they spell it."""
-    return _rules(first) == _rules(second)
+@cache
+def _read(file: str) -> dict[tuple[str, ...], _Figures]:
+    """A file's figures by condition, which the first four columns name."""
+    conditions: dict[tuple[str, ...], _Figures] = {}
+    lines = (files(__package__) / file).read_text("utf-8").splitlines()
+    for *names, mean, deviation in csv.reader(lines[1:]):
+        figures = conditions.setdefault(tuple(names[:4]), {})
+        figures[tuple(names[4:])] = Spread(float(mean), float(deviation))
+    return conditions
 
 
 def _rules(game: GameConfig) -> GameConfig:

@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from hrg_env.evaluation import Analysis, Score
 from hrg_env.evaluation.catalogue import FURTHER, HEADLINE, SCORES, TITLES
-from hrg_training.display.grouping import grouped
+from hrg_training.display.numbers import grouped
 from hrg_training.display.page import Table
 
 _CHANCE = (
