@@ -22,7 +22,7 @@ from hrg_training.benchmark.statistics import (
     mean_over_tasks,
     probability_of_improvement,
 )
-from hrg_training.report.trends import mean_and_margin
+from hrg_training.report.variables import mean_and_margin
 
 WORLD = np.array(list(product(range(4), repeat=3)))
 

@@ -110,5 +110,6 @@ NEED_ATTRIBUTES = (
 SCORES = {name: metric.title for name, metric in METRICS.items()}
 HEADLINE = tuple(name for name, metric in METRICS.items() if metric.headline)
 PUBLISHED = tuple(name for name, metric in METRICS.items() if metric.published)
+STRUCTURE = ("topsim_distinct", "posdis", "bosdis")  # the scores of compositionality
 LOGGED = tuple(name for name, metric in METRICS.items() if metric.logged)
 BENCHMARKED = tuple(name for name, metric in METRICS.items() if metric.benchmarked)

@@ -13,7 +13,7 @@ from hrg_env.evaluation.catalogue import SCORES
 from hrg_training import load_run
 from hrg_training.cli import main
 from hrg_training.report import write_report
-from hrg_training.report.summary_tables import write_csv
+from hrg_training.runs.rows import write_csv
 
 
 @pytest.mark.parametrize("finished", [True, False])

@@ -14,8 +14,8 @@ from hrg_training import load_run
 from hrg_training.loop.trainer import Trainer
 from hrg_training.planning.requests import plan
 from hrg_training.report import figures
-from hrg_training.report.language.interventions import checks_of
-from hrg_training.report.players import population_tables
+from hrg_training.report.language.probes import checks_of
+from hrg_training.report.score_tables import population_tables
 from hrg_training.runs.conditions import Condition
 
 QUICK = {"preset": "fast", "hidden_size": 32}

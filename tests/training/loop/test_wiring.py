@@ -12,7 +12,7 @@ from hrg_training import load_run
 from hrg_training.algorithms.entrants.learners import Learners, feedforward
 from hrg_training.benchmark import Task
 from hrg_training.loop.optimizer import LeanAdamW
-from hrg_training.report.condition_tables import accuracy_table
+from hrg_training.report.score_tables import accuracy_table
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.results.populations import population_blocks
 from hrg_training.runs.rows import score_columns

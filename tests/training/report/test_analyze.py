@@ -236,7 +236,7 @@ def test_a_report_never_replaces_its_file_and_takes_one(generations, trained, ca
 
 def test_ease_of_teaching_of_a_file_or_its_reason(hrg, generations, tmp_path, monkeypatch):
     quick = partial(ease_of_teaching, receivers=2, steps=30)
-    monkeypatch.setattr("hrg_training.report.language.teaching.ease_of_teaching", quick)
+    monkeypatch.setattr("hrg_training.baselines.teaching.ease_of_teaching", quick)
     found = hrg(generations, "--by", "generation", "--teaching", "--json")
     assert found["2"]["teaching"]["ease"] > 0.2 > abs(found["1"]["teaching"]["ease"])
     (file := tmp_path / "a.csv").write_text("a,message\n_,1\n1,2\n")

@@ -11,9 +11,10 @@ from hrg_training import load_runs
 from hrg_training.cli import main
 from hrg_training.report import Section, figures, write_report
 from hrg_training.report.language.examples import language_sections
-from hrg_training.report.summary_tables import summary, write_csv
+from hrg_training.report.summary import summary
 from hrg_training.runs.conditions import conditions_of, leading
 from hrg_training.runs.published import published
+from hrg_training.runs.rows import write_csv
 
 
 def drawn(figure, label):

@@ -12,10 +12,10 @@ from hrg_env.policies import scripted_pair
 from hrg_training import assess, load_runs, sweep
 from hrg_training.cli import main
 from hrg_training.cli.sweep import _values
+from hrg_training.display.page import write_figures
 from hrg_training.report import figures
-from hrg_training.report.condition_tables import language_tables
-from hrg_training.report.figure_files import write_figures
-from hrg_training.report.variables import sweep_table, variable_sections
+from hrg_training.report.score_tables import language_tables, sweep_table
+from hrg_training.report.variables import variable_sections
 from hrg_training.runs.conditions import conditions_of
 
 TINY = "--attributes 2 --values 3 --distractors 3 --samples-per-level 4 --epochs 1 --hidden-size 8"

@@ -68,9 +68,9 @@ def run(args: Namespace) -> None:
 
 
 def _of_run(args: Namespace) -> _Output:
-    from hrg_training.report.language.analysis import score_blocks
+    from hrg_training.report.language.analysis_tables import score_blocks
     from hrg_training.report.language.glossary import language_of
-    from hrg_training.report.language.interventions import causal_tables, checks_of
+    from hrg_training.report.language.probes import causal_tables, checks_of
 
     reading.refuse_file_flags(args)
     trained = load_run(args.source)
@@ -93,7 +93,7 @@ def _of_run(args: Namespace) -> _Output:
 
 
 def _of_file(args: Namespace) -> _Output:
-    from hrg_training.report.language.analysis import group_blocks, score_blocks
+    from hrg_training.report.language.analysis_tables import group_blocks, score_blocks
 
     if args.causal:
         raise InputError("--causal needs a receiver, so it takes a run's folder, not a file.")
@@ -153,7 +153,7 @@ def _extras(
             *glossary.dictionary_tables(found, language),
         ]
     if args.teaching:
-        from hrg_training.report.language.teaching import teaching_of, teaching_text
+        from hrg_training.report.language.probes import teaching_of, teaching_text
 
         result["teaching"] = teaching_of(trained or language, fixed, args.seed)
         blocks.append(teaching_text(result["teaching"]))

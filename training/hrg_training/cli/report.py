@@ -47,9 +47,9 @@ def run(args: Namespace) -> None:
 
 def _of_runs(args: Namespace) -> None:
     from hrg_training.report import save_figures, write_report
-    from hrg_training.report.summary_tables import write_csv
     from hrg_training.runs.folder import LANGUAGE
     from hrg_training.runs.loading import load_runs
+    from hrg_training.runs.rows import write_csv
 
     runs = load_runs(args.runs)
     reading.refuse_file_flags(args, "scores")
@@ -68,7 +68,7 @@ def _of_file(path: Path, args: Namespace) -> None:
     from hrg_training.display.page import Section, write_page
     from hrg_training.display.text import csv_text
     from hrg_training.report.file_page import groups_page, language_page
-    from hrg_training.report.language.analysis import score_rows
+    from hrg_training.report.language.analysis_tables import score_rows
     from hrg_training.report.language.glossary import analysis_of
 
     for output in filter(None, (args.out, args.csv)):

@@ -40,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from hrg_training.report.variables import sweep_table
+    from hrg_training.report.score_tables import sweep_table
 
     grid: dict[str, list[Any]] = {}
     for typed, *values in args.vary:

@@ -1,22 +1,29 @@
-"""One self-contained HTML page of sections, tables and charts. Text always stays text."""
+"""One self-contained HTML page, in which text always stays text; and its charts as files."""
 
 from __future__ import annotations
 
 import base64
 import io
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from itertools import groupby
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hrg_env import InputError
 from hrg_env.files import write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+
+# Journals refuse Type 3 fonts. Without dates and random ids, the same runs give the same bytes.
+_SAVING: Any = {"pdf.fonttype": 42, "svg.hashsalt": "hrg"}
+_NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_LONGEST_NAME = 60
 
 
 class Mark(NamedTuple):
@@ -75,6 +82,20 @@ def write_page(path: str | PathLike[str], title: str, sections: Sequence[Section
     write_atomically(Path(path), page.encode(errors="backslashreplace"))  # a path may be any bytes
 
 
+def write_figures(figures: Mapping[str, Figure], folder: Path, kind: str) -> list[Path]:
+    """Write each figure as `svg` or `pdf`, under a name that is made from its title."""
+    paths: list[Path] = []
+    for title, figure in figures.items():
+        name = re.sub(r"[\W_]+", "-", title.lower())[:_LONGEST_NAME].strip("-")
+        path, number = folder / f"{name}.{kind}", 1
+        while path in paths:
+            number += 1
+            path = folder / f"{name}-{number}.{kind}"
+        write_atomically(path, _saved(figure, kind))
+        paths.append(path)
+    return paths
+
+
 def _kind(block: object) -> str:
     for kind in (str, Table, Chart, Section):
         if isinstance(block, kind):
@@ -84,8 +105,12 @@ def _kind(block: object) -> str:
 
 
 def _image(figure: Figure) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(_saved(figure, "svg")).decode()
+
+
+def _saved(figure: Figure, kind: str) -> bytes:
     import matplotlib
 
-    with matplotlib.rc_context({"svg.hashsalt": "hrg"}):  # the same runs give the same bytes
-        figure.savefig(buffer := io.BytesIO(), format="svg", metadata={"Date": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(buffer.getvalue()).decode()
+    with matplotlib.rc_context(_SAVING):
+        figure.savefig(buffer := io.BytesIO(), format=kind, metadata=_NO_DATE[kind])
+    return buffer.getvalue()

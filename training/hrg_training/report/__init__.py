@@ -10,13 +10,11 @@ from typing import TYPE_CHECKING, Literal
 
 from hrg_env import InputError
 from hrg_env.errors import check_choice
-from hrg_training.display.page import Block, Chart, Section, Table, write_page
+from hrg_training.display.page import Block, Chart, Section, Table, write_figures, write_page
 from hrg_training.report.breakdowns import breakdown_sections
 from hrg_training.report.language.examples import language_sections
 from hrg_training.report.language.images import gallery, gallery_sections
-from hrg_training.report.players import player_sections
-from hrg_training.report.summary_tables import details, summary, warning_sections
-from hrg_training.report.variables import variable_sections
+from hrg_training.report.summary import details, summary, warning_sections
 from hrg_training.runs.conditions import Condition, conditions_of
 from hrg_training.runs.run import Run
 
@@ -36,8 +34,8 @@ def write_report(
     """Write one page: your own `sections` first, then those about the runs, if there are any."""
     conditions, parts = conditions_of(runs), list(sections)
     if conditions:
-        parts += [*warning_sections(conditions), *variable_sections(conditions)]
-        parts += [summary(conditions), *_chart_sections(conditions)]
+        by_variable, charts = _drawn(conditions)
+        parts += [*warning_sections(conditions), *by_variable, summary(conditions), *charts]
         parts += [*breakdown_sections(conditions), *gallery_sections(conditions)]
         parts += [*language_sections(conditions), *_baselines(conditions), details(conditions)]
     if not parts:
@@ -47,31 +45,30 @@ def write_report(
 
 def figures(runs: Run | Iterable[Run]) -> dict[str, Figure]:
     """The charts of the runs' report, by title."""
-    conditions = conditions_of(runs)
-    drawn = _figures([*variable_sections(conditions), *_chart_sections(conditions)])
-    return {str(figure.get_label()): figure for figure in drawn}
+    by_variable, charts = _drawn(conditions_of(runs))
+    return {str(figure.get_label()): figure for figure in _figures(by_variable + charts)}
 
 
 def save_figures(
     runs: Run | Iterable[Run], folder: str | PathLike[str], format: Literal["pdf", "svg"] = "pdf"
 ) -> list[Path]:
     """Write each of the runs' `figures` into the folder, named after its title."""
-    from hrg_training.report.figure_files import write_figures
-
     check_choice("format", format, ("pdf", "svg"))
     return write_figures(figures(runs), Path(folder), format)
 
 
-def _chart_sections(conditions: list[Condition]) -> list[Section]:
+def _drawn(conditions: list[Condition]) -> tuple[list[Section], list[Section]]:
+    """The sections that need matplotlib: those on a sweep's variables, and the other charts."""
     from hrg_training.report.paper_figures import chart_sections
+    from hrg_training.report.variables import variable_sections
 
     if not conditions:
         raise InputError("There are no runs to draw.")
-    return [*player_sections(conditions), *chart_sections(conditions)]
+    return variable_sections(conditions), chart_sections(conditions)
 
 
 def _baselines(conditions: list[Condition]) -> list[Section]:
-    """What `hrg baselines` stored beside the runs: open for one run, and folded for several."""
+    """The sections that `hrg baselines` stored: open for one run, and folded for several."""
     from hrg_training.baselines.page import stored_section  # `hrg analyze` starts sooner without
 
     found = [

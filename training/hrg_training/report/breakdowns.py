@@ -6,7 +6,7 @@ from typing import Any
 from hrg_env.evaluation.catalogue import SCORES
 from hrg_training.display.numbers import show, spread
 from hrg_training.display.page import Block, Section, Table
-from hrg_training.report.condition_tables import beside_chance, table, whose_language
+from hrg_training.report.score_tables import beside_chance, table, whose_language
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.labels import measure_name
 

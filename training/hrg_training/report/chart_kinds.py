@@ -20,10 +20,11 @@ Values = Sequence[float | None]  # one for each run
 
 LEVEL = "Relevant attributes (abstract to concrete)"
 _RANKS = 10
+_MOST_WRITTEN = 8  # rows or columns of a matrix that has its numbers written in
 _EPOCHS = (0, 1, 3, 10, 30, 100, 300)
 
 
-class Row(NamedTuple):
+class DotRow(NamedTuple):
     """One figure over the runs of a condition."""
 
     label: str
@@ -42,7 +43,7 @@ class Line(NamedTuple):
     chance: Mapping[int, Values] | None = None
 
 
-def dots(title: str, rows: Sequence[Row]) -> Figure:
+def dots(title: str, rows: Sequence[DotRow]) -> Figure:
     """A row for each figure, with a dot for each run."""
     labels = [wrapped(row.label, 22) for row in rows]
     lines = max(2, *(label.count("\n") + 1 for label in labels))
@@ -160,14 +161,10 @@ def occurrences(condition: Condition) -> Figure:
     ranks, levels = (np.arange(1, size + 1) for size in table.shape)
     top = max(np.nanmax(table), 1e-9)
     mesh = axes.pcolormesh(levels, ranks, table, cmap="Blues", vmin=0, vmax=top)
-    if len(levels) > 8:
+    if len(levels) > _MOST_WRITTEN:
         figure.colorbar(mesh)
     else:
-        for rank, level in np.argwhere(~np.isnan(table)):
-            value = table[rank, level]
-            colour = "white" if value > 0.6 * top else "black"
-            place: dict[str, Any] = {"ha": "center", "va": "center", "in_layout": False}
-            axes.text(level + 1, rank + 1, f"{value:.2f}", color=colour, size=9, **place)
+        _write_cells(axes, table, top, first=1)
     axes.set(yticks=ranks, ylim=(len(ranks) + 0.5, 0.5), xticks=levels[:: len(levels) // 12 + 1])
     if len(tables) == 1:
         axes.set(ylabel="Symbol", yticklabels=orders[0] + (not condition.game.fixed_length))
@@ -175,12 +172,36 @@ def occurrences(condition: Condition) -> Figure:
     return figure
 
 
+def pair_matrix(title: str, columns: str, runs: Sequence[Any]) -> Figure:
+    """The mean of the runs' matrices of shares, which have a row for each sender."""
+    cells = np.mean(runs, axis=0)
+    figure, axes = panel(title, columns, "Sender")
+    image = axes.imshow(cells, cmap="Blues", vmin=0, vmax=1, aspect="auto")
+    if max(cells.shape) > _MOST_WRITTEN:
+        figure.colorbar(image)
+    else:
+        _write_cells(axes, cells, top=1, first=0)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.grid(visible=False)
+    return figure
+
+
+def _write_cells(axes: Axes, cells: NDArray[np.float64], top: float, first: int) -> None:
+    """Write a heat map's numbers in. Its colours end at `top`, and its axes start at `first`."""
+    place: dict[str, Any] = {"ha": "center", "va": "center", "in_layout": False}
+    for row, column in np.argwhere(~np.isnan(cells)):
+        value = cells[row, column]
+        colour = "white" if value > 0.6 * top else "black"
+        axes.text(column + first, row + first, f"{value:.2f}", color=colour, size=9, **place)
+
+
 def _logged(condition: Condition) -> set[str]:
     return {name for run in condition.runs for line in run.metrics for name in line}
 
 
 def _clock(condition: Condition) -> str:
-    """What the curves run over: epochs, or the steps of a history that counts them."""
+    """The name of the curves' x: `epoch`, or `steps` in a history that counts them."""
     lines = (line for run in condition.runs for line in run.metrics)
     return "steps" if condition.runs[0].name and all("steps" in x for x in lines) else "epoch"
 

@@ -1,4 +1,4 @@
-"""What `hrg train` prints at its end."""
+"""The scores and the few phrases that `hrg train` prints at its end."""
 
 import statistics
 from collections.abc import Sequence
@@ -10,8 +10,9 @@ from hrg_env.core.rounds import IRRELEVANT, Ints
 from hrg_env.evaluation.catalogue import HEADLINE
 from hrg_env.evaluation.language.counting import row_ids
 from hrg_training.display.page import Table
-from hrg_training.report.condition_tables import accuracy_table, deaf_tables, language_tables
-from hrg_training.report.players import population_tables
+from hrg_training.report.score_tables import (
+    condition_tables,
+)
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.labels import title_of
 from hrg_training.runs.run import Run
@@ -33,10 +34,7 @@ def closing_blocks(runs: Sequence[Run]) -> list[str | Table]:
     return [
         f"{', '.join(about)}: {seeds}. Training time: {seconds:.1f} s.",
         "",
-        accuracy_table(condition),
-        *deaf_tables(condition),
-        *population_tables(condition),
-        *language_tables(condition, [*HEADLINE, "message_length"]),
+        *condition_tables(condition, [*HEADLINE, "message_length"]),
         *phrase_lines(first),
     ]
 

@@ -16,7 +16,7 @@ from hrg_env.evaluation.reading.cells import number
 from hrg_training.display.chart_style import COLOURS, legend, panel, wrapped
 from hrg_training.display.numbers import axis_within, range_of
 from hrg_training.display.page import Block, Chart, Section, Table
-from hrg_training.report.language.analysis import group_blocks, score_blocks, score_of
+from hrg_training.report.language.analysis_tables import group_blocks, score_blocks, score_of
 from hrg_training.report.language.glossary import (
     LEGEND,
     NO_DICTIONARY,
@@ -118,7 +118,7 @@ def _overview(analysis: Analysis) -> Figure:
 
 
 def _by_level(analysis: Analysis) -> list[Figure]:
-    """No charts if all concepts have the same level."""
+    """Charts of some scores by level; none if all concepts have the same level."""
     lengths = analysis.by_level["message_length"]
     if sum(not math.isnan(length) for length in lengths) < 2:
         return []

@@ -5,18 +5,18 @@ from dataclasses import replace
 
 from matplotlib.figure import Figure
 
-from hrg_env.evaluation.catalogue import SCORES
+from hrg_env.evaluation.catalogue import SCORES, STRUCTURE
 from hrg_training.display.chart_style import COLOURS
 from hrg_training.display.numbers import grouped, range_of
 from hrg_training.display.page import Block, Chart, Section
 from hrg_training.report import chart_kinds
-from hrg_training.report.chart_kinds import Line, Row
-from hrg_training.report.condition_tables import AS_PAPER
+from hrg_training.report.chart_kinds import DotRow, Line
+from hrg_training.report.players import player_sections
+from hrg_training.report.score_tables import AS_PAPER
 from hrg_training.runs.conditions import CONTROLS, Condition, leading, sweeps, without_twins
 from hrg_training.runs.labels import split_name
 
 _ENTROPY = ("effectiveness", "consistency", "nmi")
-_STRUCTURE = ("topsim_distinct", "posdis", "bosdis")
 _PUBLISHED_STRUCTURE = ("topsim", "topsim_concrete", "posdis", "bosdis")
 _AS_PAPER = ", in the paper's convention"
 
@@ -34,6 +34,7 @@ def chart_sections(conditions: list[Condition]) -> list[Section]:
             "soft messages."
         )
     sections = [
+        *player_sections(conditions),
         _learning(main, [condition for condition in conditions if condition not in main]),
         Section("Accuracy", [about_accuracy, *_charts(_accuracies(tested))]),
         Section(
@@ -70,7 +71,7 @@ def chart_sections(conditions: list[Condition]) -> list[Section]:
             [
                 "Figure 11. Topsim is high if similar concepts get similar messages, posdis if "
                 "each position speaks of one attribute, and bosdis if each symbol does.",
-                *_charts(_scores("Compositionality", _STRUCTURE, main)),
+                *_charts(_scores("Compositionality", STRUCTURE, main)),
             ],
         ),
         _controls(conditions),
@@ -113,7 +114,7 @@ def _learning(main: list[Condition], others: list[Condition]) -> Section:
 
 
 def _about_curves(conditions: list[Condition]) -> str:
-    """Only those sentences that hold for these runs."""
+    """A caption for the learning curves, of the sentences that hold for these runs."""
     runs = [condition.runs[0] for condition in conditions]
     sentences = []
     if trained := [run for run in runs if not run.name]:
@@ -138,7 +139,7 @@ def _controls(conditions: list[Condition]) -> Section:
         samplings = _samplings(group)
         if len({c.label for c in samplings}) < len(samplings):
             blocks.append(f"Figure 8. Compositionality by vocabulary, in {name}.")
-            blocks += _charts(_by_vocabulary(score, name, samplings) for score in _STRUCTURE)
+            blocks += _charts(_by_vocabulary(score, name, samplings) for score in STRUCTURE)
         blocks.append(f"Figure 9. Accuracy by distractor sampling and vocabulary, in {name}.")
         blocks += _charts(_accuracies(sweep, suffix))
         if len({condition.game.distractor_sampling for condition in trained}) > 1:
@@ -157,7 +158,7 @@ def _samplings(group: list[Condition]) -> list[Condition]:
 
 
 def _as_control(condition: Condition) -> Condition:
-    """Under a label that spells out the sampling and the vocabulary, and leaves out the rest."""
+    """The condition under a label of only its sampling, its vocabulary and its holdout."""
     game, parts = condition.game, condition.parts
     vocabulary = parts.get("vocab_size", f"factor {game.vocab_factor}")
     named = {"sampling": game.distractor_sampling, "vocabulary": vocabulary}
@@ -165,14 +166,14 @@ def _as_control(condition: Condition) -> Condition:
 
 
 def _accuracies(conditions: list[Condition], suffix: str = "") -> list[Figure]:
-    rows: dict[str, list[Row]] = {}
+    rows: dict[str, list[DotRow]] = {}
     trained = without_twins(conditions)
     for split in ("train", "validation", "test"):
         for c in conditions if split == "test" else trained:
             if split in c.runs[0].results["accuracy"]:
                 label = c.label_without("holdout") if split == "test" else c.label
                 ours, shuffled = c.results("accuracy", split), c.results("shuffled_accuracy", split)
-                row = Row(label, ours, c.published(split), shuffled)
+                row = DotRow(label, ours, c.published(split), shuffled)
                 rows.setdefault(split_name(split, c.holdout), []).append(row)
     return _dots("Accuracy", rows, suffix)
 
@@ -180,15 +181,15 @@ def _accuracies(conditions: list[Condition], suffix: str = "") -> list[Figure]:
 def _scores(
     title: str, names: Iterable[str], conditions: list[Condition], convention: str = ""
 ) -> list[Figure]:
-    def row(c: Condition, name: str) -> Row:
+    def row(c: Condition, name: str) -> DotRow:
         chance = () if c.as_paper else c.language("chance", name)
-        return Row(c.language_label, c.language(name), c.published(name), chance=chance)
+        return DotRow(c.language_label, c.language(name), c.published(name), chance=chance)
 
     rows = {SCORES[name]: [row(c, name) for c in conditions] for name in names}
     return _dots(title, rows, convention)
 
 
-def _dots(title: str, rows: Mapping[str, list[Row]], suffix: str = "") -> list[Figure]:
+def _dots(title: str, rows: Mapping[str, list[DotRow]], suffix: str = "") -> list[Figure]:
     """A chart for each figure; or, if all are of one condition, one chart of them all."""
     if len({row.label for group in rows.values() for row in group}) > 1:
         return [chart_kinds.dots(name + suffix, group) for name, group in rows.items()]
@@ -198,7 +199,7 @@ def _dots(title: str, rows: Mapping[str, list[Row]], suffix: str = "") -> list[F
 
 
 def _by_level(name: str, conditions: list[Condition], suffix: str = "") -> list[Figure]:
-    """No chart if no condition has several levels."""
+    """Charts of a score by level; none if no condition has several levels."""
     drawn = []
     for condition in [c for c in conditions if c.has_levels]:
         values = dict(enumerate(zip(*condition.language("by_level", name), strict=True), 1))

@@ -1,48 +1,13 @@
-"""The tables and charts of populations, and of runs over several generations."""
+"""The report's sections on populations, and on runs over several generations."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
 
-import numpy as np
-
-from hrg_env.core.players import checked_pairs
-from hrg_env.evaluation.catalogue import HEADLINE, SCORES
-from hrg_training.display.numbers import CORRELATION, SHARE, show, spread
+from hrg_env.evaluation.catalogue import HEADLINE, SCORES, STRUCTURE
+from hrg_training.display.numbers import CORRELATION, SHARE
 from hrg_training.display.page import Block, Chart, Section, Table
-from hrg_training.report.condition_tables import beside_chance, result_cell, whose_language
+from hrg_training.report.chart_kinds import Line, lines, pair_matrix
+from hrg_training.report.score_tables import beside_chance, whose_language
 from hrg_training.runs.conditions import Condition
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-_PAIRS = {"met": "Pairs that trained together", "never_met": "Pairs that never met"}
-_MOST_LABELLED = 8  # rows or columns of a matrix that has its numbers written in
-
-
-def population_tables(condition: Condition) -> list[Table]:
-    """How the pairs play and how far the senders agree; nothing for a single pair."""
-    first = condition.runs[0].results.get("population")
-    if first is None:
-        return []
-    rows = []
-    for pairs in first["accuracy"]:
-        kinds = "accuracy", "shuffled_accuracy"
-        rows.append(
-            [_PAIRS[pairs], *(result_cell(condition, "population", k, pairs) for k in kinds)]
-        )
-    settings = condition.runs[0].settings
-    met = checked_pairs(settings.senders, settings.receivers, settings.pairs)
-    worst = [min(matrix[i][j] for i, j in met) for matrix in condition.results("cross_play")]
-    rows.insert(1, ["↳ the worst of them", show(spread(worst)), ""])
-    if len(first["agreement"]) > 1:
-        others = ~np.eye(len(first["agreement"]), dtype=bool)
-        means = (
-            np.array(condition.results("population", kind))[:, others].mean(axis=1)
-            for kind in ("agreement", "chance_agreement")
-        )
-        rows.append(["Two senders say the same", *(show(spread(each.tolist())) for each in means)])
-    caption = "The population, on the validation rounds: each sender plays with each receiver."
-    return [Table(["", "Share of rounds", "Shuffled"], rows, caption)]
 
 
 def player_sections(conditions: list[Condition]) -> list[Section]:
@@ -77,48 +42,15 @@ def _senders(condition: Condition) -> Table:
     return Table(["Sender", *(SCORES[name] for name in HEADLINE)], rows, caption)
 
 
-def _matrices(condition: Condition) -> list[Chart]:
-    charts = [
-        Chart(
-            _matrix(f"Cross-play: {condition.label}", "Receiver", condition.results("cross_play"))
-        )
-    ]
+def _matrices(condition: Condition) -> Iterator[Chart]:
+    cross_play = condition.results("cross_play")
+    yield Chart(pair_matrix(f"Cross-play: {condition.label}", "Receiver", cross_play))
     if condition.has_senders:
         agreement = condition.results("population", "agreement")
-        charts.append(Chart(_matrix(f"Agreement: {condition.label}", "Sender", agreement)))
-    return charts
-
-
-def _matrix(title: str, columns: str, runs: Sequence[Any]) -> "Figure":
-    from matplotlib.ticker import MaxNLocator
-
-    from hrg_training.display.chart_style import panel
-
-    cells = np.mean(runs, axis=0)
-    figure, axes = panel(title, columns, "Sender")
-    image = axes.imshow(cells, cmap="Blues", vmin=0, vmax=1, aspect="auto")
-    if max(cells.shape) > _MOST_LABELLED:
-        figure.colorbar(image)
-    else:
-        for (row, column), value in np.ndenumerate(cells):
-            axes.text(
-                column,
-                row,
-                f"{value:.2f}",
-                ha="center",
-                va="center",
-                size=9,
-                color="white" if value > 0.6 else "black",
-            )
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    axes.grid(visible=False)
-    return figure
+        yield Chart(pair_matrix(f"Agreement: {condition.label}", "Sender", agreement))
 
 
 def _by_generation(condition: Condition) -> list[Chart]:
-    from hrg_training.report.chart_kinds import Line, lines
-
     generations = list(enumerate(zip(*condition.results("generations"), strict=False), 1))
 
     def line(label: str, name: str, chance: str) -> Line:
@@ -132,10 +64,7 @@ def _by_generation(condition: Condition) -> list[Chart]:
         line(split.capitalize(), f"{split}_accuracy", f"{split}_shuffled_accuracy")
         for split in splits
     ]
-    scores = [
-        line(SCORES[name], name, f"chance_{name}")
-        for name in ("topsim_distinct", "posdis", "bosdis")
-    ]
+    scores = [line(SCORES[name], name, f"chance_{name}") for name in STRUCTURE]
     structure = f"Structure by generation: {condition.speaker_label}"
     return [
         Chart(lines(f"Accuracy by generation: {condition.label}", "Generation", accuracies, SHARE)),

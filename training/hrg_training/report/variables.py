@@ -1,24 +1,56 @@
-"""The scores of a sweep, against each variable that it varied."""
+"""The charts of a sweep: each score against each variable that it varied."""
 
+import math
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from hrg_env.evaluation.catalogue import SCORES
-from hrg_training.display.numbers import ANY_NUMBER, SHARE, Range, grouped, range_of, show, spread
-from hrg_training.display.page import Block, Chart, Section, Table
-from hrg_training.report.condition_tables import accuracy_cells, whose_scores
+import numpy as np
+from matplotlib.figure import Figure
+from scipy.special import stdtrit
+
+from hrg_env.evaluation.catalogue import SCORES, STRUCTURE
+from hrg_training.display.chart_style import COLOURS, GREY, legend, panel, wrapped
+from hrg_training.display.numbers import (
+    ANY_NUMBER,
+    SHARE,
+    Range,
+    axis_within,
+    grouped,
+    range_of,
+)
+from hrg_training.display.page import Block, Chart, Section
+from hrg_training.report.score_tables import whose_scores
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.labels import measure_name, split_name, value_text, variables_text
-from hrg_training.runs.rows import last_logged, mean_language, score_columns
-from hrg_training.runs.run import Run
+from hrg_training.runs.rows import last_logged, score_columns
 
-_STRUCTURE = ("topsim_distinct", "posdis", "bosdis")
+_MOST_TICKS = 9
+_BESIDE = 0.02  # of the variable's range: the seeds stand to the right of their bar
 _ABOUT = (
     "A faint dot is one seed. A line joins the means, and a bar is the 95% interval of a mean "
     "(Student's t over the seeds), so it is wide where there are few seeds. The dotted line is the "
     "accuracy with shuffled messages, or a language score's chance level. That level may itself "
     "change with the variable, so read each score against it."
 )
+
+
+class _Scores(NamedTuple):
+    """For one `value` of the variable: each seed's score, and what it would be by chance."""
+
+    value: Any
+    scores: Sequence[float | None]
+    floors: Sequence[float | None]
+
+
+class _Trend(NamedTuple):
+    """The marks that one line joins."""
+
+    label: str
+    marks: Sequence[_Scores]
+
+    @property
+    def is_defined(self) -> bool:
+        return any(score is not None for mark in self.marks for score in mark.scores)
 
 
 def variable_sections(conditions: list[Condition]) -> list[Section]:
@@ -35,28 +67,6 @@ def variable_sections(conditions: list[Condition]) -> list[Section]:
             ]
             sections.append(Section(f"By {name}", blocks))
     return sections
-
-
-def sweep_table(runs: Sequence[Run], names: Sequence[str]) -> Table:
-    """The main scores for each combination of these variables' values."""
-    rows = []
-    for group in grouped(runs, lambda run: repr(run.variables)):
-        condition = Condition(group)
-        split = "test" if "test" in group[0].results["accuracy"] else "validation"
-        values = [value_text(_value(condition, name)) for name in names]
-        means, floors = zip(*map(mean_language, group), strict=True)
-        scores = [show(spread(each[name] for each in means)) for name in _STRUCTURE]
-        chances = [_chance([each.get(name) for each in floors]) for name in _STRUCTURE]
-        rows.append([*values, str(len(group)), *accuracy_cells(condition, split)[:2], *scores])
-        rows.append(["↳ chance", *[""] * (len(names) + 2), *chances])
-    header = [*names, "Runs", "Accuracy", "Shuffled", *(SCORES[name] for name in _STRUCTURE)]
-    caption = "Mean ± deviation over the seeds. Accuracy is on the test rounds, or else validation."
-    caption += whose_scores([Condition([run]) for run in runs])
-    return Table(header, rows, caption, labels=len(names))
-
-
-def _chance(levels: Sequence[float | None]) -> str:
-    return "" if None in levels else f"{spread(levels).mean:z.3f}"
 
 
 def _value(condition: Condition, name: str) -> Any:
@@ -108,30 +118,29 @@ def _confounds(series: dict[str, list[Condition]], name: str) -> list[str]:
 
 
 def _charts(series: dict[str, list[Condition]], name: str) -> Iterator[Chart]:
-    from hrg_training.report.trends import MOST_TRENDS, Mark, Trend, trend_chart
-
     conditions = _in_order([c for group in series.values() for c in group], name)
     axis = list({value_text(_value(c, name)): _value(c, name) for c in conditions}.values())
     columns = {c: [score_columns(run) for run in c.runs] for c in conditions}
 
-    def mark(c: Condition, column: str, floor: str) -> Mark:
+    def mark(c: Condition, column: str, floor: str) -> _Scores:
         rows = columns[c]
-        return Mark(_value(c, name), [r.get(column) for r in rows], [r.get(floor) for r in rows])
+        return _Scores(_value(c, name), [r.get(column) for r in rows], [r.get(floor) for r in rows])
 
     for title, column, floor in _plotted(conditions):
         trends = [
-            Trend(label, [mark(c, column, floor) for c in group]) for label, group in series.items()
+            _Trend(label, [mark(c, column, floor) for c in group])
+            for label, group in series.items()
         ]
         possible = _possible(column, floor, [row for rows in columns.values() for row in rows])
         y = title
         if column in SCORES and any(c.has_senders for c in conditions):
             y += ", mean over senders"
         floor_name = "Chance" if floor.startswith("chance") else "Shuffled"
-        for number, start in enumerate(range(0, len(trends), MOST_TRENDS), 1):
+        for number, start in enumerate(range(0, len(trends), len(COLOURS)), 1):
             heading = f"{title} by {name}" + (f" ({number})" if number > 1 else "")
-            part = trends[start : start + MOST_TRENDS]
+            part = trends[start : start + len(COLOURS)]
             if any(trend.is_defined for trend in part):
-                yield Chart(trend_chart(heading, name, y, axis, part, floor_name, possible))
+                yield Chart(_trend_chart(heading, name, y, axis, part, floor_name, possible))
 
 
 def _possible(column: str, floor: str, rows: Sequence[dict[str, Any]]) -> Range:
@@ -154,7 +163,86 @@ def _plotted(conditions: list[Condition]) -> Iterator[tuple[str, str, str]]:
         for name in dict.fromkeys(name for c in conditions for name in c.measures):
             heading = f"{title}, {measure_name(name).lower()}"
             yield heading, f"{split}_{name}", f"{split}_shuffled_{name}"
-    for name in dict.fromkeys([*_STRUCTURE, *SCORES]):
+    for name in dict.fromkeys([*STRUCTURE, *SCORES]):
         yield SCORES[name], name, f"chance_{name}"
     for name in dict.fromkeys(name for run in runs for name in last_logged(run)):
         yield f"Last {name}", f"last_{name}", ""
+
+
+def mean_and_margin(values: Sequence[float | None]) -> tuple[float, float]:
+    """The mean and half its 95% interval. As in the tables, one undefined value undefines both."""
+    numbers = np.array(values, np.float64)
+    if len(numbers) < 2:
+        return float(numbers.mean()), math.nan
+    error = numbers.std(ddof=1) / math.sqrt(len(numbers))
+    return float(numbers.mean()), float(stdtrit(len(numbers) - 1, 0.975) * error)
+
+
+def _trend_chart(
+    title: str,
+    x: str,
+    y: str,
+    values: Sequence[Any],
+    trends: Sequence[_Trend],
+    floor_name: str,
+    possible: Range = ANY_NUMBER,
+) -> Figure:
+    """A score against the variable `x`: the single seeds, their means and the intervals.
+
+    `values` are all that the variable takes, in the order of the axis.
+    A bar that passes the score's `possible` values is cut off there.
+    """
+    positions, scale = _positions(values)
+    label = f"{x} (logarithmic)" if scale == "log" else x
+    figure, axes = panel(title, wrapped(label, 50), wrapped(y, 26), height=2.9)
+    texts = list(map(value_text, values))
+    place = dict(zip(texts, positions, strict=True))
+    span = max(positions) - min(positions)
+    line = "" if scale == "names" else "-"  # nothing lies between two names
+    spacing, has_floor = span * min(0.04, 0.11 / len(trends)), False
+    for number, (trend, colour) in enumerate(zip(trends, COLOURS, strict=False)):
+        if not trend.is_defined:  # it keeps its colour, as in the other charts
+            continue
+        shift = spacing * (number - (len(trends) - 1) / 2)  # so that bars do not hide others
+        at = [place[value_text(mark.value)] + shift for mark in trend.marks]
+        for position, mark in zip(at, trend.marks, strict=True):
+            scores = np.array(mark.scores, np.float64)
+            beside = [position + _BESIDE * span] * len(scores)
+            axes.plot(beside, scores, "o", ms=4, mew=0, alpha=0.45, color=colour)
+        means, margins = np.array([mean_and_margin(mark.scores) for mark in trend.marks]).T
+        name = wrapped(trend.label, 200) or ("Mean" if len(trends) == 1 else "The others")
+        axes.errorbar(
+            at, means, margins, fmt=f"D{line}", ms=4, elinewidth=1, color=colour, label=name
+        )
+        floors = [mean_and_margin(mark.floors)[0] for mark in trend.marks]
+        if not np.isnan(floors).all():
+            axes.plot(at, floors, "x:" if line else "x", ms=4, lw=1, color=colour)
+            has_floor = True
+    axes.errorbar([], [], fmt="o", ms=4, mew=0, alpha=0.5, color=GREY, label="One seed")
+    if has_floor:
+        axes.errorbar([], [], fmt="x:", ms=4, lw=1, color=GREY, label=floor_name)
+    step = 1 if scale == "names" else math.ceil(len(values) / _MOST_TICKS)
+    width = max(8, 48 // len(texts[::step]))
+    axes.set_xticks(positions[::step], [wrapped(text, width) for text in texts[::step]])
+    margin = 0.4 if scale == "names" else 0.08 * span
+    low, high = axes.get_ylim()
+    if possible != ANY_NUMBER:  # a logged number may have any scale
+        low, high = axis_within((low, high), possible)
+    axes.set(xlim=(min(positions) - margin, max(positions) + margin), ylim=(low, high))
+    return legend(figure)
+
+
+def _positions(values: Sequence[Any]) -> tuple[list[float], str]:
+    """Where the values stand, and by which scale: the one that spaces them more evenly."""
+    if not all(isinstance(v, int | float) and not isinstance(v, bool) for v in values):
+        return [float(index) for index in range(len(values))], "names"
+
+    def narrowest_gap(positions: Sequence[float]) -> float:
+        return float(np.diff(positions).min() / np.ptp(positions))
+
+    linear = list(map(float, values))
+    if min(linear) > 0:
+        logarithms = list(map(math.log, linear))
+        if narrowest_gap(logarithms) > 1.5 * narrowest_gap(linear):
+            return logarithms, "log"
+    return linear, "linear"

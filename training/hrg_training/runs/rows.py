@@ -1,16 +1,18 @@
-"""A run as one row of a tidy table."""
+"""A run as one row of a tidy table, and such rows as a CSV file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from hrg_env.evaluation.catalogue import LOGGED, SCORES
+from hrg_env.files import write_atomically
 from hrg_training.display.text import csv_text
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.labels import value_text
 from hrg_training.runs.results.accuracies import stored_gap_interval
 from hrg_training.runs.run import Run
 
-# What our trainer logs by itself.
+# The numbers that our trainer logs by itself.
 _COUNTS = ("epoch", "steps")
 _OF_EACH_EPOCH = ("loss", "temperature", "reward")
 _OF_GENERATIONS = (
@@ -20,7 +22,7 @@ _OF_GENERATIONS = (
 
 
 def score_columns(run: Run) -> dict[str, Any]:
-    """All that was measured of the run, but for its time. An undefined score is `None`."""
+    """Every measure of the run but its time, by column. An undefined score is `None`."""
     results, row = run.results, {}
     for split in results["accuracy"]:
         for kind in ("accuracy", "shuffled_accuracy"):
@@ -34,12 +36,12 @@ def score_columns(run: Run) -> dict[str, Any]:
             row[f"{split}_deaf_accuracy"] = max(each["accuracy"][split] for each in deaf.values())
         low, high = stored_gap_interval(results, split) or (None, None)
         row |= {f"{split}_gap_low": low, f"{split}_gap_high": high}
-    scores, chances = mean_language(run)
-    row |= scores
+    alone = Condition([run])  # its language scores are means over the run's senders
+    row |= {name: alone.language(name)[0] for name in SCORES}
     row |= {f"lexicon_{name}": value for name, value in results.get("lexicon", {}).items()}
     for pairs, value in results.get("population", {}).get("accuracy", {}).items():
         row[f"{pairs}_accuracy"] = value
-    row |= {f"chance_{name}": level for name, level in chances.items()}
+    row |= {f"chance_{name}": alone.language("chance", name)[0] for name in run._language["chance"]}
     row |= {f"paper_{name}": results["language_paper"].get(name) for name in SCORES}
     row |= {f"trained_{name}": results[name] for name in ("epochs", "steps")}
     row |= {f"last_{name}": value for name, value in last_logged(run).items()}
@@ -48,15 +50,6 @@ def score_columns(run: Run) -> dict[str, Any]:
         row["language_of"] = f"mean of {senders} senders (lexicon_ and paper_: sender 0)"
     row["warnings"] = " ".join(run._warnings)
     return row
-
-
-def mean_language(run: Run) -> tuple[dict[str, float | None], dict[str, float | None]]:
-    """The language scores and their chance levels, each as the mean over the run's senders."""
-    alone = Condition([run])
-    return (
-        {name: alone.language(name)[0] for name in SCORES},
-        {name: alone.language("chance", name)[0] for name in run._language["chance"]},
-    )
 
 
 def last_logged(run: Run) -> dict[str, float | None]:
@@ -73,7 +66,7 @@ def last_logged(run: Run) -> dict[str, float | None]:
 
 
 def rows_as_csv(rows: Sequence[Mapping[str, Any]]) -> bytes:
-    """With a column for each key that any row has. A missing value is an empty cell."""
+    """A CSV file with a column for each key of any row. A missing value is an empty cell."""
 
     def cell(value: Any) -> Any:
         return value_text(value) if isinstance(value, list) else value
@@ -81,3 +74,15 @@ def rows_as_csv(rows: Sequence[Mapping[str, Any]]) -> bytes:
     header = dict.fromkeys(name for row in rows for name in row)
     table = csv_text([header, *([cell(row.get(name)) for name in header] for row in rows)])
     return table.encode(errors="backslashreplace")  # a path may be any bytes
+
+
+def write_csv(runs: Iterable[Run], path: Path) -> None:
+    """Write a row for each run: its seeds, settings and scores. An undefined one is empty."""
+    rows = [
+        {"folder": run.folder, "seed": run.seed, "data_seed": run.data_seed}
+        | run.condition
+        | score_columns(run)
+        | {"train_seconds": run.results["train_seconds"]}
+        for run in runs
+    ]
+    write_atomically(path, rows_as_csv(rows))

@@ -12,7 +12,6 @@ from hrg_env.core.rounds import IRRELEVANT, Ints
 from hrg_env.core.spec import spec_of
 from hrg_env.evaluation import Dictionary, dictionary
 from hrg_training.display.page import Block, Cell, Mark, Section, Table
-from hrg_training.report.condition_tables import whose_language
 from hrg_training.report.language.glossary import (
     LEGEND,
     NO_DICTIONARY,
@@ -20,7 +19,8 @@ from hrg_training.report.language.glossary import (
     dictionary_tables,
     language_of,
 )
-from hrg_training.report.language.interventions import causal_tables
+from hrg_training.report.language.probes import causal_tables
+from hrg_training.report.score_tables import whose_language
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.run import Run
 
