@@ -14,7 +14,7 @@ import numpy as np
 from hrg_env import GameConfig, Rounds
 from hrg_env.evaluation import analyze, dictionary, mantel_test
 from hrg_env.evaluation.language.rows import Rows
-from hrg_env.evaluation.scores.abbreviation import abbreviation_p_value
+from hrg_env.evaluation.scores.usage import abbreviation_p_value
 from hrg_training.baselines.teaching import ease_of_teaching
 from hrg_training.benchmark.statistics import (
     estimate,

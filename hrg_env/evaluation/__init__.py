@@ -32,7 +32,7 @@ from hrg_env.evaluation.functions import (
     topsim_distinct,
     tre,
 )
-from hrg_env.evaluation.language.score import Score
+from hrg_env.evaluation.language.rows import Score
 from hrg_env.evaluation.lexicon.dictionary import Dictionary, dictionary
 from hrg_env.evaluation.reading.language_file import Language, read_language, write_xferbench
 from hrg_env.evaluation.similarity.topsim import Mantel

@@ -12,11 +12,15 @@ from hrg_env.errors import check_choice, check_integer
 from hrg_env.evaluation.catalogue import FURTHER, NEED_ATTRIBUTES, SCORES
 from hrg_env.evaluation.language.arrays import Messages
 from hrg_env.evaluation.language.counting import Counts
-from hrg_env.evaluation.language.rows import Convention, Rows
-from hrg_env.evaluation.language.score import Score, to_json, undefined
+from hrg_env.evaluation.language.rows import Convention, Rows, Score, to_json, undefined
 from hrg_env.evaluation.scores import chance, information, usage
-from hrg_env.evaluation.similarity.distances import ConceptDistance, Function, MessageDistance
-from hrg_env.evaluation.similarity.item_distances import NO_ATTRIBUTES, ItemDistance
+from hrg_env.evaluation.similarity.distances import (
+    NO_ATTRIBUTES,
+    ConceptDistance,
+    Function,
+    ItemDistance,
+    MessageDistance,
+)
 from hrg_env.evaluation.similarity.topsim import MAX_MANTEL_ROWS, Correlation, Mantel, Topography
 
 Scores = Literal["standard", "all"]
@@ -71,7 +75,7 @@ class Analysis:
     mantel: Mantel | None = field(default=None, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
-        """Ready for JSON. `undefined` has the reasons for None, and `sampled` the sample sizes."""
+        """The scores for JSON. `undefined` says why one is None; `sampled` has sample sizes."""
         occurrences = self.symbol_occurrences.tolist()
         result: dict[str, Any] = {
             "convention": self.convention,
@@ -294,7 +298,7 @@ def _shuffled(rows: Rows, topography: Topography, shuffles: int) -> dict[str, Ch
 
 
 def _summary(drawn: list[list[Score]]) -> Chance:
-    """From [shuffles, 1 + levels], leaving out the shuffles in which a score is undefined."""
+    """A score's mean and deviation over `drawn` [shuffles, 1 + levels], where it is defined."""
     mean, *by_level = chance.defined_means(drawn)
     overall = [row[0] for row in drawn if not row[0].reason]
     deviation = float(np.std(overall, ddof=1)) if len(overall) > 1 else math.nan

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from hrg_env.evaluation.language.rows import Rows
-from hrg_env.evaluation.language.score import Score
-from hrg_env.evaluation.scores import abbreviation, atoms, chance, segmentation, tre, variation
+from hrg_env.evaluation.language.rows import Rows, Score
+from hrg_env.evaluation.scores import atoms, chance, segmentation, tre, usage, variation
 from hrg_env.evaluation.scores.chance import Permute
 
 
@@ -76,10 +75,10 @@ FURTHER = {
         "Entanglement", "0 if attributes are said apart", variation.entanglement
     ),
     "abbreviation": FurtherMetric(
-        "Abbreviation", "below 0 if the frequent is short", abbreviation.abbreviation, 0.0
+        "Abbreviation", "below 0 if the frequent is short", usage.abbreviation, 0.0
     ),
     "abbreviation_p_value": FurtherMetric(
-        "Abbreviation, p", "small if the frequent is short", abbreviation.abbreviation_p_value, 0.5
+        "Abbreviation, p", "small if the frequent is short", usage.abbreviation_p_value, 0.5
     ),
     "harris_boundaries": FurtherMetric(
         "Harris boundaries",

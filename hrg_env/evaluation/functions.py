@@ -12,8 +12,7 @@ from hrg_env.errors import check_integer, check_number
 from hrg_env.evaluation.catalogue import FURTHER
 from hrg_env.evaluation.language.arrays import Messages
 from hrg_env.evaluation.language.counting import Counts
-from hrg_env.evaluation.language.rows import Convention, Rows
-from hrg_env.evaluation.language.score import Score, undefined
+from hrg_env.evaluation.language.rows import Convention, Rows, Score, undefined
 from hrg_env.evaluation.scores import information, segmentation, usage
 from hrg_env.evaluation.similarity.distances import ConceptDistance, Function, MessageDistance
 from hrg_env.evaluation.similarity.topsim import MAX_MANTEL_ROWS, Correlation, Mantel, Topography
@@ -28,7 +27,8 @@ def nmi(
     fixed_length: bool = False,
 ) -> Score:
     """The mutual information of concepts and messages, over the mean of their entropies."""
-    return _at_level(level, information.nmi, Rows.of(concepts, messages, convention, fixed_length))
+    rows = Rows.of(concepts, messages, convention, fixed_length)
+    return _at_level(level, information.nmi, rows)
 
 
 def effectiveness(
@@ -40,9 +40,8 @@ def effectiveness(
     fixed_length: bool = False,
 ) -> Score:
     """1 - H(concept | message) / H(concept): 1 if no message has two meanings."""
-    return _at_level(
-        level, information.effectiveness, Rows.of(concepts, messages, convention, fixed_length)
-    )
+    rows = Rows.of(concepts, messages, convention, fixed_length)
+    return _at_level(level, information.effectiveness, rows)
 
 
 def consistency(
@@ -54,9 +53,8 @@ def consistency(
     fixed_length: bool = False,
 ) -> Score:
     """1 - H(message | concept) / H(message): 1 if no concept has two messages."""
-    return _at_level(
-        level, information.consistency, Rows.of(concepts, messages, convention, fixed_length)
-    )
+    rows = Rows.of(concepts, messages, convention, fixed_length)
+    return _at_level(level, information.consistency, rows)
 
 
 def posdis(
@@ -68,9 +66,8 @@ def posdis(
     fixed_length: bool = False,
 ) -> Score:
     """Positional disentanglement: how far each position speaks of one attribute alone."""
-    return _at_level(
-        level, information.posdis, Rows.of(concepts, messages, convention, fixed_length)
-    )
+    rows = Rows.of(concepts, messages, convention, fixed_length)
+    return _at_level(level, information.posdis, rows)
 
 
 def bosdis(
@@ -82,9 +79,8 @@ def bosdis(
     fixed_length: bool = False,
 ) -> Score:
     """Bag-of-symbols disentanglement: how far each symbol's count speaks of one attribute."""
-    return _at_level(
-        level, information.bosdis, Rows.of(concepts, messages, convention, fixed_length)
-    )
+    rows = Rows.of(concepts, messages, convention, fixed_length)
+    return _at_level(level, information.bosdis, rows)
 
 
 def message_length(
@@ -96,9 +92,8 @@ def message_length(
     fixed_length: bool = False,
 ) -> Score:
     """The mean number of symbols before the end."""
-    return _at_level(
-        level, usage.message_length, Rows.of(concepts, messages, convention, fixed_length)
-    )
+    rows = Rows.of(concepts, messages, convention, fixed_length)
+    return _at_level(level, usage.message_length, rows)
 
 
 def symbol_redundancy(
@@ -156,9 +151,8 @@ def topsim(
             fewer in proportion for messages of over 32 symbols.
     """
     topography = Topography(concept_distance, message_distance, correlation, max_rows, seed)
-    return _at_level(
-        level, topography.topsim, Rows.of(concepts, messages, convention, fixed_length)
-    )
+    rows = Rows.of(concepts, messages, convention, fixed_length)
+    return _at_level(level, topography.topsim, rows)
 
 
 def topsim_distinct(

@@ -88,11 +88,11 @@ def _whole(name: str, array: Any, least: int) -> Ints:
     return whole
 
 
-def _length(name: str, given: Any) -> int:
+def _length(name: str, rows: Any) -> int:
     try:
-        return len(given)
+        return len(rows)
     except TypeError:
-        raise InputError(f"{name} must be an array or list, not {type(given).__name__}.") from None
+        raise InputError(f"{name} must be an array or list, not {type(rows).__name__}.") from None
 
 
 class DroppedSymbolsWarning(UserWarning):

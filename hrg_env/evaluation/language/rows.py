@@ -1,5 +1,6 @@
-"""A language as its distinct rows, each with the number of rounds that it stands for."""
+"""A language as `Rows`, which every metric reads, and the `Score` that each returns."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple, Self, get_args
@@ -28,6 +29,10 @@ from hrg_env.evaluation.language.counting import (
 
 Convention = Literal["default", "paper"]
 
+# Reasons for being undefined that several scores share.
+ONE_CONCEPT = "all rounds have the same concept"
+ONE_MESSAGE = "all rounds have the same message"
+
 
 class Bag(NamedTuple):
     """Each symbol that a row has, once: the row, its code in `symbols`, and how often."""
@@ -48,7 +53,7 @@ class Attribute(NamedTuple):
 
 @dataclass(frozen=True)
 class Rows:
-    """D distinct pairs of a concept and a message, in an order that ignores the input's.
+    """A language's D distinct pairs of a concept and a message, whatever the input's order.
 
     Attributes:
         concepts: [D, n] values + 1, so that 0 is irrelevance.
@@ -98,7 +103,7 @@ class Rows:
         return rows.merged()
 
     def merged(self) -> Self:
-        """With equal rows made one."""
+        """The language with equal rows made one."""
         ids = row_ids(np.stack([self.concept_ids, self.message_ids], axis=1))
         return replace(self.select(representatives(ids)), weights=count(ids, self.weights))
 
@@ -112,26 +117,26 @@ class Rows:
         )
 
     def sample(self, rounds: int, rng: Generator) -> Self:
-        """So many of the rounds, drawn without replacement."""
+        """A sample of so many rounds, drawn without replacement."""
         drawn = rng.multivariate_hypergeometric(self.weights.astype(np.int64), rounds)
         return replace(self, weights=drawn.astype(np.float64)).select(drawn > 0)
 
     def shuffled(self, rng: Generator) -> Self:
-        """With the messages dealt anew among the rounds."""
+        """The language with its messages dealt anew among the rounds."""
         rounds = np.repeat(np.arange(len(self)), self.weights.astype(np.int64))
         concepts, messages = self.concepts[rounds], self.messages[rng.permutation(rounds)]
         weights = np.ones(len(rounds))
         return replace(self, concepts=concepts, messages=messages, weights=weights).merged()
 
     def with_permuted_meanings(self, rng: Generator) -> Self:
-        """With the distinct concepts dealt anew: each takes over all rounds of another."""
+        """The language in which each distinct concept takes over all rounds of a random one."""
         ids = self._ids_in_any_column_order
         moved = replace(self, concepts=self.concepts[rng.permutation(representatives(ids))[ids]])
         vars(moved)["bag"] = self.bag  # the messages are the same, so their bag is made only once
         return moved
 
     def with_permuted_symbols(self, rng: Generator) -> Self:
-        """With the symbols of each distinct message in a random order. The end stays last."""
+        """The language with each distinct message's symbols shuffled. The end stays last."""
         draws = rng.random((self.message_ids.max() + 1, self.messages.shape[1]))[self.message_ids]
         order = np.argsort(np.where(_before_end(self.messages), draws, 1), axis=1, kind="stable")
         return replace(self, messages=np.take_along_axis(self.messages, order, axis=1)).merged()
@@ -151,7 +156,7 @@ class Rows:
 
     @cached_property
     def _ids_in_any_column_order(self) -> Ints:
-        """Like `concept_ids`, with the attributes sorted by a checksum of their contents.
+        """[D] a number for each concept, with the attributes sorted by a checksum of each.
 
         A file then gets the same random draws however its columns are arranged.
         """
@@ -201,6 +206,39 @@ class Rows:
         shape = len(bag.symbols), len(attribute.values)
         return cross(bag.codes, attribute.codes[bag.row], self.weights[bag.row], shape)
 
+    def together_at(self, symbols: Ints, attribute: Attribute) -> Counts:
+        """[symbols in use, values in use] the rounds with both, for a position's `symbols` [D]."""
+        used, said = renumber(symbols)
+        return cross(said, attribute.codes, self.weights, (len(used), len(attribute.values)))
+
 
 def _before_end(messages: Ints) -> Bools:
     return np.logical_and.accumulate(messages != 0, axis=1)
+
+
+class Score(float):
+    """A float that can say why it is undefined, or that it is an estimate.
+
+    Attributes:
+        reason: why the score is `nan`; otherwise None.
+        sample: the number of sampled rounds that it was estimated on, or of distinct rows for
+            `topsim_distinct`; None if it is exact.
+    """
+
+    reason: str | None
+    sample: int | None
+
+    def __new__(cls, value: float, reason: str | None = None, sample: int | None = None) -> Self:
+        score = super().__new__(cls, value)
+        score.reason, score.sample = reason, sample
+        return score
+
+
+def undefined(reason: str) -> Score:
+    """A score of `nan`, with its reason."""
+    return Score(math.nan, reason)
+
+
+def to_json(value: float) -> float | None:
+    """A plain float, or None for `nan`."""
+    return None if math.isnan(value) else float(value)

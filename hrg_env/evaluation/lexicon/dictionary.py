@@ -11,8 +11,7 @@ from hrg_env.core.rounds import IRRELEVANT, Ints
 from hrg_env.errors import check_number
 from hrg_env.evaluation.language.arrays import Messages
 from hrg_env.evaluation.language.counting import Counts, count
-from hrg_env.evaluation.language.rows import Rows
-from hrg_env.evaluation.language.score import to_json
+from hrg_env.evaluation.language.rows import Rows, to_json
 from hrg_env.evaluation.lexicon.significance import Links, beyond_chance, find_links
 from hrg_env.evaluation.scores import usage
 from hrg_env.evaluation.scores.information import presence_information
@@ -70,7 +69,7 @@ class Dictionary:
     unexplained: tuple[int, ...]
 
     def to_dict(self) -> dict[str, Any]:
-        """Ready for JSON."""
+        """The dictionary as plain lists and numbers, for JSON."""
         return {
             "meanings": [asdict(meaning) for meaning in self.meanings],
             "operators": [

@@ -93,7 +93,7 @@ def _marks(rows: Rows, cases: Ints, sizes: Counts, repeats: bool) -> tuple[Ints,
 
 
 def _compare(both: Counts, meant: Counts, log_factorials: Counts) -> Links:
-    """From the cases with a symbol and a label [S, V], and the cases with each label [V]."""
+    """The links in a table of cases by symbol and label [S, V]. `meant` [V] has each label's."""
     said, total = both.sum(axis=1), float(meant.sum())
 
     def log_choices(of: Counts | float, chosen: Counts) -> Counts:

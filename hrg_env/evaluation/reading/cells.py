@@ -1,4 +1,4 @@
-"""What one cell's text holds: a number, or a list as JSON, Python, NumPy or torch print it."""
+"""Parsing one cell's text: a number, or a list as JSON, Python, NumPy or torch print it."""
 
 import json
 import re

@@ -42,13 +42,13 @@ class Column:
         return InputError(f"{self.unit} {line}, column {self.name!r}: {cause}")
 
     def select(self, rows: Ints | Bools) -> Self:
-        """Only these rows, and the cells that they have."""
+        """The column with only these rows, and the cells that they have."""
         kept, index = renumber(self.index[rows])
         cells = [self.cells[number] for number in kept.tolist()]
         return replace(self, cells=cells, index=index, lines=self.lines[rows])
 
     def with_cells(self, cells: Iterable[Cell], name: str | None = None) -> Self:
-        """With one new cell in the place of each. Those that are now equal become one."""
+        """The column with a new cell in the place of each. Cells that are now equal become one."""
         numbers = defaultdict[Cell, int](count().__next__)
         index = np.array([numbers[cell] for cell in cells], np.int32)[self.index]
         return replace(self, name=name or self.name, cells=list(numbers), index=index)

@@ -57,8 +57,10 @@ def encode_values(
         if isinstance(word, int) and word < IRRELEVANT and IRRELEVANT in words.values():
             cause = f"beside {word}, -1 may be a value or mean irrelevant: count values from 0."
             raise column.refuse(cell, cause)
-    given = [number(text) for text in irrelevant or ()]  # so that 9 also stands for 9.0
-    values = {word for word in words.values() if word != IRRELEVANT and word not in given}
+    irrelevant_numbers = [
+        number(text) for text in irrelevant or ()
+    ]  # so that 9 also stands for 9.0
+    values = {word for word in words.values() if word not in (IRRELEVANT, *irrelevant_numbers)}
     numbers = _numbers(values, 0)
     found = [numbers.get(words.get(cell, IRRELEVANT), IRRELEVANT) for cell in column.cells]
     codes = np.array(found, np.int32)
@@ -68,7 +70,7 @@ def encode_values(
 def encode_messages(
     column: Column, case: Case | None, end_symbol: str | None, fixed_length: bool
 ) -> tuple[Messages, dict[int, str]]:
-    """From tuples of symbols: the messages, padded with 0, and the symbols' names."""
+    """The messages of a column of tuples of symbols, padded with 0; and the symbols' names."""
     split = column.cells
     lengths = np.fromiter(map(len, split), np.int64)
     if lengths.max() > MAX_WIDTH:
@@ -118,7 +120,7 @@ def encode_messages(
 def _words(
     spellings: Iterable[str], case: Case | None, refuse: Refuse, short: int
 ) -> dict[str, Word]:
-    """What each spelling stands for. Words of up to `short` letters may differ in case alone."""
+    """Each spelling's word or number. Words of up to `short` letters may differ in case alone."""
     words: dict[str, Word] = {}
     first: dict[str, str] = {}
     for spelling in spellings:

@@ -155,7 +155,7 @@ def _has_a_record_name(column: Column, messages: Sequence[Column]) -> bool:
 
 
 def _describes_the_language(column: Column, selectors: Sequence[Column]) -> bool:
-    """It never varies within one language, as a participant's age does not."""
+    """Whether the column is constant within each language, as a participant's age is."""
     if not selectors:
         return False
     languages = combinations_of(selectors).max() + 1
@@ -163,7 +163,7 @@ def _describes_the_language(column: Column, selectors: Sequence[Column]) -> bool
 
 
 def _is_relevance(column: Column, columns: Sequence[Column]) -> bool:
-    """It has such a name, or it is a vector of truths with an entry for each other attribute."""
+    """Whether the column is named like a mask, or holds a truth for each other attribute."""
     if _words(column) & _RELEVANCE:
         return True
     try:
@@ -180,7 +180,7 @@ def _is_vector(column: Column) -> bool:
 
 
 def _is_counter(column: Column, columns: Sequence[Column]) -> bool:
-    """It counts up or never repeats, and its value tells all the other columns."""
+    """Whether the column counts up or never repeats, and its value tells all other columns."""
     values = len(column.cells)
     if len(columns) < 2 or values < _LEAST_COUNTED:
         return False

@@ -22,7 +22,7 @@ from hrg_env.evaluation.language.arrays import (
 from hrg_env.evaluation.reading.cells import NULL
 from hrg_env.evaluation.reading.columns import Column, columns_of, table_in_memory
 from hrg_env.evaluation.reading.encoding import Case, encode_messages, encode_values
-from hrg_env.evaluation.reading.layout import Layout, Log, log_of
+from hrg_env.evaluation.reading.layout import Layout, Log, as_texts, log_of
 from hrg_env.evaluation.reading.summary import left_out, summary
 from hrg_env.files import write_atomically
 from hrg_env.inputs.table_reader import LeftOutWarning, key, read_table
@@ -108,17 +108,17 @@ def read_language(
     if not isinstance(where, Mapping | None) or not isinstance(by, str | None) or not message:
         raise InputError("where must be a mapping, by one name, and message one name or more.")
     layout = Layout(
-        attributes=None if attributes is None else _texts(attributes),
-        message=_texts(message),
-        relevance=_texts(relevance),
+        attributes=None if attributes is None else as_texts(attributes),
+        message=as_texts(message),
+        relevance=as_texts(relevance),
         relevant_if=relevant_if,
-        split_columns=_texts(split_column),
+        split_columns=as_texts(split_column),
         characters=characters,
-        missing=None if missing is None else _texts(missing),
+        missing=None if missing is None else as_texts(missing),
         where={str(name): value for name, value in (where or {}).items()},
         by=by,
     )
-    blanks = None if irrelevant is None else _texts(irrelevant)
+    blanks = None if irrelevant is None else as_texts(irrelevant)
 
     def encoded(log: Log) -> Language:
         codes, values = zip(*(encode_values(c, case, blanks) for c in log.attributes), strict=True)
@@ -153,11 +153,6 @@ def write_xferbench(
     for row, length in zip(symbols, lengths, strict=True):
         corpus += f"{json.dumps(row[:length].tolist())}\n".encode()
     write_atomically(Path(path), bytes(corpus))
-
-
-def _texts(given: Any) -> list[str]:
-    several = hasattr(given, "__iter__") and not isinstance(given, str)
-    return [str(item).strip() for item in (given if several else [given])]
 
 
 def _columns(

@@ -23,7 +23,7 @@ MAX_GROUPS = 10_000
 
 @dataclass(frozen=True)
 class Layout:
-    """What the user said about the table. `read_language` describes the fields."""
+    """The user's description of the table. `read_language` explains the fields."""
 
     attributes: Sequence[str] | None
     message: Sequence[str]
@@ -121,6 +121,12 @@ def log_of(columns: list[Column], layout: Layout) -> Log:
     return Log(attributes, said, group, unused, total - selected, not_logged)
 
 
+def as_texts(argument: Any) -> list[str]:
+    """An argument that is one item or several, as a list of texts."""
+    several = hasattr(argument, "__iter__") and not isinstance(argument, str)
+    return [str(item).strip() for item in (argument if several else [argument])]
+
+
 def _select(columns: list[Column], rows: Bools) -> list[Column]:
     return [column.select(rows) for column in columns]
 
@@ -137,9 +143,8 @@ def _label(cell: str) -> str:
 
 def _rows_where(column: Column, wanted: Any) -> Bools:
     """[N] True where the cell is the `wanted` value, or one of several."""
-    several = hasattr(wanted, "__iter__") and not isinstance(wanted, str)
     labels = column.with_cells(map(_label, column.cells))
-    values = [_label(str(value)) for value in (wanted if several else [wanted])]
+    values = list(map(_label, as_texts(wanted)))
     if not values:
         raise InputError(f"where names no value of {column.name!r}.")
     for value in values:

@@ -108,7 +108,7 @@ def _holds_numbers(column: Column) -> bool:
 
 
 def _items(cell: str) -> list[str]:
-    """Where spaces separate the items, a comma inside one is decimal."""
+    """The cell's items. Where spaces separate them, a comma inside one is decimal."""
     items = [item.rstrip(",") for item in cell.split()]
     return items[0].split(",") if len(items) == 1 else items
 

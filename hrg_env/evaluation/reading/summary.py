@@ -1,4 +1,4 @@
-"""What was read from a table, in sentences that let a reader notice a mistake."""
+"""Sentences on how a table was read, which let the user notice a mistake."""
 
 import numpy as np
 

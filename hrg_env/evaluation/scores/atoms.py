@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from hrg_env.evaluation.language.counting import MAX_TABLE, Counts, count, cross, renumber
-from hrg_env.evaluation.language.rows import Rows
-from hrg_env.evaluation.language.score import ONE_CONCEPT, Score, undefined
+from hrg_env.evaluation.language.counting import MAX_TABLE, Counts, count
+from hrg_env.evaluation.language.rows import ONE_CONCEPT, Rows, Score, undefined
 
 _SILENCE = "no message has a symbol"
 
@@ -23,7 +22,7 @@ def best_match(rows: Rows) -> Score:
 
 
 def best_match_by_position(rows: Rows) -> Score:
-    """The same, where one symbol at two positions is two words."""
+    """Concept best-matching, where one symbol at two positions is two words."""
     offsets = rows.vocab_size * np.arange(rows.messages.shape[1])
     words = np.where(rows.messages > 0, rows.messages + offsets, 0)
     return best_match(replace(rows, messages=words))
@@ -49,14 +48,11 @@ def conflict_count(rows: Rows) -> Score:
         return undefined("it needs messages with exactly one symbol for each attribute")
     if not rows.concept_ids.any():
         return undefined(ONE_CONCEPT)
-    agreements = np.zeros((size, size))
-    for position in range(size):
-        symbols, said = renumber(rows.messages[:, position])
-        for number, attribute in enumerate(rows.attributes):
-            shape = len(symbols), len(attribute.values)
-            both = cross(said, attribute.codes, rows.weights, shape)
-            agreements[position, number] = both.max(axis=1).sum()
-    return Score(rows.rounds * size - _best_pairing(agreements))
+    agreements = [
+        [rows.together_at(symbols, attribute).max(axis=1).sum() for attribute in rows.attributes]
+        for symbols in rows.messages.T[:size]
+    ]
+    return Score(rows.rounds * size - _best_pairing(np.array(agreements)))
 
 
 def _obstacle(rows: Rows) -> str | None:

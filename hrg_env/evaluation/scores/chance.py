@@ -1,4 +1,4 @@
-"""What chance alone would score. Topsim's level comes from its pairs, in `similarity/`."""
+"""The scores' chance levels. Topsim's level comes from its pairs, in `similarity/`."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -7,8 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from hrg_env.evaluation.language.counting import Counts, count
-from hrg_env.evaluation.language.rows import Rows
-from hrg_env.evaluation.language.score import Score, undefined
+from hrg_env.evaluation.language.rows import Rows, Score, undefined
 from hrg_env.evaluation.scores import information, usage
 
 Permute = Callable[[Rows, Generator], Rows]

@@ -4,8 +4,7 @@ import numpy as np
 
 from hrg_env.core.rounds import Ints
 from hrg_env.evaluation.language.counting import Counts, count, renumber, tally
-from hrg_env.evaluation.language.rows import Rows
-from hrg_env.evaluation.language.score import ONE_CONCEPT, ONE_MESSAGE, Score, undefined
+from hrg_env.evaluation.language.rows import ONE_CONCEPT, ONE_MESSAGE, Rows, Score, undefined
 
 ONE_ATTRIBUTE = "there is only one attribute, and the score compares two"
 
@@ -57,12 +56,12 @@ def posdis(rows: Rows) -> Score:
     if len(rows.attributes) < 2:
         return undefined(ONE_ATTRIBUTE)
     positions = rows.messages.T.astype(np.int64)
-    own = np.array([entropy(tally(symbols, rows.weights)[1]) for symbols in positions])
+    parts = np.array([entropy(tally(symbols, rows.weights)[1]) for symbols in positions])
     joint = [
         [entropy(tally(symbols * len(values) + index, rows.weights)[1]) for symbols in positions]
         for values, index, _ in rows.attributes
     ]
-    return _mean_gap(rows, own, np.array(joint), ONE_MESSAGE)
+    return _mean_gap(rows, parts, np.array(joint), ONE_MESSAGE)
 
 
 def bosdis(rows: Rows) -> Score:
@@ -86,21 +85,21 @@ def bosdis(rows: Rows) -> Score:
         terms += count(cells // size, surprise(met - said, total) - surprise(met, total))
         return np.compress(bag.symbols > 0, terms + entropy(rounds))
 
-    own = entropies(np.zeros(len(rows), np.int64), np.array([total], np.float64))
+    parts = entropies(np.zeros(len(rows), np.int64), np.array([total], np.float64))
     joint = [entropies(index, rounds) for _, index, rounds in rows.attributes]
-    return _mean_gap(rows, own, np.array(joint), "all messages have the same symbol counts")
+    return _mean_gap(rows, parts, np.array(joint), "all messages have the same symbol counts")
 
 
-def _mean_gap(rows: Rows, own: Counts, joint: Counts, constant: str) -> Score:
-    """From the entropies [P] of parts of the messages, and those with each attribute [n, P]."""
-    varied = own > 0
+def _mean_gap(rows: Rows, parts: Counts, joint: Counts, constant: str) -> Score:
+    """Posdis or bosdis, from the entropies of the messages' parts [P] and joint ones [n, P]."""
+    varied = parts > 0
     if not varied.any():
         return undefined(constant)
     if not rows.concept_ids.any():
         return undefined(ONE_CONCEPT)
     attributes = np.array([[entropy(attribute.rounds)] for attribute in rows.attributes])
-    information = np.sort((own + attributes - joint)[:, varied], axis=0)
-    return Score(min(np.mean((information[-1] - information[-2]) / own[varied]), 1))
+    information = np.sort((parts + attributes - joint)[:, varied], axis=0)
+    return Score(min(np.mean((information[-1] - information[-2]) / parts[varied]), 1))
 
 
 def _entropies(rows: Rows) -> tuple[float, float, float]:

@@ -6,8 +6,7 @@ import numpy as np
 
 from hrg_env.core.rounds import Bools
 from hrg_env.evaluation.language.counting import count, renumber
-from hrg_env.evaluation.language.rows import Rows
-from hrg_env.evaluation.language.score import Score, undefined
+from hrg_env.evaluation.language.rows import Rows, Score, undefined
 from hrg_env.evaluation.similarity.topsim import Topography
 
 THRESHOLD = 0.5  # bits

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from hrg_env.evaluation.language.counting import Counts, count, cross, renumber, representatives
-from hrg_env.evaluation.language.rows import Rows
-from hrg_env.evaluation.language.score import ONE_CONCEPT, Score, undefined
+from hrg_env.evaluation.language.rows import ONE_CONCEPT, Rows, Score, undefined
 
 MAX_ATOMS = 1_000
 MAX_TERMS = 20_000_000  # concepts * attributes * pairs of a position and a symbol

@@ -6,9 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
-from hrg_env.evaluation.language.counting import Counts, cross, renumber
-from hrg_env.evaluation.language.rows import Attribute, Rows
-from hrg_env.evaluation.language.score import ONE_CONCEPT, Score, undefined
+from hrg_env.evaluation.language.counting import Counts
+from hrg_env.evaluation.language.rows import ONE_CONCEPT, Attribute, Rows, Score, undefined
 from hrg_env.evaluation.scores.information import ONE_ATTRIBUTE, surprise
 
 
@@ -51,9 +50,7 @@ def entanglement(rows: Rows) -> Score:
 
 def _shares(rows: Rows, attribute: Attribute) -> Iterator[Counts]:
     """For each position, p(symbol | value) as [symbols used there, values]."""
-    for symbols, said in map(renumber, rows.positions):
-        shape = len(symbols), len(attribute.values)
-        yield cross(said, attribute.codes, rows.weights, shape) / attribute.rounds
+    return (rows.together_at(symbols, attribute) / attribute.rounds for symbols in rows.positions)
 
 
 def _entropies(rows: Rows, attribute: Attribute) -> Counts:

@@ -5,9 +5,10 @@ Equal distances get equal codes, so ties stay ties, and pairs can be counted ins
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import combinations_with_replacement
 from numbers import Real
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,27 +16,56 @@ from rapidfuzz.distance import Hamming, Levenshtein
 from rapidfuzz.process import cdist
 
 from hrg_env.core.rounds import Ints
-from hrg_env.errors import InputError
+from hrg_env.errors import InputError, check_choice
 from hrg_env.evaluation.language.counting import Counts, renumber, representatives
 from hrg_env.evaluation.language.rows import Rows
-from hrg_env.evaluation.similarity.item_distances import ItemDistance
+from hrg_env.inputs.features import Features
 
 Function = Callable[[Ints, Ints], float]
 ConceptDistance = Literal["hamming", "manhattan", "euclidean"]
 MessageDistance = Literal["levenshtein", "normalized_levenshtein", "hamming"]
+FeatureDistance = Literal["cosine", "hamming", "manhattan", "euclidean"]
 Codes = NDArray[Any]
+
+NO_ATTRIBUTES = "items have features and no attributes"
+
+
+@dataclass(frozen=True)
+class ItemDistance:
+    """A `concept_distance` for concepts [N, 1] that are row numbers of `features`."""
+
+    features: Features
+    name: FeatureDistance = "cosine"
+
+    def __post_init__(self) -> None:
+        check_choice("concept_distance", self.name, get_args(FeatureDistance))
+
+    def between(self, items: Ints) -> NDArray[np.float64]:
+        """[I, I] the distances between the features of `items` [I]."""
+        from scipy.spatial.distance import pdist, squareform  # slow to import
+
+        vectors = self.features.array[items].reshape(len(items), -1).astype(np.float64)
+        if self.name != "cosine":
+            return squareform(
+                pdist(vectors, "cityblock" if self.name == "manhattan" else self.name)
+            )
+        # Unlike `pdist`, a matrix product is quick for images, and takes a vector of zeros.
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-30)
+        distances: NDArray[np.float64] = (1 - vectors @ vectors.T).round(12)
+        np.fill_diagonal(distances, 0)
+        return distances
 
 
 class Distance(NamedTuple):
     """The codes, all below `size`, between two ranges of rows; and the distances they mean.
 
-    Between concepts, the first `own_codes` codes are those of a concept with itself, and no others.
+    Between concepts, the first `same_codes` codes, and no others, are of a concept with itself.
     """
 
     between: Callable[[slice, slice], Codes]
     size: int
     decode: Callable[[Codes], Counts] = lambda codes: codes.astype(np.float64)
-    own_codes: int = 1
+    same_codes: int = 1
 
 
 def between_concepts(rows: Rows, distance: ConceptDistance | Function | ItemDistance) -> Distance:
@@ -103,7 +133,7 @@ def _call(name: str, function: Function, items: list[Ints], ids: Ints) -> Distan
 
 
 def _coded(answers: Counts, ids: Ints) -> Distance:
-    """The distance between rows with these `ids` [D], from the upper triangle of the ids' own."""
+    """The distance between rows with these `ids` [D], from the upper triangle between the ids."""
     size = int(ids.max()) + 1
     upper = np.triu_indices(size)
     # Rounding in the function must not split ties: keep twelve digits.

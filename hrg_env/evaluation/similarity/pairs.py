@@ -43,9 +43,9 @@ def count_pairs(weights: Counts, x: Distance, y: Distance) -> Pairs:
         rows = _add([rows, *(of_rows for _, of_rows in blocks)])
     cells, of_rounds = rounds
     concepts, messages = np.divmod(cells, y.size)
-    same_concept = concepts < x.own_codes
+    same_concept = concepts < x.same_codes
     # A row that meets itself is no pair, and may be all there is in a cell of the same concept.
-    differ = rows[0] // y.size >= x.own_codes
+    differ = rows[0] // y.size >= x.same_codes
     of_rows = count(np.searchsorted(cells, rows[0][differ]), rows[1][differ], len(cells))
     return Pairs(x.decode(concepts), y.decode(messages), same_concept, of_rounds, of_rows)
 

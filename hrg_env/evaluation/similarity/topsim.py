@@ -9,17 +9,16 @@ import numpy as np
 from hrg_env.core.rounds import Ints
 from hrg_env.errors import InputError, check_choice, check_integer
 from hrg_env.evaluation.language.counting import Counts, count, representatives
-from hrg_env.evaluation.language.rows import Rows
-from hrg_env.evaluation.language.score import ONE_CONCEPT, ONE_MESSAGE, Score
+from hrg_env.evaluation.language.rows import ONE_CONCEPT, ONE_MESSAGE, Rows, Score
 from hrg_env.evaluation.similarity.distances import (
     ConceptDistance,
     Distance,
     Function,
+    ItemDistance,
     MessageDistance,
     between_concepts,
     between_messages,
 )
-from hrg_env.evaluation.similarity.item_distances import ItemDistance
 from hrg_env.evaluation.similarity.pairs import Pairs, count_pairs
 
 Correlation = Literal["spearman", "pearson"]
@@ -84,7 +83,7 @@ class Topography:
         return isinstance(self.concept_distance, ItemDistance)
 
     def capped(self, rows: Rows, most: int) -> "Topography":
-        """The same, but sampling above `most` distinct rows at the latest."""
+        """This way of measuring, but with a sample above `most` distinct rows at the latest."""
         return replace(self, max_rows=min(most, self._limit(rows)))
 
     def topsims(self, rows: Rows) -> Topsims:
@@ -104,7 +103,7 @@ class Topography:
         return self._correlate(rows, pairs, pairs.of_rounds, sample)
 
     def topsim_distinct(self, rows: Rows) -> Score:
-        """The same over the pairs of distinct rows whose concepts differ."""
+        """The distances' correlation over the pairs of distinct rows whose concepts differ."""
         rows, limit, sample = replace(rows, weights=np.ones(len(rows))), self._limit(rows), None
         if len(rows) > limit:
             # A third of the rows has a ninth of the pairs, so this second sample costs little.

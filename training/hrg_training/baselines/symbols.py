@@ -14,7 +14,7 @@ from hrg_env.core.meanings import meanings_of, words_of_meanings
 from hrg_env.core.rounds import IRRELEVANT, Ints
 from hrg_env.core.world.words import Words
 from hrg_env.evaluation import dictionary
-from hrg_env.evaluation.language.score import to_json
+from hrg_env.evaluation.language.rows import to_json
 from hrg_training.baselines.results import Point, SymbolMap
 
 

@@ -12,8 +12,7 @@ from hrg_env.evaluation import Analysis, Dictionary, Language, dictionary, write
 from hrg_env.evaluation.analysis import Scores
 from hrg_env.evaluation.language.arrays import DroppedSymbolsWarning
 from hrg_env.evaluation.language.rows import Convention
-from hrg_env.evaluation.similarity.distances import MessageDistance
-from hrg_env.evaluation.similarity.item_distances import FeatureDistance
+from hrg_env.evaluation.similarity.distances import FeatureDistance, MessageDistance
 from hrg_env.evaluation.similarity.topsim import Correlation
 from hrg_training.cli import reading
 from hrg_training.display.page import Table

@@ -32,7 +32,7 @@ def spread(values: Iterable[float | None]) -> Spread:
 
 
 def show(figure: Spread | None) -> str:
-    """`0.951 ± 0.075`, or as much of it as is defined."""
+    """The figure as `0.951 ± 0.075`, or as much of it as is defined."""
     if figure is None:
         return ""
     if math.isnan(figure.mean):

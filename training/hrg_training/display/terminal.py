@@ -28,5 +28,5 @@ def show(blocks: Iterable[str | Table]) -> None:
 
 
 def _text(text: str) -> Text:
-    """No markup, and control characters spelled out."""
+    """The text without markup, and with control characters spelled out."""
     return Text(printable(text))

@@ -62,7 +62,7 @@ def latex(sections: Sequence[Section]) -> str:
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
-    """`None` is an empty cell, and text that a spreadsheet would run gets a `'` before it."""
+    """The rows as CSV. `None` is empty, and text that a spreadsheet would run starts with `'`."""
 
     def inert(cell: object) -> object:
         text = str(cell).lstrip() if isinstance(cell, str | Path) else ""
@@ -73,7 +73,7 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
 
 
 def printable(text: str) -> str:
-    """With control characters spelled out."""
+    """The text with its control characters spelled out."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 

@@ -92,6 +92,6 @@ def _cells(blocks: Sequence[dict[str, Any]], plain: str, shuffled: str) -> list[
 
 
 def _mean(values: Sequence[float | None]) -> str:
-    """Over the runs that have such rounds."""
+    """A cell with the mean over the runs that have such rounds."""
     present = [value for value in values if value is not None]
     return show(spread(present)) if present else ""

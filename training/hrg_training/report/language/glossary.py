@@ -13,7 +13,7 @@ from hrg_env.core.rounds import IRRELEVANT
 from hrg_env.core.world.words import words_of
 from hrg_env.evaluation import Analysis, Dictionary, Language, analyze
 from hrg_env.evaluation.lexicon.dictionary import Meaning
-from hrg_env.evaluation.similarity.item_distances import ItemDistance
+from hrg_env.evaluation.similarity.distances import ItemDistance
 from hrg_env.inputs.features import Features
 from hrg_training.display.page import Table
 from hrg_training.runs.folder import CONFIG, HEARD, LANGUAGE, ROUNDS, RunFolder

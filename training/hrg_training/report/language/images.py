@@ -73,7 +73,7 @@ def gallery(run: Run, images: Sequence[Any] | NDArray[Any]) -> Chart:
 
 
 def _in_range(image: NDArray[Any]) -> NDArray[Any]:
-    """As matplotlib takes an image: bytes as they are, other numbers scaled from 0 to 1."""
+    """The image for matplotlib: bytes as they are, and other numbers scaled from 0 to 1."""
     if image.dtype != np.uint8:
         image = (image.astype(float) - float(image.min())) / (np.ptp(image.astype(float)) or 1)
     return image[..., 0] if image.ndim == 3 and image.shape[2] == 1 else image

@@ -12,10 +12,9 @@ from hrg_env.core.meanings import are_of_objects, meanings_of
 from hrg_env.core.rounds import Ints
 from hrg_env.evaluation import analyze
 from hrg_env.evaluation.language.counting import row_ids
-from hrg_env.evaluation.language.rows import Rows
-from hrg_env.evaluation.language.score import to_json
+from hrg_env.evaluation.language.rows import Rows, to_json
 from hrg_env.evaluation.scores import chance, information, usage
-from hrg_env.evaluation.similarity.item_distances import NO_ATTRIBUTES, ItemDistance
+from hrg_env.evaluation.similarity.distances import NO_ATTRIBUTES, ItemDistance
 from hrg_env.inputs.features import Features
 
 
