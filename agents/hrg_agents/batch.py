@@ -134,7 +134,7 @@ class DeviceRounds:
         return posed
 
     def _seen(self, part: str, values: Tensor) -> Tensor:
-        """As `ColumnSpec.seen`, on the device."""
+        """Encode a part's `values` as `ColumnSpec.seen` does, but on the device."""
         form, size = self._forms[part], values.shape[0]
         if form.kind == "items":  # their features stay where they are, which may be on the disk
             features = items_of(self.config).seen(values.cpu().numpy())

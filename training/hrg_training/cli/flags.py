@@ -51,11 +51,11 @@ def add_settings(
 
 def given_settings(args: Namespace, config: type[Any]) -> dict[str, Any]:
     """The fields whose flags were typed."""
-    given = {name: getattr(args, name) for name in setting_fields(config) if name in args}
+    typed = {name: getattr(args, name) for name in setting_fields(config) if name in args}
     for name in ("values", "levels"):  # one number stands for itself, and not for a list of one
-        if len(given.get(name, ())) == 1:
-            given[name] = given[name][0]
-    return given
+        if len(typed.get(name, ())) == 1:
+            typed[name] = typed[name][0]
+    return typed
 
 
 def _pair(text: str) -> Pair:

@@ -17,8 +17,8 @@ from hrg_training.cli.flags import add_settings, given_settings
 from hrg_training.display.terminal import show
 from hrg_training.planning.requests import checked_seeds
 from hrg_training.settings.config import TrainConfig
-from hrg_training.settings.worlds import with_world
-from hrg_training.studies.planning import Study
+from hrg_training.settings.games import with_world
+from hrg_training.studies.sweep_jobs import Study
 from hrg_training.studies.sweeping import TABLE, FailedRunsWarning, run_study
 
 AFTER_INTERRUPT = "The same command goes on where this one stopped."

@@ -30,7 +30,7 @@ from hrg_training.runs.folder import (
 from hrg_training.runs.locks import check_unlocked
 from hrg_training.runs.run import Run, say_warnings
 from hrg_training.settings.config import TrainConfig
-from hrg_training.settings.worlds import with_world
+from hrg_training.settings.games import with_world
 
 AFTER_INTERRUPT = "Go on with --resume."
 

@@ -26,10 +26,9 @@ from hrg_training.runs.folder import (
     stored_configs,
 )
 from hrg_training.settings.config import TrainConfig
-from hrg_training.settings.games import settings_of_game
+from hrg_training.settings.games import settings_of_game, with_world
 from hrg_training.settings.presets import budgeted, resolve
 from hrg_training.settings.user_parts import UserParts
-from hrg_training.settings.worlds import with_world
 
 _AGENT_PARTS = ("sender", "receiver", "sender_policy", "receiver_policy", "objective")
 PARTS = (*_AGENT_PARTS, "tests", "callback")

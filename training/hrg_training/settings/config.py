@@ -45,10 +45,10 @@ def _with_presets(config: type[_Config]) -> type[_Config]:
     plain_init = config.__init__
 
     @wraps(plain_init)
-    def init(self: _Config, **given: Any) -> None:
-        if given.get("preset") in ("fast", "concise"):
-            given = {"epochs": None, **fast_values(given), **given}
-        plain_init(self, **given)
+    def init(self: _Config, **chosen: Any) -> None:
+        if chosen.get("preset") in ("fast", "concise"):
+            chosen = {"epochs": None, **fast_values(chosen), **chosen}
+        plain_init(self, **chosen)
 
     config.__init__ = init  # type: ignore[method-assign, assignment]
     return config

@@ -34,24 +34,23 @@ FOR_VECTORS = {"learning_rate": 0.005}  # at the quick rate, similar items come 
 FOR_IMAGES = {"learning_rate": 0.005, "weight_decay": 0.1, "entropy_bonus": 0.4, "budget_factor": 4}
 
 
-def fast_values(given: Mapping[str, Any]) -> dict[str, Any]:
-    """The preset's settings for the `given` agents and algorithm, without the budget."""
-    values, cell = dict(_FAST), given.get("cell", "none")
+def fast_values(chosen: Mapping[str, Any]) -> dict[str, Any]:
+    """The preset's settings for the `chosen` agents and algorithm, without the budget."""
+    values, cell = dict(_FAST), chosen.get("cell", "none")
     if cell != "none":
         values |= _TRANSFORMER if cell == "transformer" else _RECURRENT
-    if is_quick(given):
+    if is_quick(chosen):
         values |= _QUICK
-    if given.get("preset") == "concise":
+    if chosen.get("preset") == "concise":
         values |= _CONCISE
-    if given.get("algorithm") == "reinforce":  # its gradients are noisier
+    if chosen.get("algorithm") == "reinforce":  # its gradients are noisier
         values["entropy_bonus"] = 0.2
-    if given.get(
-        "reward_only"
-    ):  # the receiver gets the bonus too, and a large one keeps it guessing
+    if chosen.get("reward_only"):
+        # The receiver gets the bonus too, and a large one keeps it guessing.
         values |= {"batch_size": 256, "entropy_bonus": 0.1}
     return values
 
 
-def is_quick(given: Mapping[str, Any]) -> bool:
+def is_quick(chosen: Mapping[str, Any]) -> bool:
     """Whether these are the default agents and algorithm, which need the fewest steps by far."""
-    return (given.get("cell", "none"), given.get("algorithm", "gumbel")) == ("none", "gumbel")
+    return (chosen.get("cell", "none"), chosen.get("algorithm", "gumbel")) == ("none", "gumbel")

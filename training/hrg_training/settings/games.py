@@ -1,9 +1,14 @@
-"""A `GameConfig` as JSON, and back. A user's own game or channel comes back without its code."""
+"""A `GameConfig` as JSON, and back.
+
+A user's own game or channel comes back without its code, and the features' numbers stay in a file.
+"""
 
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any, NoReturn
+
+import numpy as np
 
 from hrg_env import GameConfig, InputError, Rounds
 from hrg_env.core.column_spec import ColumnSpec
@@ -11,8 +16,9 @@ from hrg_env.core.config import OwnChannel
 from hrg_env.core.game_choice import field_values, is_built_in
 from hrg_env.core.protocol import Game, game_of
 from hrg_env.core.spec import spec_of
+from hrg_env.inputs.features import Features
+from hrg_env.inputs.object_table import ObjectTable
 from hrg_training.settings.naming import describe
-from hrg_training.settings.worlds import features_to_json, table_to_json, with_world
 
 
 def settings_of_game(config: GameConfig) -> dict[str, Any]:
@@ -26,8 +32,8 @@ def game_to_json(config: GameConfig) -> dict[str, Any]:
     stored = {
         **settings_of_game(config),
         "game": _declared(config),
-        "objects": table_to_json(config.objects),
-        "features": features_to_json(config.features),
+        "objects": _table_to_json(config.objects),
+        "features": _features_to_json(config.features),
         "channel": config.channel and _channel_name(config.channel),
     }
     del stored["columns"]  # the table holds them
@@ -64,35 +70,26 @@ def _channel_name(channel: object) -> str:
 
 
 def game_from_json(
-    stored: Mapping[str, Any], own: Game | None = None, channel: OwnChannel | None = None
+    stored: Mapping[str, Any], user_game: Game | None = None, channel: OwnChannel | None = None
 ) -> GameConfig:
     """Rebuild a `GameConfig` from its JSON, with a user's game and channel if handed in."""
     settings = with_world(stored)
     game, stored_channel = stored.get("game", "hierarchical"), stored.get("channel")
     if isinstance(game, Mapping):
-        settings["game"] = StoredGame(game) if own is None else own
-    elif own is not None:
+        settings["game"] = StoredGame(game) if user_game is None else user_game
+    elif user_game is not None:
         raise InputError(f"This is the built-in {game} game, so it takes no game of your own.")
     if channel is not None and _channel_name(channel) != stored_channel:
         raise InputError(f"The stored channel is {stored_channel}, not {_channel_name(channel)}.")
     if stored_channel is not None:
         settings["channel"] = channel or StoredChannel(stored_channel)
     config = GameConfig(**settings)
-    if own is not None and game_to_json(config)["game"] != game:
+    if user_game is not None and game_to_json(config)["game"] != game:
         raise InputError(
-            f"The stored game is {game['description']}, and {describe(own)} has other settings or "
-            "declares other columns."
+            f"The stored game is {game['description']}, and {describe(user_game)} has other "
+            "settings or declares other columns."
         )
     return config
-
-
-def own_parts(config: GameConfig) -> dict[str, Any]:
-    """The user's code in a config, by the field's name."""
-    parts = {
-        "game": None if is_built_in(game_of(config)) else config.game,
-        "channel": config.channel,
-    }
-    return {name: part for name, part in parts.items() if part is not None}
 
 
 @dataclass(frozen=True)
@@ -159,3 +156,39 @@ def _form(stored: Mapping[str, Any]) -> ColumnSpec:
     return ColumnSpec(
         stored["kind"], tuple(stored["shape"]), tuple(stored["counts"]), stored["unordered"]
     )
+
+
+def _table_to_json(table: ObjectTable | None) -> dict[str, Any] | None:
+    """A table as JSON. Each row is its values' numbers in one string, to keep the file short."""
+    if table is None:
+        return None
+    rows = [" ".join(map(str, row)) for row in table.rows.tolist()]
+    return {
+        "digest": table.digest,
+        "attributes": table.attributes,
+        "values": table.values,
+        "rows": rows,
+    }
+
+
+def _features_to_json(features: Features | None) -> dict[str, Any] | None:
+    if features is None:
+        return None
+    return {name: value for name, value in vars(features).items() if name != "held"}
+
+
+def with_world(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """A game's settings, with a stored table and stored features as `GameConfig` takes them."""
+    found, table, features = dict(settings), settings.get("objects"), settings.get("features")
+    if isinstance(table, Mapping) and isinstance(table.get("digest"), str):
+        rows = np.loadtxt(table["rows"], np.int16, ndmin=2)
+        found["objects"] = ObjectTable(
+            tuple(table["attributes"]), tuple(map(tuple, table["values"])), rows
+        )
+        if found["objects"].digest != table["digest"]:
+            raise InputError(
+                "The stored table was edited: give a changed one as a file, in objects."
+            )
+    if isinstance(features, Mapping):
+        found["features"] = Features(**{**features, "shape": tuple(features["shape"])})
+    return found

@@ -109,7 +109,7 @@ def _call(name: str, args: tuple[Any, ...], keywords: Mapping[Any, Any]) -> str:
 
 
 def _chosen_fields(part: Any) -> dict[str, Any]:
-    """Without defaults, so that a new field renames nothing, and without hidden state."""
+    """A dataclass's fields without hidden state, or defaults: a new field must rename nothing."""
     return {
         field.name: getattr(part, field.name)
         for field in fields(part)

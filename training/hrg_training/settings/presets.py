@@ -1,4 +1,4 @@
-"""From the settings that a user gives to all of them. A preset never changes the game."""
+"""Filling in the settings that a user leaves out. A preset never changes the game."""
 
 import math
 from collections.abc import Mapping
@@ -31,11 +31,11 @@ _NEEDS = {
 
 
 def resolve(
-    game: GameConfig, given: Mapping[str, Any], stored: Mapping[str, Any] | None = None
+    game: GameConfig, asked: Mapping[str, Any], stored: Mapping[str, Any] | None = None
 ) -> TrainConfig:
-    """The `given` settings, over `stored` ones, over the preset's."""
+    """Make the settings whole: those `asked` for override `stored` ones, and both the preset's."""
     stored = stored or {}
-    chosen = {"preset": "fast", **budgeted(stored), **budgeted(given)}
+    chosen = {"preset": "fast", **budgeted(stored), **budgeted(asked)}
     check_names(chosen, TrainConfig)
     chosen["holdout"] = checked_holdout(game, chosen.get("holdout", GAMES_OWN))
     preset = _for_game(game, TrainConfig(**chosen))
@@ -43,16 +43,16 @@ def resolve(
     for name, (other, values) in _NEEDS.items():
         default = getattr(TrainConfig, name)
         unasked = default, fast_values(chosen).get(name, default), stored.get(name, default)
-        changed = name in given and given[name] not in unasked
+        changed = name in asked and asked[name] not in unasked
         if changed and getattr(settings, other) not in values:
             raise InputError(f"{name} applies only where {other} is {' or '.join(values)}.")
     return settings
 
 
-def check_names(given: Mapping[str, Any], config: type[GameConfig | TrainConfig]) -> None:
+def check_names(asked: Mapping[str, Any], config: type[GameConfig | TrainConfig]) -> None:
     """Refuse a name that is not a field, and suggest the one that was meant."""
     names = list(setting_fields(config))
-    for name in given:
+    for name in asked:
         if name not in names:
             near = [_MEANT[name]] if name in _MEANT else get_close_matches(name, names, 1)
             hint = "".join(f": did you mean {meant}?" for meant in near)

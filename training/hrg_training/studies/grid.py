@@ -18,7 +18,7 @@ MAX_RUNS = 10_000
 _LONGEST_NAME = 80
 
 
-class Point(NamedTuple):
+class GridPoint(NamedTuple):
     """One value for each variable.
 
     Attributes:
@@ -40,7 +40,7 @@ class Point(NamedTuple):
         return f"{re.sub(r'[^A-Za-z0-9._-]+', '-', name)[:_LONGEST_NAME]}_{digest}"
 
 
-def points_of(grid: Mapping[str, Any], seeds: int) -> list[Point]:
+def points_of(grid: Mapping[str, Any], seeds: int) -> list[GridPoint]:
     """Every combination of the grid's values. The last variable changes fastest."""
     if not isinstance(grid, Mapping) or not grid:
         raise InputError(
@@ -51,7 +51,7 @@ def points_of(grid: Mapping[str, Any], seeds: int) -> list[Point]:
     if (runs := seeds * math.prod(map(len, axes))) > MAX_RUNS:
         raise InputError(f"This sweep has {runs:,} runs, and the limit is {MAX_RUNS:,}.")
     return [
-        Point(
+        GridPoint(
             {name: value for name, (_, value) in zip(grid, chosen, strict=True)},
             {name: label for name, (label, _) in zip(grid, chosen, strict=True)},
         )

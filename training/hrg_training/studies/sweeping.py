@@ -25,7 +25,7 @@ from hrg_training.runs.rows import rows_as_csv, score_columns
 from hrg_training.runs.run import Run
 from hrg_training.settings.naming import describe
 from hrg_training.studies.grid import points_of
-from hrg_training.studies.planning import Study, plan_sweep
+from hrg_training.studies.sweep_jobs import Study, plan_sweep
 
 TABLE = "sweep.csv"
 

@@ -23,17 +23,17 @@ def causal_checks(
     # Each change is to be the only one, so the channel is made clean.
     rounds = Rounds._unchecked(replace(rounds.config, noise=0, channel=None), rounds.columns)
     played, fixed = evaluate(sender, receiver, rounds, seed), rounds.config.fixed_length
-    given = receiver, rounds, played.messages
+    arguments = receiver, rounds, played.messages
     said, counts = np.unique(played.messages[(played.messages != END) | fixed], return_counts=True)
     effects = [
-        {"action": "permute", "symbol": None, **permute_symbols(*given, seed=seed).to_dict()}
+        {"action": "permute", "symbol": None, **permute_symbols(*arguments, seed=seed).to_dict()}
     ]
     for symbol in sorted(said[np.argsort(-counts, kind="stable")][:most_symbols].tolist()):
         if not fixed:
-            effect = delete_symbol(*given, symbol, seed=seed)
+            effect = delete_symbol(*arguments, symbol, seed=seed)
             effects.append({"action": "delete", "symbol": symbol, **effect.to_dict()})
         if len(said) > 1:
-            effect = replace_symbol(*given, symbol, seed=seed)
+            effect = replace_symbol(*arguments, symbol, seed=seed)
             effects.append({"action": "replace", "symbol": symbol, **effect.to_dict()})
     for each in effects:  # as they come back from JSON
         each["change_by_level"] = {str(k): v for k, v in each["change_by_level"].items()}
@@ -43,5 +43,5 @@ def causal_checks(
         "accuracy": played.accuracy,
         "shuffled_accuracy": played.shuffled_accuracy,
         "effects": effects,
-        "influence": causal_influence(*given, seed=seed)._asdict(),
+        "influence": causal_influence(*arguments, seed=seed)._asdict(),
     }

@@ -154,16 +154,16 @@ def _needs_no_message(game: GameConfig) -> str:
 
 def _cause(game: GameConfig, config: Mapping[str, Any], results: Mapping[str, Any]) -> str:
     """The likeliest reason why no language emerged."""
-    settings, own = config["training"], config["own"]
+    settings, user_parts = config["training"], config["own"]
     if results["shuffled_accuracy"]["validation"] > _HIGH_WITHOUT_MESSAGES:
         return _needs_no_message(game)
     if "name" in config:
         return "The agents are your own: check what the sender says, and how long they learned."
-    if "sender_policy" in own:
+    if "sender_policy" in user_parts:
         return "The sender is a policy of your own: check what it says."
     if settings["freeze"] == "sender":
         return "The sender is frozen, so it could not learn to say more."
-    if "objective" in own:
+    if "objective" in user_parts:
         return "Your own objective may charge too much for symbols, or the run may be too short."
     # A cost that waits for the accuracy to rise (length_cost_power) cannot silence a sender early.
     length_cost = 0 if settings["length_cost_power"] else settings["length_cost"]

@@ -1,4 +1,4 @@
-"""From a grid's points to jobs, each in the folder that holds its run or is going to."""
+"""Turning a grid's points into jobs, each in the folder that holds its run or is going to."""
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
@@ -17,14 +17,14 @@ from hrg_training.runs.folder import CONFIG, RunFolder, stored_configs
 from hrg_training.runs.labels import variables_text
 from hrg_training.settings.config import TrainConfig
 from hrg_training.settings.games import settings_of_game
-from hrg_training.studies.grid import Point
+from hrg_training.studies.grid import GridPoint
 
 _OF_THE_DATA = ("holdout", "data_seed", "tests")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Study:
-    """What all runs of a sweep share.
+    """The arguments of a sweep that all its runs share.
 
     Attributes:
         fixed: the settings and parts that are not varied.
@@ -40,7 +40,7 @@ class Study:
 
 
 def plan_sweep(
-    study: Study, points: Sequence[Point], out: Path | None, *, overwrite: bool
+    study: Study, points: Sequence[GridPoint], out: Path | None, *, overwrite: bool
 ) -> list[Job]:
     """A job for each point and seed. Nothing is written yet."""
     _check_variables(study, list(points[0].values))
@@ -88,7 +88,7 @@ def _check_variables(study: Study, names: Sequence[str]) -> None:
             )
 
 
-def _arguments(study: Study, point: Point) -> tuple[GameConfig | Dataset, dict[str, Any]]:
+def _arguments(study: Study, point: GridPoint) -> tuple[GameConfig | Dataset, dict[str, Any]]:
     """The point's game, and the other arguments that `train` would get."""
     varied = {name: value for name, value in point.values.items() if name in _argument_names()}
     game, arguments = _changed_game(study.game, {**study.fixed, **varied})
@@ -103,7 +103,7 @@ def _arguments(study: Study, point: Point) -> tuple[GameConfig | Dataset, dict[s
     return game, arguments
 
 
-def _learn(study: Study, point: Point) -> Callable[[Dataset, int], Any] | None:
+def _learn(study: Study, point: GridPoint) -> Callable[[Dataset, int], Any] | None:
     """The user's function, with the point's variables filled in."""
     if study.learn is None:
         return None
