@@ -144,8 +144,9 @@ def test_an_agent_learns_the_language_of_a_policy(train, tmp_path, role, algorit
     game = GameConfig(attributes=2, values=3, vocab_size=5, distractor_sampling="symmetric")
     policy = scripted_pair(game)[role == "receiver"]
     partner = {f"{role}_policy": policy}
+    bonus = {"entropy_bonus": 0.2} if role == "receiver" else {}  # for a sender that learns
     train(game, steps=100, hidden_size=24, batch_size=105, learning_rate=0.02, holdout=None,
-          algorithm=algorithm, entropy_bonus=0.2, out=tmp_path, **partner)  # fmt: skip
+          algorithm=algorithm, out=tmp_path, **bonus, **partner)  # fmt: skip
     run = load_run(tmp_path, **partner)
     assert policy in run.policies()
     played = evaluate(*run.policies(), run.data.train)

@@ -45,7 +45,8 @@ def test_a_run_is_six_files_in_a_folder_named_after_its_seed(run):
 
 def test_the_config_holds_every_setting(run):
     config = strict_json((run.folder / "config.json").read_text())
-    assert set(config["game"]) == {field.name for field in fields(GameConfig)}
+    # A table is stored with its columns' names, so `columns` is not needed again.
+    assert set(config["game"]) == {field.name for field in fields(GameConfig)} - {"columns"}
     assert set(config["training"]) == {field.name for field in fields(TrainConfig)}
     assert (config["format_version"], config["seed"], config["data_seed"]) == (2, 4, 7)
     assert config["versions"]["numpy"] == np.__version__
