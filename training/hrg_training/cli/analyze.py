@@ -25,7 +25,7 @@ _DISTANCES = ("concept_distance", "message_distance")
 
 
 class _Output(NamedTuple):
-    """The same findings for `--json` and for the terminal."""
+    """The findings in two forms: for `--json`, and for the terminal."""
 
     result: dict[str, Any]
     blocks: list[str | Table]
@@ -124,7 +124,7 @@ def _of_file(args: Namespace) -> _Output:
 def _analysis(language: Language, args: Namespace, fixed: bool, **known: Any) -> Analysis:
     from hrg_training.report.language.glossary import analysis_of
 
-    options = reading.given(args, *_SCORING, *_DISTANCES) | known
+    options = reading.typed_flags(args, *_SCORING, *_DISTANCES) | known
     return analysis_of(language, convention=args.convention, fixed_length=fixed, **options)
 
 

@@ -44,14 +44,14 @@ def add_reading_flags(parser: ArgumentParser) -> None:
     add("--by", metavar="COLUMN", help="score the language of each of its values")
 
 
-def given(args: Namespace, *names: str) -> dict[str, Any]:
+def typed_flags(args: Namespace, *names: str) -> dict[str, Any]:
     """The flags of these names that the user set."""
     return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
 
 
 def refuse_file_flags(args: Namespace, *others: str) -> None:
     """Stop if a run was given a flag that only a file takes."""
-    if flags := given(args, *_READING, "vocab_size", *others):
+    if flags := typed_flags(args, *_READING, "vocab_size", *others):
         raise InputError(f"--{min(flags).replace('_', '-')} applies to files, not to runs.")
 
 
@@ -59,7 +59,7 @@ def read(path: Path, args: Namespace) -> Language:
     """The file's language, read as the flags say."""
     from hrg_training.report.language.glossary import in_words_of_run
 
-    options = given(args, *_READING)
+    options = typed_flags(args, *_READING)
     if args.where:
         options["where"] = {}
         for column, value in args.where:

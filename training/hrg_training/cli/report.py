@@ -77,7 +77,7 @@ def _of_file(path: Path, args: Namespace) -> None:
     language, fixed = reading.read(path, args), bool(args.fixed_length)
     about = [*language.summary, *reading.hints(language, args)]
     reading.say(about)
-    options = reading.given(args, "scores", "vocab_size")
+    options = reading.typed_flags(args, "scores", "vocab_size")
     analyses = {
         name: analysis_of(part, fixed_length=fixed, **options)
         for name, part in (language.groups or {path.name: language}).items()
