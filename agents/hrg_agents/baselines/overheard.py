@@ -1,4 +1,4 @@
-"""What a bystander learns from: messages, and the objects that they referred to."""
+"""Overheard rounds, from which a bystander learns: messages, and the objects they referred to."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -59,7 +59,7 @@ class Overheard:
 
     @cached_property
     def _tally(self) -> Tally:
-        """All that counting needs, once for each distinct message."""
+        """The rounds and their targets' values, counted for each distinct message."""
         messages, ids = distinct(self.messages)
         ones = np.ones(len(ids))
         values = [

@@ -1,4 +1,4 @@
-"""What all counting receivers share, and the simplest of them."""
+"""The base class of the counting receivers, and the simplest of them."""
 
 import numpy as np
 from numpy.random import Generator

@@ -25,7 +25,7 @@ _ONLY_FOR_NEIGHBOURS = ("window", "dynamic_window", "add_contexts")
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """How symbols are counted and embedded.
+    """The settings with which symbols are counted and embedded.
 
     Attributes:
         positions: tag each symbol with its position.
@@ -71,11 +71,11 @@ class Settings:
                 raise InputError(f"{name} must be at most 1, not {getattr(self, name)}.")
 
 
-def settings_for(method: str, given: Mapping[str, Any], *, neighbours: bool) -> Settings:
+def settings_for(method: str, chosen: Mapping[str, Any], *, neighbours: bool) -> Settings:
     """Refuse by name what does not apply to the method, or to its contexts: values or symbols."""
     check_choice("method", method, METHODS)
     names = [field.name for field in fields(Settings)]
-    for name in given:
+    for name in chosen:
         check_choice("An embedding's setting", name, names)
         if method not in (users := _ONLY_FOR.get(name, METHODS)):
             raise InputError(f"{name} does not apply to {method}, only to {', '.join(users)}.")
@@ -84,4 +84,4 @@ def settings_for(method: str, given: Mapping[str, Any], *, neighbours: bool) -> 
                 f"{name} does not apply to a receiver, whose contexts are values and not "
                 "neighbouring symbols: it is a setting of embed_symbols."
             )
-    return Settings(**given)
+    return Settings(**chosen)

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from hrg_training.backends.worker import Failure
-from hrg_training.benchmark import formats, runner
+from hrg_training.benchmark import fitting, formats
 
 
 @pytest.fixture(scope="session")
@@ -33,13 +33,13 @@ def jobs(monkeypatch):
                 outcome = Failure.of(error)
             yield index, outcome
 
-    def score_reference(*arguments, score=runner.score_reference):
+    def score_reference(*arguments, score=fitting.score_reference):
         if arguments not in _REFERENCES:
             _REFERENCES[arguments] = score(*arguments)
         return _REFERENCES[arguments]
 
-    monkeypatch.setattr(runner, "map_tasks", map_tasks)
-    monkeypatch.setattr(runner, "score_reference", score_reference)
+    monkeypatch.setattr(fitting, "map_tasks", map_tasks)
+    monkeypatch.setattr(fitting, "score_reference", score_reference)
     monkeypatch.setattr(formats, "write_files", lambda *_: None)
     return ran
 

@@ -225,7 +225,7 @@ def test_each_command_cancels_its_jobs_or_else_waits_for_them(
     command, while_waiting, capsys, monkeypatch
 ):
     monkeypatch.setattr("hrg_training.reproduce.estimate.seconds", lambda jobs, workers: 1)
-    monkeypatch.setattr("hrg_training.benchmark.runner._score_references", lambda *_: None)
+    monkeypatch.setattr("hrg_training.benchmark.fitting.Fitter._score_references", lambda *_: None)
     arguments = [*command.split(), "--backend=slurm"]
     if arguments[0] == "baselines":
         assert main(["train", *TINY.split(), "--out=out"]) == 0

@@ -6,7 +6,7 @@ import pytest
 
 from hrg_env import GameConfig, InputError, make_dataset
 from hrg_training.algorithms.algorithm import algorithm, as_algorithm, fingerprint
-from hrg_training.algorithms.tuning import best_trial, draw_trials, two_folds
+from hrg_training.algorithms.tuning import Search, best_trial, draw_trials, fit_and_tune, two_folds
 from hrg_training.benchmark import Algorithm
 
 SPACE = {"a": [1, 2, 3], "b": ["x", "y", None]}
@@ -117,3 +117,19 @@ def test_a_partial_keeps_the_declarations_and_is_not_tuned_in_what_it_fixes():
 
     wide = as_algorithm(partial(mine, width=9), "wide")
     assert (wide.name, wide.given, wide.space) == ("wide", "labels", {"rate": [1, 2]})
+
+
+def test_the_loop_tunes_on_folds_and_then_fits_the_best():
+    searches = {"tuned": Search([{}, {"a": 1}]), "plain": Search([{}]), "broken": Search([{}, {}])}
+    calls = []
+
+    def make_fits(planned, last):
+        calls.append((last, [(who, *attempt) for who, attempt in planned]))
+        return [None if who == "broken" else attempt.trial for who, attempt in planned]
+
+    fit_and_tune(searches, make_fits, with_defaults=True)
+    before = [(0, None), (0, 0), (0, 1), (1, 0), (1, 1)]
+    assert calls == [
+        (False, [(who, *attempt) for who in ("tuned", "broken") for attempt in before]),
+        (True, [("tuned", 1, None), ("plain", 0, None)]),
+    ]

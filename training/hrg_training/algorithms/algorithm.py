@@ -1,4 +1,4 @@
-"""What an algorithm is, and what it declares."""
+"""An algorithm: a training function, its declarations, and the fingerprint of both."""
 
 import hashlib
 import inspect
@@ -110,7 +110,7 @@ def trials_of(algorithm: Algorithm, count: int) -> list[Settings]:
 
 
 def fingerprint(algorithm: Algorithm) -> str:
-    """Changes with the declarations and with `train`'s own source, but not with its helpers."""
+    """A digest of the declarations and of `train`'s own source, but not of its helpers."""
     train = algorithm.train
     bound: list[Any] = []
     while isinstance(train, partial):

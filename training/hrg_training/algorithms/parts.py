@@ -107,7 +107,7 @@ def _given(parts: Mapping[str, Any], settings: TrainConfig) -> Given:
 
 
 def _digest(parts: Mapping[str, Any]) -> str:
-    """Changes with the parts' own source, so that stored results are then made anew."""
+    """A digest of the parts and their source, so that a change has stored results made anew."""
     texts = [describe(dict(parts))]
     for part in parts.values():
         code = part.func if isinstance(part, partial) else part

@@ -1,4 +1,4 @@
-"""What an algorithm is handed: training rounds under a budget."""
+"""The task that an algorithm is handed: training rounds under a budget."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
@@ -161,7 +161,7 @@ class Task:
 
 
 def count_players(pairs: Sequence[Pair]) -> tuple[int, int]:
-    """How many senders and how many receivers the `pairs` name."""
+    """The numbers of senders and of receivers that the `pairs` name."""
     try:
         senders, receivers = zip(*pairs, strict=True)
         return len(set(senders)), len(set(receivers))

@@ -2,9 +2,9 @@
 
 import json
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple, TypeVar, get_args
 
 import numpy as np
 from numpy.random import Generator
@@ -16,6 +16,7 @@ from hrg_env.errors import check_choice, check_integer
 
 Settings = dict[str, Any]
 Space = Mapping[str, Sequence[Any]]
+Who = TypeVar("Who")
 
 MOST_TRIALS = 1_000
 USUAL_TRIALS = 12  # as in the `paper` suite
@@ -23,15 +24,18 @@ TUNING_SEED = 100  # apart from the seeds that are reported
 
 
 class Attempt(NamedTuple):
-    """One trial's settings, learned and scored on one of the `two_folds` with `TUNING_SEED`."""
+    """One trial's settings, learned and scored on one of the `two_folds` with `TUNING_SEED`.
+
+    Without a fold it is a final fit, which learns from all training rounds and is tested.
+    """
 
     trial: int
-    fold: int
+    fold: int | None = None
 
 
 @dataclass
 class Search:
-    """The tuning of one algorithm on one task. Whoever makes the attempts enters their accuracies.
+    """The tuning of one algorithm on one task.
 
     Attributes:
         trials: the settings to try, the defaults first.
@@ -43,7 +47,7 @@ class Search:
 
     @property
     def attempts(self) -> list[Attempt]:
-        """All that are needed: none, if there is only one trial to choose from."""
+        """The attempts that the choice needs: none, if there is only one trial to choose from."""
         trials = range(len(self.trials)) if len(self.trials) > 1 else ()
         return [Attempt(trial, fold) for trial in trials for fold in (0, 1)]
 
@@ -60,6 +64,28 @@ class Search:
             return None
         trials = range(len(self.trials))
         return best_trial([[self.accuracies[Attempt(t, fold)] for fold in (0, 1)] for t in trials])
+
+
+def fit_and_tune(
+    searches: Mapping[Who, Search],
+    make_fits: Callable[[list[tuple[Who, Attempt]], bool], Sequence[float | None]],
+    *,
+    with_defaults: bool,
+) -> None:
+    """Try every search's trials on both folds, and then make a final fit with each one's best.
+
+    Args:
+        make_fits: makes these fits, which do not depend on each other, and is told whether they
+            are the last. It returns each one's accuracy on its fold, or `None` if there is none.
+        with_defaults: also make a final fit with the defaults, before tuning.
+    """
+    defaults = [Attempt(0)] if with_defaults else []
+    tuned = {who: search.attempts for who, search in searches.items() if search.attempts}
+    planned = [(who, attempt) for who in tuned for attempt in defaults + tuned[who]]
+    for (who, attempt), accuracy in zip(planned, make_fits(planned, False), strict=True):
+        if attempt.fold is not None:
+            searches[who].accuracies[attempt] = accuracy
+    make_fits([(who, Attempt(s.best)) for who, s in searches.items() if s.best is not None], True)
 
 
 def check_space(space: object) -> dict[str, list[Any]]:

@@ -6,14 +6,14 @@ from matplotlib.figure import Figure
 
 from hrg_env.core.rounds import IRRELEVANT
 from hrg_training.baselines.comparison_tables import fixed, learners, splits
-from hrg_training.baselines.results import OWN, Findings, Row, SymbolMap
+from hrg_training.baselines.results import OWN, Findings, ReceiverRow, SymbolMap
 from hrg_training.display.chart_style import COLOURS, GREY, legend, panel, wrapped
 
 
 def learning_curves(comparison: Findings, split: str, level: int | None = None) -> Figure:
     """Each tuned receiver's accuracy against the rounds overheard, overall or at one level."""
 
-    def score(row: Row) -> float:
+    def score(row: ReceiverRow) -> float:
         return (row.accuracy_by_level[split][level - 1] if level else row.accuracy[split]) or 0
 
     title = splits(comparison)[split] + (f", level {level}" if level else "")

@@ -31,7 +31,7 @@ from hrg_training.backends.settings import Backend
 from hrg_training.backends.worker import Failure
 from hrg_training.baselines.lessons import Lesson, Said, default_and_tuned, row_of
 from hrg_training.baselines.page import section
-from hrg_training.baselines.results import DEAF, OWN, Findings, Finished, Row, run_id
+from hrg_training.baselines.results import DEAF, OWN, Findings, Finished, ReceiverRow, run_id
 from hrg_training.display.page import Section
 from hrg_training.display.progress import progress_console
 from hrg_training.runs.run import Run
@@ -86,7 +86,7 @@ def compare_receivers(
     heard = Said(train, run.messages)[rng.permutation(len(train))]
     folds = {size: _folds(heard.rounds[:size], holdout) for size in sizes}
 
-    tests, rows = _own_play(run)
+    tests, rows = _play_of_run(run)
     try:
         rows.append(row_of(DEAF, DeafReceiver(run.game), tests))
     except InputError as error:
@@ -127,7 +127,7 @@ def compare_receivers(
     )
 
 
-def _own_play(run: Run) -> tuple[dict[str, Said], list[Row]]:
+def _play_of_run(run: Run) -> tuple[dict[str, Said], list[ReceiverRow]]:
     """The sender's messages for the splits that are scored, and the row of the run's receiver."""
     splits = {
         name: rounds for name, rounds in run.data.splits.items() if rounds and name != "train"
@@ -138,7 +138,7 @@ def _own_play(run: Run) -> tuple[dict[str, Said], list[Row]]:
             for kind in ("accuracy", "shuffled_accuracy", "accuracy_by_level")
         }
         tests = {split: Said(rounds, run._spoken[split]) for split, rounds in splits.items()}
-        return tests, [Row(receiver=OWN, settings={}, **scores)]
+        return tests, [ReceiverRow(receiver=OWN, settings={}, **scores)]
     sender, receiver = run._first_pair()
     tests = {
         split: Said(rounds, speak(sender, rounds, np.random.default_rng(0)))
@@ -168,11 +168,11 @@ def _algorithms(receivers: Iterable[Any] | None) -> list[Algorithm]:
     return algorithms
 
 
-def _sizes(given: Iterable[int] | None, most: int) -> list[int]:
-    if given is None:
+def _sizes(asked: Iterable[int] | None, most: int) -> list[int]:
+    if asked is None:
         return [*(4**power for power in range(3, most.bit_length()) if 2 * 4**power <= most), most]
     check = partial(check_integer, "A number of rounds to overhear", least=1, most=most)
-    if not (sizes := sorted(set(map(check, given if isinstance(given, Iterable) else [given])))):
+    if not (sizes := sorted(set(map(check, asked if isinstance(asked, Iterable) else [asked])))):
         raise InputError("sizes must name at least one number of rounds.")
     return sizes
 

@@ -1,6 +1,6 @@
 """A comparison as tables, for the terminal and the page."""
 
-from hrg_training.baselines.results import Findings, Row
+from hrg_training.baselines.results import Findings, ReceiverRow
 from hrg_training.display.page import Table
 from hrg_training.runs.labels import split_name
 
@@ -16,12 +16,12 @@ def levels(comparison: Findings, split: str) -> list[int]:
     return [level for level, score in enumerate(scores, 1) if score is not None]
 
 
-def fixed(comparison: Findings) -> list[Row]:
+def fixed(comparison: Findings) -> list[ReceiverRow]:
     """The receivers that overhear nothing."""
     return [row for row in comparison.rows if row.overheard is None]
 
 
-def learners(comparison: Findings, *, tuned: bool) -> list[Row]:
+def learners(comparison: Findings, *, tuned: bool) -> list[ReceiverRow]:
     """The receivers that overhear, from the fewest rounds."""
     return [row for row in comparison.rows if row.overheard and row.tuned == tuned]
 
@@ -62,7 +62,7 @@ def by_size(comparison: Findings, split: str, *, tuned: bool) -> Table:
 
 
 def chosen_settings(comparison: Findings) -> Table:
-    """What tuning chose."""
+    """The settings that tuning chose for each receiver and size."""
     rows = []
     for row in learners(comparison, tuned=True):
         settings = ", ".join(f"{name}={value}" for name, value in row.settings.items())
@@ -71,7 +71,7 @@ def chosen_settings(comparison: Findings) -> Table:
 
 
 def agreement(comparison: Findings) -> Table:
-    """How well each map of the symbols agrees with the dictionary."""
+    """The agreement of each map of the symbols with the dictionary."""
     rows = [
         [each.method, _number(each.attribute_agreement), _number(each.value_agreement)]
         for each in comparison.symbol_maps

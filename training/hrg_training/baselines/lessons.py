@@ -13,8 +13,8 @@ from hrg_env.play.playing import choose, shuffling, told
 from hrg_env.play.policy import check_policy
 from hrg_env.play.scoring import play_out
 from hrg_training.algorithms.algorithm import Algorithm, trials_of
-from hrg_training.algorithms.tuning import TUNING_SEED, Search, Settings
-from hrg_training.baselines.results import Row
+from hrg_training.algorithms.tuning import TUNING_SEED, Search, Settings, fit_and_tune
+from hrg_training.baselines.results import ReceiverRow
 
 _MOST_SCORED = 10_000  # rounds of a fold
 
@@ -50,7 +50,7 @@ class Said:
 
 @dataclass(frozen=True)
 class Lesson:
-    """What a receiver overhears, the `folds` of that to tune on, and the `tests` by split."""
+    """A receiver, the rounds that it overhears, their `folds` to tune on, and `tests` by split."""
 
     algorithm: Algorithm
     heard: Said
@@ -60,33 +60,46 @@ class Lesson:
     tests: dict[str, Said]
 
 
-def default_and_tuned(lesson: Lesson) -> list[Row]:
-    """The receiver's two rows. This is what a worker runs."""
+def default_and_tuned(lesson: Lesson) -> list[ReceiverRow]:
+    """A worker's job: the receiver's row with its default settings, and its tuned one."""
     algorithm, heard = lesson.algorithm, lesson.heard
-
-    def score(settings: Settings) -> Row:
-        row = row_of(algorithm.name, heard.teach(algorithm, lesson.seed, settings), lesson.tests)
-        return replace(row, overheard=len(heard.rounds), settings=settings)
-
-    default = score({})
     search = Search(trials_of(algorithm, lesson.trials if lesson.folds else 1))
     halves = [(heard[learn], heard[scored][:_MOST_SCORED]) for learn, scored in lesson.folds]
-    for attempt in search.attempts:
-        settings, (learn, scored) = search.trials[attempt.trial], halves[attempt.fold]
-        try:
-            accuracy = scored.accuracy(learn.teach(algorithm, TUNING_SEED, settings))
-        except Exception as error:  # such a trial cannot be chosen
-            warnings.warn(f"{algorithm.name} failed with {settings}: {error!r}", stacklevel=2)
-            accuracy = None
-        search.accuracies[attempt] = accuracy
-    tuned = score(search.trials[search.best]) if search.best else default
-    return [default, replace(tuned, tuned=True, trials=len(search.attempts) // 2)]
+    rows: dict[int, ReceiverRow] = {}  # by trial
+
+    def fit(trial: int, fold: int | None) -> float | None:
+        settings = search.trials[trial]
+        if fold is not None:
+            return _fold_accuracy(algorithm, settings, *halves[fold])
+        if trial not in rows:
+            receiver = heard.teach(algorithm, lesson.seed, settings)
+            row = row_of(algorithm.name, receiver, lesson.tests)
+            rows[trial] = replace(row, overheard=len(heard.rounds), settings=settings)
+        return None
+
+    fit_and_tune(
+        {algorithm.name: search},
+        lambda planned, last: [fit(*attempt) for _, attempt in planned],
+        with_defaults=True,
+    )
+    return [rows[0], replace(rows[search.best or 0], tuned=True, trials=len(search.attempts) // 2)]
 
 
-def row_of(name: str, receiver: Policy, tests: dict[str, Said]) -> Row:
+def _fold_accuracy(
+    algorithm: Algorithm, settings: Settings, learn: Said, scored: Said
+) -> float | None:
+    try:
+        return scored.accuracy(learn.teach(algorithm, TUNING_SEED, settings))
+    except Exception as error:  # such a trial cannot be chosen
+        warnings.warn(f"{algorithm.name} failed with {settings}: {error!r}", stacklevel=2)
+        return None
+
+
+def row_of(name: str, receiver: Policy, tests: dict[str, Said]) -> ReceiverRow:
+    """Score a receiver on each split of the `tests`."""
     played = {split: said.play(receiver) for split, said in tests.items()}
     levels = range(1, played["validation"].rounds.config.attributes + 1)
-    return Row(
+    return ReceiverRow(
         receiver=name,
         settings={},
         accuracy={split: p.accuracy for split, p in played.items()},

@@ -50,7 +50,7 @@ def section(comparison: Findings) -> Section:
 
 
 def stored_section(run: Run) -> Section | None:
-    """What `hrg baselines` left in the run's folder, unless it was made for an earlier run."""
+    """The comparison that `hrg baselines` left in the run's folder, unless it is another run's."""
     if run.folder is None or not (path := run.folder / BASELINES).is_file():
         return None
     try:

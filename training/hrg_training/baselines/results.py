@@ -1,4 +1,4 @@
-"""What a comparison found, and its file in the run's folder."""
+"""A comparison's findings, and their file in the run's folder."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ OWN, DEAF = "run's own", "deaf"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Row:
+class ReceiverRow:
     """One receiver's scores, each by split as in `results.json`.
 
     Attributes:
@@ -40,7 +40,7 @@ class Row:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Point:
+class SymbolPoint:
     """A symbol on a map, with its strongest meaning in the dictionary if it has one."""
 
     symbol: int
@@ -59,7 +59,7 @@ class SymbolMap:
     method: str
     attribute_agreement: float | None
     value_agreement: float | None
-    points: list[Point]
+    points: list[SymbolPoint]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -78,11 +78,11 @@ class Findings:
     run_id: str
     seed: int
     trials: int
-    rows: list[Row]
+    rows: list[ReceiverRow]
     symbol_maps: list[SymbolMap]
 
     def to_dict(self) -> dict[str, Any]:
-        """Ready for JSON."""
+        """The findings, ready for JSON."""
         return {"format_version": _FORMAT_VERSION, **asdict(self)}
 
     def __repr__(self) -> str:
@@ -95,15 +95,15 @@ class Finished:
 
     def __init__(self, path: str | PathLike[str] | None) -> None:
         self.path = None if path is None else Path(path)
-        self.rows: dict[str, list[Row]] = {}
+        self.rows: dict[str, list[ReceiverRow]] = {}
         if self.path and self.path.exists():
             try:
                 stored = json.loads(self.path.read_bytes())["finished"]
-                self.rows = {key: [Row(**row) for row in stored[key]] for key in stored}
+                self.rows = {key: [ReceiverRow(**row) for row in stored[key]] for key in stored}
             except (ValueError, TypeError, LookupError) as error:
                 raise InputError(f"{path} is no checkpoint of a comparison: remove it.") from error
 
-    def add(self, key: str, rows: list[Row]) -> None:
+    def add(self, key: str, rows: list[ReceiverRow]) -> None:
         self.rows[key] = rows
         if self.path:
             write_atomically(
@@ -122,12 +122,12 @@ def run_id(run: Run) -> str:
 
 
 def fields_from(stored: dict[str, Any]) -> dict[str, Any]:
-    """The way back from `Findings.to_dict`, as the arguments of its constructor."""
+    """Rebuild the arguments of `Findings` from what its `to_dict` gave."""
     stored = dict(stored)
     check_format("it", stored.pop("format_version"), _FORMAT_VERSION)
-    rows = [Row(**row) for row in stored["rows"]]
+    rows = [ReceiverRow(**row) for row in stored["rows"]]
     maps = [
-        SymbolMap(**{**each, "points": [Point(**point) for point in each["points"]]})
+        SymbolMap(**{**each, "points": [SymbolPoint(**point) for point in each["points"]]})
         for each in stored["symbol_maps"]
     ]
     return {**stored, "rows": rows, "symbol_maps": maps}

@@ -15,7 +15,7 @@ from hrg_env.core.rounds import IRRELEVANT, Ints
 from hrg_env.core.world.words import Words
 from hrg_env.evaluation import dictionary
 from hrg_env.evaluation.language.rows import to_json
-from hrg_training.baselines.results import Point, SymbolMap
+from hrg_training.baselines.results import SymbolMap, SymbolPoint
 
 
 def symbol_maps(rounds: Rounds, messages: Ints, seed: int) -> list[SymbolMap]:
@@ -35,7 +35,7 @@ def symbol_maps(rounds: Rounds, messages: Ints, seed: int) -> list[SymbolMap]:
             meaning = meanings.get(row)
             attribute, value = (meaning.attribute, meaning.value) if meaning else (None, None)
             symbol = int(vectors.symbols[row])
-            point = Point(symbol=symbol, x=x, y=y, attribute=attribute, value=value)
+            point = SymbolPoint(symbol=symbol, x=x, y=y, attribute=attribute, value=value)
             points.append(_in_words(point, words))
         agreement = dictionary_agreement(vectors, entries)
         maps.append(
@@ -49,7 +49,7 @@ def symbol_maps(rounds: Rounds, messages: Ints, seed: int) -> list[SymbolMap]:
     return maps
 
 
-def _in_words(point: Point, words: Words) -> Point:
+def _in_words(point: SymbolPoint, words: Words) -> SymbolPoint:
     if point.attribute is None or point.value is None:
         return point
     word = "any" if point.value == IRRELEVANT else words.values[point.attribute][point.value]

@@ -57,10 +57,10 @@ def ease_of_teaching(
     for learner in rng.integers(2**31, size=receivers).tolist():
         languages = said, _permuted(rounds, said, rng)
         accuracies.append([_teach(rounds, language, steps, learner) for language in languages])
-    own, permuted = np.array(accuracies).T
-    gains = own - permuted
+    original, permuted = np.array(accuracies).T
+    gains = original - permuted
     error = gains.std(ddof=1) / math.sqrt(receivers)
-    return Teaching(*map(float, (gains.mean(), error, own.mean(), permuted.mean())))
+    return Teaching(*map(float, (gains.mean(), error, original.mean(), permuted.mean())))
 
 
 def as_reconstruction(language: Language, fixed_length: bool) -> tuple[Rounds, Ints]:

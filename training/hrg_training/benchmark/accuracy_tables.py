@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hrg_env.core.protocol import game_of
-from hrg_training.benchmark.standings import League, Row
+from hrg_training.benchmark.standings import League, Standing
 from hrg_training.benchmark.statistics import probability_of_improvement
 from hrg_training.benchmark.suite import Suite
 from hrg_training.benchmark.teams import LANGUAGE_TITLES
@@ -44,7 +44,7 @@ def by_task(leagues: Sequence[League]) -> list[Section]:
     return sections
 
 
-def variant(row: Row) -> str:
+def variant(row: Standing) -> str:
     """The words for the settings that a row has."""
     if row.tuned:
         return f"best of {len(row.entry.trials)}"
@@ -62,7 +62,7 @@ def _one_task(league: League, task: str) -> Table:
     return Table(header, rows, f"{task}: {parts[0].tasks[task].task.budget:,} rounds.", labels=2)
 
 
-def _test_title(row: Row) -> str:
+def _test_title(row: Standing) -> str:
     """The heading of the test accuracy, which says what its brackets hold."""
     return "Test (lowest, highest seed)" if row.interval_is_range else "Test (95%)"
 
@@ -138,7 +138,7 @@ def _language_and_cost(league: League) -> Table:
     return Table(["Algorithm", "Settings", *columns.values()], rows, caption, labels=2)
 
 
-def _figures(row: Row, scores: dict[str, str], instead: str = "") -> list[str]:
+def _figures(row: Standing, scores: dict[str, str], instead: str = "") -> list[str]:
     if row.problem:
         return [instead, *[""] * (len(scores) - 1)]
     figures = {score: row.figure(score) for score in scores}

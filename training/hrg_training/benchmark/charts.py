@@ -13,7 +13,7 @@ from matplotlib.ticker import EngFormatter
 
 from hrg_training.benchmark.accuracy_tables import variant
 from hrg_training.benchmark.scaled_tables import label
-from hrg_training.benchmark.standings import League, Row
+from hrg_training.benchmark.standings import League, Standing
 from hrg_training.benchmark.suite import Suite, TaskSpec
 from hrg_training.display.chart_style import COLOURS, GREY, legend, panel, wrapped
 from hrg_training.display.page import Chart, Section
@@ -83,7 +83,7 @@ def profile_chart(suite: Suite, leagues: Sequence[League]) -> Chart:
     return Chart(figure, caption)
 
 
-def _draw_score(axes: Axes, column: int, line: int, row: Row, task: TaskSpec) -> None:
+def _draw_score(axes: Axes, column: int, line: int, row: Standing, task: TaskSpec) -> None:
     if task.name not in row.tasks:
         text, ink, shade = "n/a", GREY, (1.0, 1.0, 1.0, 1.0)
     elif problem := row.problem_on(task):
@@ -96,7 +96,7 @@ def _draw_score(axes: Axes, column: int, line: int, row: Row, task: TaskSpec) ->
     axes.text(column, line, text, ha="center", va="center", size=9.5, color=ink)
 
 
-def _draw_mean(axes: Axes, line: int, row: Row) -> None:
+def _draw_mean(axes: Axes, line: int, row: Standing) -> None:
     if not row.problem:
         mean = row.estimate
         axes.plot(mean.value, line, "o", color=COLOURS[0], markersize=4, clip_on=False)
@@ -119,7 +119,7 @@ def curves_section(suite: Suite, leagues: Sequence[League]) -> Section:
     return Section("Accuracy against rounds played", [explained, *charts])
 
 
-def _curves(rows: Sequence[Row], task: TaskSpec) -> Chart:
+def _curves(rows: Sequence[Standing], task: TaskSpec) -> Chart:
     figure, axes = panel(task.name, "rounds played", "validation accuracy", height=2.6)
     for row, colour in zip(rows, cycle(COLOURS), strict=False):
         if row.problem_on(task):

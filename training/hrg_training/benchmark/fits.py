@@ -15,11 +15,12 @@ from hrg_env.policies.scripted import Language
 from hrg_training.algorithms.algorithm import Algorithm
 from hrg_training.algorithms.tasks import Task
 from hrg_training.algorithms.tuning import TUNING_SEED, Settings, two_folds
+from hrg_training.benchmark.codebook import codebook_pair
 from hrg_training.benchmark.saved_runs import RUNS, pack_runs
 from hrg_training.benchmark.suite import TaskSpec, rounds_of
 from hrg_training.benchmark.teams import Curve, Team, as_team, language_of, score_team
 
-Pair = tuple[Policy, Policy]
+PolicyPair = tuple[Policy, Policy]
 Scores = dict[str, Any]
 
 ACCURACIES = (
@@ -32,11 +33,13 @@ ACCURACIES = (
 )
 SCORES = (*ACCURACIES, *BENCHMARKED, "rounds_played", "seconds")
 
-REFERENCES: dict[str, Callable[[GameConfig, Language], Pair]] = {
+SCRIPTED, DEAF = "scripted pair", "deaf receiver"
+_REFERENCES: dict[str, Callable[[GameConfig, Language], PolicyPair]] = {
     "perfect pair": scripted_pair,
     "one attribute unsaid": lambda game, language: scripted_pair(game, language, unsaid=0),
-    "deaf receiver": lambda game, _: (RandomSender(game), DeafReceiver(game)),
+    DEAF: lambda game, _: (RandomSender(game), DeafReceiver(game)),
     "random pair": lambda game, _: (RandomSender(game), RandomReceiver(game)),
+    SCRIPTED: lambda game, _: codebook_pair(game),
 }
 
 
@@ -84,10 +87,21 @@ def fit(job: PlannedFit) -> Scores:
     return scores | cost
 
 
-def score_reference(name: str, task: TaskSpec, seed: int) -> Scores:
+def reference_names(scaled: bool) -> list[str]:
+    """The pairs that do not learn: a scaled suite's bounds, or another's last rows."""
+    return [SCRIPTED, DEAF] if scaled else [name for name in _REFERENCES if name != SCRIPTED]
+
+
+def score_reference(name: str, task: TaskSpec, seed: int, scaled: bool) -> Scores:
     """The scores of a pair that does not learn. The deaf receiver knows each sampling it meets."""
-    scores = _score(task, lambda game: REFERENCES[name](game, task.sender or "explicit"), seed)
-    return scores | {"rounds_played": 0, "seconds": 0.0}
+
+    def pair_for(game: GameConfig) -> PolicyPair:
+        return _REFERENCES[name](game, task.sender or "explicit")
+
+    if not scaled:
+        return _score(task, pair_for, seed) | {"rounds_played": 0, "seconds": 0.0}
+    played = evaluate(*pair_for(task.game), rounds_of(task).test, seed)
+    return {"test_accuracy": played.accuracy, "shuffled_accuracy": played.shuffled_accuracy}
 
 
 def training_rounds(task: TaskSpec, seed: int) -> Rounds:
@@ -140,7 +154,7 @@ def _train_receiver(job: PlannedFit, rounds: Rounds) -> tuple[Team, Scores]:
     return Team([sender], [receiver]), cost
 
 
-def _score(task: TaskSpec, pair_for: Callable[[GameConfig], Pair], seed: int) -> Scores:
+def _score(task: TaskSpec, pair_for: Callable[[GameConfig], PolicyPair], seed: int) -> Scores:
     rounds, top = rounds_of(task), task.game.attributes
 
     def play(split: Rounds) -> Played:

@@ -32,7 +32,7 @@ REFERENCE = "reference"  # what the pairs that do not learn are "given"
 
 
 class Key(NamedTuple):
-    """Which fit of an algorithm: `trial` numbers its settings, and `fold` is None once tuned."""
+    """The place of an algorithm's fit: `trial` numbers the settings; a final fit has no `fold`."""
 
     task: str
     seed: int
@@ -42,7 +42,7 @@ class Key(NamedTuple):
 
 @dataclass(frozen=True)
 class Fit:
-    """Its scores, or else the error that it ended with."""
+    """A fit's scores, or else the error that it ended with."""
 
     scores: Scores = field(default_factory=dict)
     error: str = ""
@@ -73,12 +73,12 @@ class Entry:
         return "trains one pair" if task.has_population and not self.populations else ""
 
     def tasks_in(self, suite: Suite) -> list[TaskSpec]:
-        """Those that the algorithm enters."""
+        """The suite's tasks that the algorithm enters."""
         tasks = suite.tasks_of(self.given == "overheard")
         return [task for task in tasks if not self.barred_from(task)]
 
     def search(self, task: TaskSpec) -> Search:
-        """How far tuning has come on this task."""
+        """The algorithm's tuning on this task, as far as it has come."""
         search = Search(self.trials)
         for attempt in search.attempts:
             if fit := self.fits.get(Key(task.name, TUNING_SEED, *attempt)):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hrg_training.benchmark.fits import Scores
+from hrg_training.benchmark.fits import DEAF, SCRIPTED, Scores
 from hrg_training.benchmark.results import Key, Results
 from hrg_training.benchmark.statistics import (
     Estimate,
@@ -16,7 +16,6 @@ from hrg_training.benchmark.statistics import (
     mean_over_tasks,
 )
 from hrg_training.benchmark.suite import SMOKE
-from hrg_training.benchmark.teams import DEAF, SCRIPTED
 
 _GATED_BY_ROUNDS = {("frontier", 1), (SMOKE, 1)}  # released, so their scores must not move
 

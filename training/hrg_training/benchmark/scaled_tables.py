@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hrg_training.benchmark.rules import ScaledRule
-from hrg_training.benchmark.standings import League, Row
+from hrg_training.benchmark.standings import League, Standing
 from hrg_training.benchmark.suite import Suite, TaskSpec
 from hrg_training.benchmark.teams import LANGUAGE_TITLES
 from hrg_training.display.page import Section, Table
@@ -40,7 +40,7 @@ def by_task(suite: Suite, leagues: Sequence[League]) -> list[Section]:
     return [Section("Every pair, by task", tables, folded=True)]
 
 
-def label(row: Row) -> str:
+def label(row: Standing) -> str:
     """The algorithm's name, and whether its sender had help."""
     return row.entry.name + (" (handed the mask)" if row.entry.masked else "")
 
@@ -74,7 +74,7 @@ def _means(suite: Suite, league: League, rule: ScaledRule) -> Table:
     return Table(header, rows, caption, labels=2)
 
 
-def _mean(row: Row, tasks: tuple[str, ...]) -> str:
+def _mean(row: Standing, tasks: tuple[str, ...]) -> str:
     if any(task not in row.tasks for task in tasks):
         return "not entered"
     for task in tasks:
@@ -84,7 +84,7 @@ def _mean(row: Row, tasks: tuple[str, ...]) -> str:
 
 
 def _abilities(suite: Suite, league: League, rule: ScaledRule) -> Table:
-    def cell(row: Row, task: TaskSpec) -> str:
+    def cell(row: Standing, task: TaskSpec) -> str:
         if problem := row.problem_on(task):
             return problem if task.name in row.tasks else "n/a"
         [scores] = row.on([task.name]).table()

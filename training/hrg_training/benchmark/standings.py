@@ -50,8 +50,8 @@ class TaskFits(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Row:
-    """An algorithm with its default or its tuned settings. It has figures unless it has a problem.
+class Standing:
+    """A row of a league: an algorithm with its default or its tuned settings.
 
     Attributes:
         tasks: its fits on each task that it enters, by the task's name.
@@ -64,11 +64,11 @@ class Row:
     tasks: Mapping[str, TaskFits]
     shipped: bool
 
-    def on(self, tasks: Iterable[str]) -> "Row":
+    def on(self, tasks: Iterable[str]) -> "Standing":
         """The row on these tasks alone."""
         return replace(self, tasks={task: self.tasks[task] for task in tasks})
 
-    def by_holdout(self) -> dict[str, "Row"]:
+    def by_holdout(self) -> dict[str, "Standing"]:
         groups = grouped(self.tasks.values(), lambda each: each.task.holdout)
         return {g[0].task.holdout: self.on(each.task.name for each in g) for g in groups}
 
@@ -140,8 +140,8 @@ class Row:
 class Duel(NamedTuple):
     """The probability that a fit of the first beats one of the second, on the tasks of both."""
 
-    first: Row
-    second: Row
+    first: Standing
+    second: Standing
     probability: Estimate
 
 
@@ -155,7 +155,7 @@ class League:
     """
 
     name: str
-    rows: Sequence[Row]
+    rows: Sequence[Standing]
     task_sets: Sequence[tuple[str, ...]]
 
     @property
@@ -163,7 +163,7 @@ class League:
         return _LEAGUES[self.name]
 
     @property
-    def contenders(self) -> list[Row]:
+    def contenders(self) -> list[Standing]:
         """Each algorithm's tuned row, or its only one."""
         groups = grouped(self.rows, lambda row: row.entry.name)
         return [first for first, *_ in groups if not first.is_reference]
@@ -180,7 +180,7 @@ class League:
         return found
 
 
-def shared_tasks(rows: Sequence[Row]) -> list[str]:
+def shared_tasks(rows: Sequence[Standing]) -> list[str]:
     """The names of the tasks that all of these rows enter."""
     return [task for task in rows[0].tasks if all(task in row.tasks for row in rows)]
 
@@ -189,14 +189,16 @@ def leagues_of(results: Results, rule: Rule, shipped: Iterable[Entry]) -> list[L
     """Rank the algorithms in `results` and the `shipped` ones. A league without any is left out."""
     suite = results.suite
 
-    def rows_of(entry: Entry, tasks: Sequence[TaskSpec], is_shipped: bool = False) -> list[Row]:
+    def rows_of(
+        entry: Entry, tasks: Sequence[TaskSpec], is_shipped: bool = False
+    ) -> list[Standing]:
         variants = [True] if len(entry.trials) > 1 else []
         if not (variants and suite.scaled):  # a scaled suite shows only the tuned settings
             variants.append(False)
         rows = []
         for tuned in variants:
             fits = {task.name: _fits_on(entry, task, suite.seeds, tuned) for task in tasks}
-            rows.append(Row(entry, rule, tuned, fits, is_shipped))
+            rows.append(Standing(entry, rule, tuned, fits, is_shipped))
         return rows
 
     entries = [(entry, False) for entry in results.entries.values()]
@@ -220,7 +222,7 @@ def leagues_of(results: Results, rule: Rule, shipped: Iterable[Entry]) -> list[L
     return leagues
 
 
-def _place(row: Row) -> tuple[float, str]:
+def _place(row: Standing) -> tuple[float, str]:
     """The key that sorts the best row first, and last those without figures."""
     return 1 if row.problem else -row.estimate.value, row.entry.name
 

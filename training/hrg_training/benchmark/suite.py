@@ -108,7 +108,7 @@ class TaskSpec:
 
 @dataclass(frozen=True, kw_only=True)
 class Suite:
-    """What every algorithm gets.
+    """The tasks, seeds and tuning trials that every algorithm gets.
 
     Attributes:
         version: raised whenever anything changes that moves a score.
@@ -195,8 +195,8 @@ def _parse(content: Any) -> Suite:
         if not isinstance(suite[name], list | tuple):
             raise InputError(f"{name} must be a list, not {suite[name]!r}.")
     tasks = []
-    for given in suite["tasks"]:
-        task = _fields(given, TaskSpec, "A task")
+    for listed in suite["tasks"]:
+        task = _fields(listed, TaskSpec, "A task")
         settings = _fields(task["game"], GameConfig, "A game")
         fair = game_of(game_from_json(settings))._fair_settings
         game = game_from_json({**fair, **settings})

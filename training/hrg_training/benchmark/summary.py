@@ -8,7 +8,7 @@ from hrg_training.benchmark import accuracy_tables, scaled_tables
 from hrg_training.benchmark.fits import SCORES
 from hrg_training.benchmark.results import REFERENCE, Entry, Results, shipped_results
 from hrg_training.benchmark.rules import ScaledRule, rule_of
-from hrg_training.benchmark.standings import League, Row, leagues_of
+from hrg_training.benchmark.standings import League, Standing, leagues_of
 from hrg_training.benchmark.suite import TaskSpec
 from hrg_training.display.page import Section, Table
 from hrg_training.display.text import markdown, printable
@@ -105,7 +105,7 @@ def _league_to_dict(summary: Summary, league: League) -> dict[str, Any]:
     return {"rows": rows, "comparisons": comparisons}
 
 
-def _accuracy_figures(row: Row) -> dict[str, Any]:
+def _accuracy_figures(row: Standing) -> dict[str, Any]:
     scores = interval = worst = None
     if not row.problem:
         scores = {score: row.figure(score) for score in SCORES}
@@ -126,7 +126,7 @@ def _accuracy_figures(row: Row) -> dict[str, Any]:
     }
 
 
-def _scaled_figures(row: Row, league: League, tasks: Iterable[TaskSpec]) -> dict[str, Any]:
+def _scaled_figures(row: Standing, league: League, tasks: Iterable[TaskSpec]) -> dict[str, Any]:
     def on_task(task: TaskSpec) -> dict[str, Any]:
         if problem := row.problem_on(task):
             return {"problem": problem}

@@ -1,30 +1,22 @@
-"""What an algorithm returns, be it a pair or a population, and its scores in a scaled suite."""
+"""A trained pair or population, and its scores in a scaled suite."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from hrg_env import GameConfig, InputError, Played, Policy, Rounds, evaluate
+from hrg_env import InputError, Played, Policy, Rounds, evaluate
 from hrg_env.evaluation.catalogue import BENCHMARKED, SCORES
 from hrg_env.play.gap import interval_over_rounds
 from hrg_env.play.playing import speak
-from hrg_env.policies import DeafReceiver, RandomSender
 from hrg_training.algorithms.tasks import Task, count_players
-from hrg_training.benchmark.codebook import codebook_pair
 from hrg_training.benchmark.suite import TaskSpec, rounds_of
 
 TEAM_SCORES = ("test_accuracy", "shuffled_accuracy", "least_gap", "gap_low", "validation_accuracy")
 # The numbers that a scaled suite stores for each final fit.
 FIGURES = (*TEAM_SCORES, *BENCHMARKED, "rounds_played", "seconds", "cpu_seconds")
 LANGUAGE_TITLES = {name: SCORES[name] for name in BENCHMARKED} | {"message_length": "Length"}
-
-SCRIPTED, DEAF = "scripted pair", "deaf receiver"
-BOUNDS: dict[str, Callable[[GameConfig], tuple[Policy, Policy]]] = {
-    SCRIPTED: codebook_pair,
-    DEAF: lambda game: (RandomSender(game), DeafReceiver(game)),
-}
 
 _LANGUAGE_ROUNDS = 1_000
 _CURVE_ROUNDS = 500
@@ -52,7 +44,7 @@ def as_team(name: str, returned: object, task: TaskSpec) -> Team:
         raise InputError(
             f"{name} must return a sender and a receiver policy, not {type(returned).__name__}."
         )
-    team = Team(*(given if isinstance(given, tuple | list) else [given] for given in returned))
+    team = Team(*(side if isinstance(side, tuple | list) else [side] for side in returned))
     for role, members, count in zip(Team._fields, team, count_players(task.pairs), strict=True):
         if len(members) != count:
             raise InputError(f"{name} must return {count} {role} here, not {len(members)}.")
@@ -80,12 +72,6 @@ def score_team(team: Team, task: TaskSpec, seed: int) -> dict[str, Any]:
     figures = [*means.tolist(), team.accuracy(task, rounds.validation, seed)]
     language = language_of(team.senders[0], rounds.train[:_LANGUAGE_ROUNDS], seed)
     return dict(zip(TEAM_SCORES, figures, strict=True)) | language
-
-
-def score_bound(name: str, task: TaskSpec, seed: int) -> dict[str, Any]:
-    """The test accuracies of one of the `BOUNDS`, which needs no training and no population."""
-    played = evaluate(*BOUNDS[name](task.game), rounds_of(task).test, seed)
-    return {"test_accuracy": played.accuracy, "shuffled_accuracy": played.shuffled_accuracy}
 
 
 def language_of(sender: Policy, rounds: Rounds, seed: int) -> dict[str, Any]:

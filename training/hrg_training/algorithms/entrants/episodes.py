@@ -54,7 +54,7 @@ def play_episodes(env: Any, sender: Any, receiver: Any) -> tuple[Episodes, Tenso
 
 
 def replay(game: GameConfig, sender: Any, receiver: Any, episodes: Episodes) -> tuple[Tensor, ...]:
-    """How the networks now judge their actions, with gradients.
+    """Judge the episodes' actions by the networks as they are now, with gradients.
 
     Returns:
         [B, 2] the log-probabilities of the message and of the answer, and [B, 2] the mean entropy

@@ -1,4 +1,4 @@
-"""What the entrants share: a task's networks, and the optimiser that trains them."""
+"""A task's networks and the optimiser that trains them, which all entrants share."""
 
 from collections.abc import Callable
 from typing import Any
