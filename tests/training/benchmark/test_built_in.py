@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
 from hrg_env import GameConfig, InputError, evaluate, make_dataset
 from hrg_training.algorithms import parts
+from hrg_training.algorithms.algorithm import fingerprint
 from hrg_training.algorithms.lookup import find_algorithms
 from hrg_training.benchmark import Task
 from hrg_training.loop.trainer import Trainer
@@ -43,3 +46,21 @@ def test_the_trainer_plays_what_the_task_counts(name, given, method, monkeypatch
 def test_an_unknown_name_lists_the_built_in_ones():
     with pytest.raises(InputError, match=r"gumbel, reinforce, reinforce-reward, .*ppmi"):
         find_algorithms(["gumble"])
+
+
+def test_a_built_in_algorithm_keeps_the_fingerprint_of_its_stored_results():
+    """Even a renamed variable in its function would have users' fits made anew."""
+    released = {
+        "gumbel": "5ff89b29d876a43b",
+        "reinforce": "eda6991dbb851efc",
+        "reinforce-reward": "0e4e9a901585b215",
+        "lookup": "abe62d3ce8fe4bae",
+        "compression": "e903cd3860bbd35d",
+        "ppmi": "f568e399ca211696",
+        "svd": "05cf69b0539d6321",
+        "sgns": "44c93b0c6e673e3c",
+        "glove": "5cf8dbd0b5e7d201",
+        "neural": "732ed51dedf00529",
+    }
+    found = find_algorithms(released)
+    assert {a.name: fingerprint(replace(a, version="")) for a in found} == released

@@ -9,7 +9,7 @@ from torch.nn.functional import cross_entropy, one_hot
 from hrg_agents import FeedforwardReceiver, ReceiverPolicy
 from hrg_agents.baselines import Overheard
 from hrg_agents.objectives.record import listen
-from hrg_env.core.spec import spec_of
+from hrg_env.core.spec import spec_of as shapes_of  # a new name would change the fingerprint
 from hrg_training.loop.devices import cpu_threads
 from hrg_training.settings.agents import seeded, stream
 
@@ -43,7 +43,7 @@ def neural(
             rows = rng.choice(len(task), size, replace=False)
             symbols = one_hot(messages[rows], game.num_symbols).float()
             candidates = torch.from_numpy(
-                spec_of(game).columns["objects"].seen(targets[rows])[None]
+                shapes_of(game).columns["objects"].seen(targets[rows])[None]
             )
             _, scores, ends = listen(network, game, symbols, candidates)
             loss = cross_entropy((ends[:, None] @ scores)[:, 0], torch.arange(size))
