@@ -9,13 +9,13 @@ import numpy as np
 
 from hrg_env.core.game_choice import (
     BUILT_IN_GAMES,
+    GAME_SETTINGS,
     AnyGame,
     check_game_reads,
     find_game,
     game_fields,
     with_game_fields,
 )
-from hrg_env.core.game_choice import GAME_SETTINGS as GAME_SETTINGS
 from hrg_env.core.looks import has_looks
 from hrg_env.errors import InputError, check_choice, check_integer, check_number
 from hrg_env.inputs.features import Features, features

@@ -12,7 +12,6 @@ from hrg_env.core.answers import credit
 from hrg_env.core.column_spec import Objects
 from hrg_env.core.config import GameConfig
 from hrg_env.core.game_checks import CheckedGame
-from hrg_env.core.game_choice import is_built_in as is_built_in
 from hrg_env.core.round_text import concept_lines, reward_text, row_text
 from hrg_env.core.rounds import (
     IRRELEVANT,

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from hrg_env.core.protocol import game_of
 from hrg_env.evaluation.catalogue import SCORES
 from hrg_training.display.numbers import show, spread
-from hrg_training.display.page import Block, Section, Table
+from hrg_training.display.page import Section, Table
 from hrg_training.report.score_tables import beside_chance, table, whose_language
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.labels import measure_name
@@ -17,17 +18,18 @@ _LANGUAGE = ("nmi", "effectiveness", "consistency", "message_length")
 
 def breakdown_sections(conditions: list[Condition]) -> list[Section]:
     """A section for the games that have groups; none if no condition's has."""
-    parts = [
-        Section(condition.label, _tables(condition), folded=len(conditions) > 1)
-        for condition in conditions
-        if None not in condition.results("by_group")
-    ]
-    intro: Block = (
-        "Each accuracy is the mean over the rounds of that row. A context is the number of the "
-        "concept's values that the distractors have too. High contexts occur only at high "
-        "levels, so compare contexts within one level."
-    )
-    return [Section("By level and context", [intro, *parts])] if parts else []
+    grouped = [c for c in conditions if None not in c.results("by_group")]
+    if not grouped:
+        return []
+    names = dict.fromkeys(name for c in grouped for name in c.runs[0].results["by_group"])
+    intro = "Each accuracy is the mean over the rounds of that row."
+    if any("granularity" in game_of(c.game).settings for c in grouped):
+        intro += (
+            " A context is the number of the concept's values that the distractors have too. High "
+            "contexts occur only at high levels, so compare contexts within one level."
+        )
+    parts = [Section(c.label, _tables(c), folded=len(conditions) > 1) for c in grouped]
+    return [Section(" and ".join(["By level", *names]), [intro, *parts])]
 
 
 def _tables(condition: Condition) -> list[Table]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hrg_env.core.config import GAME_SETTINGS
+from hrg_env.core.game_choice import GAME_SETTINGS
 from hrg_env.core.protocol import game_of
 from hrg_training.display.page import Block, Section, Table
 from hrg_training.report.score_tables import condition_tables, overview_tables, runs_table, table

@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from hrg_env import GameConfig, InputError
+from hrg_env.core.game_choice import field_values, game_fields
 from hrg_env.core.protocol import game_of
 from hrg_env.core.rounds import IRRELEVANT
 from hrg_env.evaluation.catalogue import SCORES
@@ -232,6 +233,9 @@ def _notable(run: Run, name_preset: bool) -> dict[str, str]:
     for name, (usual, text) in _NOTABLE.items():
         if settings.get(name, usual) != usual:
             parts[name] = text.format(settings[name])
+    for name, value in field_values(game_of(run.game)).items():
+        if value != game_fields()[name].default:
+            parts[name] = variables_text({name: value})
     if levels := run.game.levels:
         parts["levels"] = f"{'levels' if levels[1:] else 'level'} {' '.join(map(str, levels))}"
     if name_preset and not run.name:

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hrg_env import GameConfig, InputError, Policy
-from hrg_env.core.protocol import game_of, is_built_in
+from hrg_env.core.game_choice import is_built_in
+from hrg_env.core.protocol import game_of
 from hrg_env.games import Game
 from hrg_training.runs.folder import CONFIG, HEARD, RESULTS, RunFolder
 from hrg_training.runs.results.languages import correct_item_scores

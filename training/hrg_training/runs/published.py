@@ -16,7 +16,8 @@ from typing import Any
 
 from hrg_env import GameConfig
 from hrg_env.core.config import levels_of
-from hrg_env.core.protocol import game_of, is_built_in
+from hrg_env.core.game_choice import is_built_in
+from hrg_env.core.protocol import game_of
 from hrg_training.display.numbers import Spread
 
 _Figures = dict[tuple[str, ...], Spread]

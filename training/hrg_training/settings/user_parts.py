@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from hrg_env import Dataset, GameConfig, Policy
 from hrg_env.core.config import OwnChannel
-from hrg_env.core.protocol import Game, game_of, is_built_in
+from hrg_env.core.game_choice import is_built_in
+from hrg_env.core.protocol import Game, game_of
 
 if TYPE_CHECKING:
     from hrg_agents import Objective
