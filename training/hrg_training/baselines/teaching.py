@@ -100,7 +100,7 @@ def _teach(rounds: Rounds, messages: Ints, steps: int, seed: int) -> float:
     from hrg_agents import FeedforwardReceiver
     from hrg_agents.batch import DeviceRounds
     from hrg_agents.objectives.answers import answers_earn, best_answers, cross_entropy
-    from hrg_agents.objectives.record import listen
+    from hrg_agents.objectives.record import scores_at_end
     from hrg_env.core.spec import spec_of
     from hrg_training.loop.devices import cpu_threads
     from hrg_training.settings.agents import seeded
@@ -114,8 +114,7 @@ def _teach(rounds: Rounds, messages: Ints, steps: int, seed: int) -> float:
         for rows in torch.randint(len(rounds), (steps, _BATCH)):
             batch = held[rows]
             symbols = torch.nn.functional.one_hot(said[rows], game.num_symbols).float()
-            _, scores, ends = listen(receiver, game, symbols, batch.candidates)
-            scores = ends[:, None] @ scores  # the receiver answers at the message's end
+            scores = scores_at_end(receiver, game, symbols, batch.candidates)[:, None]
             accuracy += answers_earn(batch, best_answers(form, scores)).float().mean().item()
             optimiser.zero_grad()
             torch.autograd.backward(cross_entropy(form, scores, batch.targets).mean())

@@ -6,12 +6,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import one_hot
 
-from hrg_agents.batch import receiver_view, sender_view
-from hrg_agents.objectives.answers import by_entry
-from hrg_agents.objectives.record import gumbel, listen, reached
+from hrg_agents.batch import sender_view
+from hrg_agents.objectives.record import gumbel, reached
+from hrg_agents.policies import answer_logits
 from hrg_env import GameConfig, split_observation
-from hrg_env.core.channel import END
-from hrg_env.core.spec import spec_of
 
 
 class Episodes(NamedTuple):
@@ -45,7 +43,7 @@ def play_episodes(env: Any, sender: Any, receiver: Any) -> tuple[Episodes, Tenso
         all_logits.append(logits)
         symbols.append(symbol)
     said, receiver_saw = torch.stack(symbols, 1), torch.from_numpy(env.observe("receiver_0"))
-    scores = _answer_logits(game, receiver, receiver_saw)
+    scores = answer_logits(receiver, game, split_observation(game, receiver_saw, "receiver"))
     answers = _draw(scores)
     rewards = torch.from_numpy(env.pick(answers.numpy()))
     advantages = (rewards - rewards.mean()) / (rewards.std(correction=0) + 1e-6)
@@ -66,7 +64,8 @@ def replay(game: GameConfig, sender: Any, receiver: Any, episodes: Episodes) -> 
         logits, state = sender.step(state, previous)
         all_logits.append(logits)
         previous = symbol
-    scores = _answer_logits(game, receiver, episodes.receiver_saw)
+    parts = split_observation(game, episodes.receiver_saw, "receiver")
+    scores = answer_logits(receiver, game, parts)
     return _judge(game, episodes, torch.stack(all_logits, 1), scores)
 
 
@@ -74,15 +73,6 @@ def _start(game: GameConfig, sender: Any, saw: Tensor) -> tuple[Any, Tensor]:
     """The sender's first state, and [B, V] zeros for the symbol before the first."""
     view = sender_view(game, split_observation(game, saw, "sender"))
     return sender.start(view), torch.zeros(len(saw), game.num_symbols)
-
-
-def _answer_logits(game: GameConfig, receiver: Any, saw: Tensor) -> Tensor:
-    """[B, ..., K] for each entry of the answer."""
-    parts = split_observation(game, saw, "receiver")
-    heard = parts["message"].clone()
-    heard[..., END] += 1 - heard.sum(-1)  # an observation is blank after the message's end
-    _, scores, ends = listen(receiver, game, heard, receiver_view(game, parts, heard))
-    return by_entry(spec_of(game).answer, (ends[..., None] * scores).sum(1))
 
 
 def _draw(logits: Tensor) -> Tensor:
