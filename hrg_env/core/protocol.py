@@ -67,10 +67,6 @@ class Game(CheckedGame):
     fair_settings: ClassVar[Mapping[str, Any]] = {}
     trusted_draws: bool = False
 
-    @property
-    def _fair_settings(self) -> Mapping[str, Any]:
-        return self.fair_settings
-
     def __init_subclass__(cls) -> None:
         if "name" not in vars(cls):
             cls.name = cls.__name__

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -24,10 +24,6 @@ from hrg_env.core.row_keys import concept_keys, row_keys
 from hrg_env.core.spec import check_same_game
 from hrg_env.core.world.objects import count_listed, listed_objects
 from hrg_env.errors import InputError, check_choice, check_integer
-
-Holdout: Any = Literal[
-    "objects", "unseen", "abstractions", "concepts", "specific", "generic", "none"
-]
 
 
 class _GamesDefault(str):

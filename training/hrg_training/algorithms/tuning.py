@@ -4,15 +4,15 @@ import json
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar, get_args
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.random import Generator
 
 from hrg_env import InputError, Rounds
-from hrg_env.core.dealing.dataset import Holdout
+from hrg_env.core.protocol import HOLDOUTS
 from hrg_env.core.rounds import Bools, Ints
-from hrg_env.errors import check_choice, check_integer
+from hrg_env.errors import check_integer
 
 Settings = dict[str, Any]
 Space = Mapping[str, Sequence[Any]]
@@ -132,9 +132,7 @@ def draw_trials(
     return trials
 
 
-def two_folds(
-    rounds: Rounds, holdout: Holdout, seed: int = TUNING_SEED
-) -> list[tuple[Bools, Bools]]:
+def two_folds(rounds: Rounds, holdout: str, seed: int = TUNING_SEED) -> list[tuple[Bools, Bools]]:
     """Two pairs of masks [N]: the rounds to learn from, and the rounds to score on.
 
     What the holdout keeps from training is halved, and each fold keeps one half from training: the
@@ -142,7 +140,10 @@ def two_folds(
     round, which `"none"` gives, reward memorising. Where a level is held out, both folds keep the
     nearest training level from training, and each is scored on half of its concepts.
     """
-    check_choice("holdout", holdout, get_args(Holdout))
+    if holdout not in HOLDOUTS:
+        raise InputError(
+            f"Tuning has folds for {', '.join(HOLDOUTS)}, and none for the holdout {holdout!r}."
+        )
     rng = np.random.default_rng(seed)
     unseen = np.zeros(len(rounds), bool)  # kept from training in both folds
     if holdout in ("specific", "generic") and len(rounds):

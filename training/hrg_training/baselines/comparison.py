@@ -14,7 +14,6 @@ from rich.progress import track
 
 from hrg_env import InputError, Rounds
 from hrg_env.core.channel import is_clean
-from hrg_env.core.dealing.dataset import Holdout
 from hrg_env.core.rounds import Bools
 from hrg_env.errors import check_integer
 from hrg_env.play.playing import speak
@@ -177,7 +176,7 @@ def _sizes(asked: Iterable[int] | None, most: int) -> list[int]:
     return sizes
 
 
-def _folds(rounds: Rounds, holdout: Holdout) -> list[tuple[Bools, Bools]]:
+def _folds(rounds: Rounds, holdout: str) -> list[tuple[Bools, Bools]]:
     try:
         return two_folds(rounds, holdout)
     except InputError as error:

@@ -14,12 +14,12 @@ from typing import Any, get_args
 import numpy as np
 
 from hrg_env import GameConfig, InputError, Rounds, make_dataset
-from hrg_env.core.config import checked_levels
-from hrg_env.core.dealing.dataset import GAMES_OWN, Holdout, checked_holdout
+from hrg_env.core.config import checked_levels, setting_fields
+from hrg_env.core.dealing.dataset import GAMES_OWN, checked_holdout
 from hrg_env.core.dealing.fresh import draw_again
 from hrg_env.core.dealing.unseen import without_test_objects
 from hrg_env.core.players import Pair, checked_pairs
-from hrg_env.core.protocol import game_of
+from hrg_env.core.protocol import HOLDOUTS, game_of
 from hrg_env.core.spec import spec_of
 from hrg_env.errors import check_choice, check_integer, check_number
 from hrg_env.policies import ScriptedSender
@@ -53,7 +53,7 @@ class TaskSpec:
     """
 
     game: GameConfig
-    holdout: Holdout = "objects"
+    holdout: str = "objects"
     budget: int
     sender: Language | None = None
     data_seed: int = 0
@@ -63,7 +63,12 @@ class TaskSpec:
     reward_only: bool = False
 
     def __post_init__(self) -> None:
-        check_choice("holdout", self.holdout, [h for h in get_args(Holdout) if h != "none"])
+        if self.holdout not in HOLDOUTS and self.holdout in game_of(self.game).holdouts:
+            raise InputError(
+                f"The holdout {self.holdout!r} is the game's own, so the benchmark cannot make "
+                "folds for tuning that follow it: choose another for the task."
+            )
+        check_choice("holdout", self.holdout, [h for h in HOLDOUTS if h != "none"])
         check_choice("sender", self.sender, (None, *get_args(Language)))
         if self.sender and not spec_of(self.game).picks_a_candidate:
             raise InputError(
@@ -198,7 +203,7 @@ def _parse(content: Any) -> Suite:
     for listed in suite["tasks"]:
         task = _fields(listed, TaskSpec, "A task")
         settings = _fields(task["game"], GameConfig, "A game")
-        fair = game_of(game_from_json(settings))._fair_settings
+        fair = game_of(game_from_json(settings)).fair_settings
         game = game_from_json({**fair, **settings})
         tasks.append(
             TaskSpec(**{"holdout": checked_holdout(game, GAMES_OWN), **task, "game": game})
@@ -210,7 +215,7 @@ def _fields(content: Any, kind: type[Any], what: str) -> dict[str, Any]:
     if not isinstance(content, Mapping):
         raise InputError(f"{what} must be a JSON object, not {content!r}.")
     for name in content:
-        check_choice(f"{what}'s key", name, [known.name for known in fields(kind)])
+        check_choice(f"{what}'s key", name, setting_fields(kind))
     for known in fields(kind):
         if known.default is MISSING and known.name not in content:
             raise InputError(f"{what} needs the key {known.name!r}.")
@@ -248,7 +253,7 @@ def rounds_of(task: TaskSpec) -> TaskRounds:
             "overheard: lower its budget, or raise samples_per_level."
         )
     rng, parts = np.random.default_rng([*b"scoring", task.data_seed]), [data.train]
-    defaults = {name: getattr(GameConfig, name) for name in game_of(task.game)._fair_settings}
+    defaults = {name: getattr(GameConfig, name) for name in game_of(task.game).fair_settings}
     games = [task.game, replace(task.game, **defaults)] if defaults else [task.game]
     for game in games:
         for split in (data.validation, data.test):

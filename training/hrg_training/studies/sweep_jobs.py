@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,6 @@ from hrg_training.planning.requests import PARTS, plan_request
 from hrg_training.runs.folder import CONFIG, RunFolder, stored_configs
 from hrg_training.runs.labels import variables_text
 from hrg_training.settings.config import TrainConfig
-from hrg_training.settings.games import settings_of_game
 from hrg_training.studies.grid import GridPoint
 
 _OF_THE_DATA = ("holdout", "data_seed", "tests")
@@ -140,7 +139,8 @@ def _changed_game(
         return game, others
     if isinstance(game, Dataset):
         raise InputError(f"A data set is already drawn, so its {min(changes)} cannot change.")
-    settings = settings_of_game(game)
+    # Not `settings_of_game`: the old game's fields must not overwrite those of a new one.
+    settings = {field.name: getattr(game, field.name) for field in fields(game)}
     if "objects" in changes or "features" in changes:  # these decide the two anew
         del settings["attributes"], settings["values"]
     changed = GameConfig(**{**settings, **changes})
