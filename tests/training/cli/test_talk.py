@@ -155,7 +155,8 @@ def test_items_without_a_table_are_numbers():
     assert run.pick([1], [[3], [4]]) in (0, 1)
     assert len(phrase_lines(run)) == 6
     dictionaries, examples = language_sections(conditions_of(run))
-    assert "no attributes" in dictionaries.blocks[1]
+    [reason] = dictionaries.blocks
+    assert "no attributes" in reason
     assert [table.header[0] for table in examples.blocks[1].blocks] == ["Item"]
 
 

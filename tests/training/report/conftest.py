@@ -7,6 +7,7 @@ from hrg_env import Dataset, GameConfig, deal
 from hrg_env.evaluation import analyze
 from hrg_env.policies import ScriptedSender
 from hrg_training import Run, TrainConfig
+from hrg_training.settings.games import game_to_json
 
 
 @pytest.fixture(scope="session")
@@ -35,7 +36,7 @@ def made_up_run():
             results[block] = scores.to_dict()
         return Run(
             config={
-                "game": asdict(game),
+                "game": game_to_json(game),
                 "training": asdict(TrainConfig(**settings)),
                 "seed": seed,
                 "data_seed": seed,

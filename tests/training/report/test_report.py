@@ -246,3 +246,29 @@ def test_the_summary_says_how_the_agents_learned_and_counts_the_rounds(made_up_r
     runs = [runs[0], made_up_run(seed=1, rounds=90), made_up_run(GameConfig(values=3), rounds=40)]
     rows = summary(conditions_of(runs)).blocks[-1].rows
     assert rows == [["D(3,3)", "40", "20", "20"], ["D(3,4)", "90 to 150", "20", "20"]]
+
+
+def yes_no_examples(made_up_run, attributes):
+    """The words in each row of the examples. Object i alone has attribute i."""
+    names = [f"a{i}" for i in range(attributes)]
+    objects = {name: ["yes" if row == name else "no" for row in names] for name in names}
+    game = GameConfig(objects=objects, levels=[attributes], distractors=2)
+    [table] = language_sections(conditions_of(made_up_run(game)))[1].blocks[1].blocks
+    return [[mark.text for mark in row[0]] for row in table.rows]
+
+
+def test_examples_name_the_attribute_of_a_yes_or_no(made_up_run):
+    assert ["a0=no", "a1=yes", "a2=no", "a3=no"] in yes_no_examples(made_up_run, 4)
+
+
+def test_examples_of_many_attributes_show_the_telling_ones(made_up_run):
+    rows = yes_no_examples(made_up_run, 30)
+    assert {(len(row), row[-1]) for row in rows} == {(9, "and 22 more")}
+    assert {sum(word.endswith("=yes") for word in row) for row in rows} == {1}
+
+
+def test_one_condition_has_one_chart_of_accuracy_under_any_holdout(made_up_run):
+    drawn = figures(made_up_run(holdout="abstractions"))
+    [axes] = drawn["Accuracy at the end: D(3,4), abstractions held out"].axes
+    labels = [label.get_text() for label in axes.get_yticklabels()]
+    assert labels == ["Training", "Validation", "Novel abstractions"]

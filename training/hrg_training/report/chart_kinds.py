@@ -74,7 +74,9 @@ def dots(title: str, rows: Sequence[DotRow]) -> Figure:
     return legend(figure)
 
 
-def lines(title: str, x: str, drawn: Sequence[Line], possible: Range) -> Figure:
+def lines(
+    title: str, x: str, drawn: Sequence[Line], possible: Range, floor: str = "Chance"
+) -> Figure:
     """A line of means for each condition, with bars of one deviation within the `possible`."""
     figure, axes = panel(title, x, height=2.8)
     colours = dict(zip(dict.fromkeys(line.label for line in drawn), cycle(COLOURS)))
@@ -91,7 +93,7 @@ def lines(title: str, x: str, drawn: Sequence[Line], possible: Range) -> Figure:
             levels = [spread(values).mean for values in line.chance.values()]
             axes.plot(list(line.chance), levels, "x:", ms=4, lw=1, color=colour)
     if any(line.chance for line in drawn):
-        axes.errorbar([], [], fmt="x:", ms=4, lw=1, color=GREY, label="Chance")
+        axes.errorbar([], [], fmt="x:", ms=4, lw=1, color=GREY, label=floor)
     if any(line.published for line in drawn):
         axes.errorbar([], [], fmt="D--", ms=3, lw=1, color=GREY, mfc="white", label="Published")
     ticks = sorted({at for line in drawn for at in line.values})

@@ -171,7 +171,9 @@ def _accuracies(conditions: list[Condition], suffix: str = "") -> list[Figure]:
     for split in ("train", "validation", "test"):
         for c in conditions if split == "test" else trained:
             if split in c.runs[0].results["accuracy"]:
-                label = c.label_without("holdout") if split == "test" else c.label
+                # A test's chart is named after its holdout, but one condition has a single chart.
+                is_apart = split == "test" and len(conditions) > 1
+                label = c.label_without("holdout") if is_apart else c.label
                 ours, shuffled = c.results("accuracy", split), c.results("shuffled_accuracy", split)
                 row = DotRow(label, ours, c.published(split), shuffled)
                 rows.setdefault(split_name(split, c.holdout), []).append(row)

@@ -65,8 +65,9 @@ def _by_generation(condition: Condition) -> list[Chart]:
         for split in splits
     ]
     scores = [line(SCORES[name], name, f"chance_{name}") for name in STRUCTURE]
+    accuracy = f"Accuracy by generation: {condition.label}"
     structure = f"Structure by generation: {condition.speaker_label}"
     return [
-        Chart(lines(f"Accuracy by generation: {condition.label}", "Generation", accuracies, SHARE)),
+        Chart(lines(accuracy, "Generation", accuracies, SHARE, floor="Shuffled")),
         Chart(lines(structure, "Generation", scores, CORRELATION)),
     ]

@@ -57,6 +57,8 @@ def accuracy_table(condition: Condition) -> Table:
     else:
         caption += " Its 95% interval is over the distinct concepts or objects"
         caption += ", and spans all runs'." if len(condition.runs) > 1 else "."
+    if "population" in first.results:
+        caption += " The rounds are shared out among the pairs that trained together."
     return table(["Rounds", "Accuracy", "Shuffled", "Gap", "Published"], rows, caption)
 
 
@@ -227,6 +229,7 @@ def _language_caption(conditions: list[Condition]) -> str:
     caption = _LANGUAGE + whose_scores(conditions)
     if any(condition.results("language", "concept_distance")[0] for condition in conditions):
         caption += " Among items, topsim takes the cosine distance between their features."
+        caption += " The scores that need attributes are undefined for them."
     return caption
 
 

@@ -23,9 +23,11 @@ from hrg_training.report.language.probes import causal_tables
 from hrg_training.report.score_tables import whose_language
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.run import Run
+from hrg_training.runs.wording import Wording
 
 _EXAMPLES = 20
 _MOST_CONCEPTS = 40
+_MOST_VALUES = 8  # in one row
 _NO_MEANINGS = Dictionary((), (), ())
 _COLOURS = 6  # of attributes, in page.html
 
@@ -44,7 +46,7 @@ def language_sections(conditions: list[Condition]) -> list[Section]:
         try:
             found = list(map(_dictionary, runs))
         except InputError as error:  # the scores and the examples are still shown
-            dictionaries.append(f"{condition.label} has no dictionary. {error}")
+            dictionaries.append(f"The language of “{condition.label}” has no dictionary. {error}")
         else:
             seeds = [
                 Section(f"Seed {run.seed}", _glossary(run, words), run is not runs[0])
@@ -53,6 +55,8 @@ def language_sections(conditions: list[Condition]) -> list[Section]:
             dictionaries += [Section(condition.label, seeds, folded)] if folded else seeds
         title = f"{condition.label}, seed {runs[0].seed}"
         examples.append(Section(title, _examples(runs[0], found[0]), folded))
+    if not any(isinstance(block, Section) for block in dictionaries):
+        del dictionaries[0]  # it explains tables, and there are none
     return [Section("Dictionary", dictionaries), Section("Example messages", examples)]
 
 
@@ -62,6 +66,11 @@ def _about_examples(conditions: list[Condition]) -> str:
         text += (
             " A symbol has the colour of the attribute whose value it names, if the dictionary "
             "says so."
+        )
+    if any(c.runs[0].meanings.shape[1] > _MOST_VALUES for c in conditions):
+        text += (
+            f" A row shows {_MOST_VALUES} values at most: those that its symbols go with, and "
+            "then the rarest."
         )
     if any(IRRELEVANT in c.runs[0].meanings for c in conditions):
         text += " _ marks an irrelevant attribute. Candidates for abstraction operators are black."
@@ -88,14 +97,22 @@ def _glossary(run: Run, found: Dictionary) -> list[Block]:
 def _examples(run: Run, found: Dictionary) -> list[Table]:
     rounds, rng = run.data.train, np.random.default_rng(0)
     concepts, objects, levels = run.meanings, rounds.objects, rounds.levels
-    words = words_of_meanings(rounds, concepts).values
+    wording = Wording(run.game, words_of_meanings(rounds, concepts))
+
+    def words(values: Sequence[int], message: Sequence[int]) -> list[Mark]:
+        named = [
+            any(m.symbol in message and (m.attribute, m.value) == pair for m in found.meanings)
+            for pair in enumerate(values)
+        ]
+        frequency = (concepts == values).sum(axis=0)
+        return _values(values, wording, np.lexsort((frequency, np.logical_not(named))).tolist())
 
     def table(title: str, values: Ints, rows: Ints, caption: str) -> Table:
         """Rounds that would look alike are shown once, and counted."""
         shown = values, concepts, run.messages
         counts = Counter(tuple(tuple(column[row].tolist()) for column in shown) for row in rows)
         cells: list[list[Cell]] = [
-            [_values(each, words), _message(run, found, message, concept), str(count)]
+            [words(each, message), _message(run, found, message, concept), str(count)]
             for (each, concept, message), count in list(counts.items())[:_MOST_CONCEPTS]
         ]
         return Table([title, "Message", "Rounds"], cells, caption, labels=2)
@@ -129,13 +146,22 @@ def _examples(run: Run, found: Dictionary) -> list[Table]:
     return [first, table("Concept", concepts, views, f"Figures 13 and 14. {caption}"), last]
 
 
-def _values(values: Sequence[int], words: Sequence[Sequence[str]]) -> list[Mark]:
-    return [
-        Mark("_", "end")
-        if value == IRRELEVANT
-        else Mark(words[i][value], f"attribute-{i % _COLOURS}")
-        for i, value in enumerate(values)
-    ]
+def _values(values: Sequence[int], wording: Wording, order: Sequence[int]) -> list[Mark]:
+    """A concept's or an object's words. Of very many, only the first attributes in `order`."""
+    shown, rest = list(range(len(values))), []
+    if is_wide := len(values) > _MOST_VALUES:
+        relevant = [i for i in order if values[i] != IRRELEVANT]
+        shown, rest = sorted(relevant[:_MOST_VALUES]), relevant[_MOST_VALUES:]
+    marks = []
+    for i in shown:
+        if values[i] == IRRELEVANT:
+            marks.append(Mark("_", "end"))
+            continue
+        word = wording.values[i][values[i]]
+        if is_wide or not word.isdecimal():  # in a full row, a number's place says its attribute
+            word = wording.text(v if j == i else IRRELEVANT for j, v in enumerate(values))
+        marks.append(Mark(word, f"attribute-{i % _COLOURS}"))
+    return [*marks, Mark(f"and {len(rest)} more", "end")] if rest else marks
 
 
 def _message(
