@@ -21,7 +21,7 @@ from hrg_env.play.scoring import by_level
 
 @dataclass(frozen=True)
 class Effect:
-    """What a change to the messages did to the receiver's accuracy.
+    """The effect of a change to the messages on the receiver's accuracy.
 
     Attributes:
         before: the accuracy on all rounds, with the messages as they were.
@@ -43,7 +43,7 @@ class Effect:
         return self.after - self.before
 
     def to_dict(self) -> dict[str, Any]:
-        """Ready for JSON."""
+        """The effect as plain numbers, for JSON."""
         touched = to_json(self.change_where_touched)
         return vars(self) | {"change": self.change, "change_where_touched": touched}
 
