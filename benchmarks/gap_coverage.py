@@ -16,7 +16,7 @@ import numpy as np
 from hrg_env import GameConfig, make_dataset
 from hrg_env.core.protocol import game_of, rewards_of
 from hrg_env.play.gap import gap_interval, interval_over_rounds, units_of
-from hrg_env.play.playing import choose
+from hrg_env.play.policy_turns import choose
 from hrg_env.policies import scripted_pair
 
 KNOWN = (0.1, 0.5, 0.9, 1.0)  # the probabilities that the sender knows a unit

@@ -17,8 +17,8 @@ from hrg_env.core.protocol import game_of
 from hrg_env.core.rounds import Floats, Ints
 from hrg_env.core.spec import spec_of
 from hrg_env.errors import check_number
-from hrg_env.play.playing import speak
 from hrg_env.play.policy import check_policy
+from hrg_env.play.policy_turns import speak
 
 _BLOCK = 1 << 21  # observation entries that the receiver is asked about at a time
 

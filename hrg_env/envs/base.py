@@ -1,4 +1,4 @@
-"""What all forms of the game have in common: their arguments, spaces and rendering."""
+"""The base of all forms of the environment: their arguments, spaces and rendering."""
 
 import warnings
 from collections.abc import Callable

@@ -14,7 +14,7 @@ _OF_THE_VECTOR = ("num_envs", "vectorization_mode", "autoreset_mode", "max_episo
 
 
 class OneCopy(gymnasium.Env[Any, Any]):
-    """What `call`, `get_attr` and `set_attr` reach: copy `row` of `vector`, a `VectorView`.
+    """Copy `row` of `vector`, a `VectorView`, as `call`, `get_attr` and `set_attr` reach it.
 
     The vector holds the copy's state, so the copy cannot be stepped or reset on its own.
     """

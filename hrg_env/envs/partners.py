@@ -15,7 +15,7 @@ from hrg_env.policies import ScriptedReceiver, ScriptedSender
 
 
 class WithPartner:
-    """What the single and the vector environments of one role have in common."""
+    """The partner and its generator, in the single and the vector environment of one role."""
 
     config: GameConfig
     _game: Base
@@ -24,7 +24,7 @@ class WithPartner:
     _np_random_seed: int | None
 
     def _refuse_what_does_not_apply(self, arguments: dict[str, Any]) -> None:
-        """It takes those entries out of `arguments`."""
+        """Remove the arguments that this form has no use for, and refuse any that were set."""
         if self._partner_role == "receiver" and arguments.pop("answer_in_turns", False):
             raise InputError("The partner gives whole answers, so answer_in_turns is refused.")
         refuse_population(arguments)

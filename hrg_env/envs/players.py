@@ -35,7 +35,7 @@ class Players:
 
 
 def refuse_population(arguments: dict[str, Any]) -> None:
-    """For the forms that have one pair. It takes the players' entries out of `arguments`."""
+    """Remove the population arguments, and refuse any that were set, in a form with one pair."""
     for name, alone in {"senders": 1, "receivers": 1, "pairs": None}.items():
         if arguments.pop(name, alone) != alone:
             raise InputError(

@@ -104,7 +104,7 @@ class ReceiverEnv(_View):
         return 0.0
 
     def _scripted_messages(self, partner: ScriptedSender) -> list[list[int]]:
-        """It neither learns nor draws, so it is asked once for all rounds that are prepared."""
+        """The messages of all prepared rounds, since a scripted sender neither learns nor draws."""
         block = self._game._conversation.rounds
         if self._script is None or self._script[0] is not block or self._script[1] is not partner:
             self._script = block, partner, partner._messages_in(block).tolist()

@@ -21,7 +21,7 @@ def receiver_view(config: GameConfig, answer_in_turns: bool) -> View:
 
 
 def action_space(config: GameConfig, view: View) -> Space[Any]:
-    """What the agent with this view does in one turn."""
+    """The space of the actions that the agent with this view takes in one turn."""
     if view == "sender":
         return Discrete(config.num_symbols)
     answer = spec_of(config).answer
@@ -39,7 +39,7 @@ def shows_images(config: GameConfig) -> bool:
 
 
 def agent_space(config: GameConfig, view: View) -> Space[Any]:
-    """What an environment shows an agent. `gymnasium.spaces.flatten` gives the flat vector of it.
+    """The space of an agent's observations. `gymnasium.spaces.flatten` gives their flat vector.
 
     With images, each part has a space of its own, and several images stand one below the other.
     """

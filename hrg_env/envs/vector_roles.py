@@ -2,8 +2,8 @@
 
 from hrg_env.core.rounds import Floats, Ints, Rounds
 from hrg_env.envs.vector import VectorView
-from hrg_env.play.playing import speak
 from hrg_env.play.policy import Policy, act
+from hrg_env.play.policy_turns import speak
 from hrg_env.policies import ScriptedSender
 
 

@@ -163,6 +163,6 @@ class Conversation:
         return symbols
 
     def costs(self, rows: Any) -> Any:
-        """What both agents pay for the message of one row, or for those of several."""
+        """The cost to both agents of the message of one row, or of those of several."""
         paid = self._config.symbol_cost * lengths(self._config, np.atleast_2d(self.said[rows]))
         return paid.reshape(np.shape(rows))

@@ -1,4 +1,4 @@
-"""What a policy is, and the checks of a policy and of its actions."""
+"""The protocol `Policy`, and the checks of a policy and of its actions."""
 
 import warnings
 from typing import Protocol

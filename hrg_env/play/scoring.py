@@ -11,8 +11,8 @@ from hrg_env.core.rounds import Bools, Ints, Rewards, Rounds
 from hrg_env.errors import InputError, check_integer
 from hrg_env.play.conversation import Conversation
 from hrg_env.play.gap import gap_interval, units_of
-from hrg_env.play.playing import Change, answer, replay, shuffling, speak, told
 from hrg_env.play.policy import Policy, check_policy, warn_of_different_splits
+from hrg_env.play.policy_turns import Change, answer, replay, shuffling, speak, told
 
 
 @dataclass(frozen=True, repr=False)

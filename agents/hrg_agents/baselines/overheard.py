@@ -16,8 +16,8 @@ from hrg_env.core.spec import spec_of
 from hrg_env.core.world.items import look_of
 from hrg_env.errors import check_integer
 from hrg_env.evaluation.language.counting import cross, representatives, row_ids
-from hrg_env.play.playing import speak
 from hrg_env.play.policy import check_policy
+from hrg_env.play.policy_turns import speak
 
 Matrix = NDArray[np.float64]
 

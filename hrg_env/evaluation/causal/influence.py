@@ -11,8 +11,8 @@ from hrg_env.core.spec import spec_of
 from hrg_env.evaluation.causal.interventions import checked_messages
 from hrg_env.evaluation.language.counting import Counts
 from hrg_env.evaluation.scores.information import surprise
-from hrg_env.play.playing import choose, told
 from hrg_env.play.policy import Policy
+from hrg_env.play.policy_turns import choose, told
 
 _ROUNDS = 200
 _MESSAGES = 200  # forced in each round

@@ -14,8 +14,8 @@ from hrg_env.core.protocol import rewards_of
 from hrg_env.core.rounds import Bools, Ints, Rounds
 from hrg_env.errors import InputError, check_integer
 from hrg_env.evaluation.language.rows import to_json
-from hrg_env.play.playing import answer, replay, told
 from hrg_env.play.policy import Policy, check_policy
+from hrg_env.play.policy_turns import answer, replay, told
 from hrg_env.play.scoring import by_level
 
 

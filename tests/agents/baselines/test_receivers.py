@@ -13,7 +13,7 @@ from hrg_agents.baselines import (
     overhear,
 )
 from hrg_env import GameConfig, InputError, evaluate, make_dataset
-from hrg_env.play.playing import choose
+from hrg_env.play.policy_turns import choose
 from hrg_env.policies import ScriptedSender
 
 GAME = GameConfig(distractor_sampling="symmetric")

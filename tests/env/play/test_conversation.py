@@ -5,7 +5,7 @@ import pytest
 
 from hrg_env import GameConfig, deal, split_observation
 from hrg_env.play.conversation import Conversation
-from hrg_env.play.playing import answer, replay, shuffling, told
+from hrg_env.play.policy_turns import answer, replay, shuffling, told
 from hrg_env.policies import scripted_pair
 
 VIEWS = ("sender", "receiver", "state")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from hrg_env import GameConfig, InputError, deal, evaluate
-from hrg_env.play.playing import choose
+from hrg_env.play.policy_turns import choose
 from hrg_env.policies import (
     DeafReceiver,
     RandomReceiver,

@@ -13,7 +13,7 @@ from scipy.stats import spearmanr
 
 from hrg_env import GameConfig
 from hrg_env.evaluation import analyze
-from hrg_env.play.playing import speak
+from hrg_env.play.policy_turns import speak
 from hrg_training import assess, load_run, train
 from hrg_training.cli import main
 

@@ -16,7 +16,7 @@ from hrg_env import InputError, Rounds
 from hrg_env.core.channel import is_clean
 from hrg_env.core.rounds import Bools
 from hrg_env.errors import check_integer
-from hrg_env.play.playing import speak
+from hrg_env.play.policy_turns import speak
 from hrg_env.policies import DeafReceiver
 from hrg_training.algorithms.algorithm import Algorithm, fingerprint
 from hrg_training.algorithms.lookup import find_algorithms

@@ -9,8 +9,8 @@ import numpy as np
 from hrg_env import Played, Policy, Rounds
 from hrg_env.core.protocol import rewards_of
 from hrg_env.core.rounds import Bools, Ints
-from hrg_env.play.playing import choose, shuffling, told
 from hrg_env.play.policy import check_policy
+from hrg_env.play.policy_turns import choose, shuffling, told
 from hrg_env.play.scoring import play_out
 from hrg_training.algorithms.algorithm import Algorithm, trials_of
 from hrg_training.algorithms.tuning import TUNING_SEED, Search, Settings, fit_and_tune

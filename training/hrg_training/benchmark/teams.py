@@ -9,7 +9,7 @@ import numpy as np
 from hrg_env import InputError, Played, Policy, Rounds, evaluate
 from hrg_env.evaluation.catalogue import BENCHMARKED, SCORES
 from hrg_env.play.gap import interval_over_rounds
-from hrg_env.play.playing import speak
+from hrg_env.play.policy_turns import speak
 from hrg_training.algorithms.tasks import Task, count_players
 from hrg_training.benchmark.suite import TaskSpec, rounds_of
 

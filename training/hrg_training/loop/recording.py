@@ -9,7 +9,7 @@ import numpy as np
 from hrg_env import Dataset, Policy
 from hrg_env.core.channel import is_clean, transmit
 from hrg_env.core.meanings import are_of_objects, meanings_of, unseen_meanings
-from hrg_env.play.playing import speak
+from hrg_env.play.policy_turns import speak
 from hrg_training.backends.worker import Failure
 from hrg_training.planning.jobs import Job
 from hrg_training.runs.folder import HEARD, RESULTS, RunFolder

@@ -15,7 +15,7 @@ from hrg_env import Dataset, Rounds
 from hrg_env.core.observations import width
 from hrg_env.core.rounds import Ints
 from hrg_env.evaluation.catalogue import LOGGED
-from hrg_env.play.playing import speak
+from hrg_env.play.policy_turns import speak
 from hrg_training.loop.population import Population
 from hrg_training.loop.recording import record, write_ending
 from hrg_training.planning.jobs import Job

@@ -15,7 +15,7 @@ from hrg_env.core.world.items import items_of, look_of
 from hrg_env.core.world.objects import all_objects
 from hrg_env.core.world.words import words_of
 from hrg_env.errors import check_integer
-from hrg_env.play.playing import choose, speak
+from hrg_env.play.policy_turns import choose, speak
 
 _LEAST_ROUNDS = 200  # for a sender that sees more than the object, or sees it in many ways
 _MOST_INSTANCES = 4_096

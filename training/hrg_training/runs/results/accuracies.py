@@ -9,7 +9,7 @@ from hrg_env import Played, Rounds
 from hrg_env.core.protocol import groups_of
 from hrg_env.core.rounds import Bools, Ints
 from hrg_env.play.gap import units_of
-from hrg_env.play.playing import choose
+from hrg_env.play.policy_turns import choose
 from hrg_env.policies.chance import deaf_baselines
 from hrg_training.runs.results.languages import entropy_scores
 

@@ -10,7 +10,7 @@ from hrg_env import Dataset, Played, Policy, Rounds, evaluate
 from hrg_env.core.players import Pair
 from hrg_env.core.rounds import Ints
 from hrg_env.evaluation.language.counting import row_ids
-from hrg_env.play.playing import choose, speak, told
+from hrg_env.play.policy_turns import choose, speak, told
 from hrg_env.play.scoring import play_out
 from hrg_training.runs.results.languages import language_block
 
