@@ -1,1 +1,1 @@
-"""The environments: thin layers over the rules in `hrg_env.game`."""
+"""The environments: thin layers over a `Conversation` and a game's rules."""
