@@ -80,24 +80,24 @@ class Conversation:
         """Add `symbols` [R] to these rounds' messages. Returns where [R] that ended the message."""
         positions = self._positions[rows]
         self.said[rows, positions] = symbols
-        self._positions[rows] = positions + 1
+        has_ended: Bools = is_last(self._config, positions, symbols)
+        if len(ended := rows[has_ended]):
+            self._hand_over(ended)  # first, so that the turn can be retaken if the channel raises
         places = positions * self._config.num_symbols + symbols
         for seen, start in self._at_once:
             seen[rows, start + places] = 1
-        has_ended: Bools = is_last(self._config, positions, symbols)
-        if len(ended := rows[has_ended]):
-            self._hand_over(ended)
+        self._positions[rows] = positions + 1
         return has_ended
 
     def say_in_one(self, row: int, symbol: int) -> bool:
         """As `say` for a single round, in plain numbers: arrays of one are ten times slower."""
         config, position = self._config, self._positions.item(row)
         self.said[row, position] = symbol
+        if has_ended := bool(is_last(config, position, symbol)):
+            self._hand_over(row)
         place = position * config.num_symbols + symbol
         for seen, start in self._at_once:
             seen[row, start + place] = 1
-        if has_ended := bool(is_last(config, position, symbol)):
-            self._hand_over(row)
         self._positions[row] = position + 1
         return has_ended
 

@@ -58,6 +58,28 @@ def test_one_round_at_a_time_is_the_same_as_all_at_once(fixed_length, channel):
     assert all(np.array_equal(whole.observe(view), single.observe(view)) for view in VIEWS)
 
 
+@pytest.mark.parametrize("one_round", [False, True])
+def test_a_turn_can_be_taken_again_after_the_channel_raised(one_round):
+    def refuse_threes(messages, rng):
+        if (messages == 3).any():
+            raise OSError("no line")
+        return messages
+
+    def say(symbol):
+        if one_round:
+            return conversation.say_in_one(0, symbol)
+        return conversation.say(np.array([0]), np.array([symbol]))
+
+    config, rng = GameConfig(max_length=2, channel=refuse_threes), np.random.default_rng(0)
+    conversation = Conversation(deal(config, 1, rng), rng, VIEWS)
+    say(1)
+    with pytest.raises(OSError, match="no line"):
+        say(3)
+    say(2)
+    for view in VIEWS:
+        assert listed(config, conversation.observe(view), view) == ([[1, 2]], [False])
+
+
 def test_a_replay_changes_what_was_heard_and_leaves_the_conversation_as_it_is():
     config, rng = GameConfig(game="reconstruction", noise=0.3), np.random.default_rng(0)
     rounds, (sender, receiver) = deal(config, 50, rng), scripted_pair(config)
