@@ -35,6 +35,7 @@ from hrg_env.core.protocol import (
 )
 from hrg_env.core.rounds import Ints, Rounds, concatenate
 from hrg_env.core.spec import spec_of
+from hrg_env.core.world.objects import count_listed
 from hrg_env.envs.aec import env
 from hrg_env.errors import InputError, check_choice
 from hrg_env.play.scoring import evaluate
@@ -43,6 +44,7 @@ from hrg_env.policies.chance import deaf_baselines
 
 _ROUNDS = 2_000
 _MOST_ENTRIES = 10**7  # of all the rounds' observations
+_MOST_LISTED = 10_000  # objects; the methods that serve data sets may go through the whole world
 _NOT_SEEDED = "One seed gives different rounds: draw from rng alone, and keep no state."
 
 
@@ -135,7 +137,7 @@ def _check_trust(checked: Rounds, trusting: GameConfig) -> None:
 
 def _check_draw_among(rounds: Rounds) -> None:
     config = rounds.config
-    if not overrides(game_of(config), "draw_among"):
+    if not goes_with_draw(game_of(config), "draw_among") or count_listed(config) > _MOST_LISTED:
         return
     objects = np.unique(rounds.objects, axis=0)
     allowed = all_but(objects[::5], config.value_counts)  # a fifth, as under the holdout `unseen`
@@ -147,8 +149,7 @@ def _check_draw_among(rounds: Rounds) -> None:
 
 
 def _check_redrawing(rounds: Rounds) -> None:
-    game = game_of(rounds.config)
-    if not (overrides(game, "redraw_rounds") and goes_with_draw(game, "redraw_rounds")):
+    if not goes_with_draw(game_of(rounds.config), "redraw_rounds"):
         return
     again = _drawn_twice(lambda rng: draw_again(rounds.config, rounds, rng))
     if not np.array_equal(again.concepts, rounds.concepts):
@@ -172,9 +173,11 @@ def _check_holdouts(rounds: Rounds) -> None:
 
 def _check_listing(config: GameConfig) -> None:
     """Ask `dataset_rounds` for the smallest data set under each holdout."""
-    game, levels = game_of(config), tuple(levels_of(config))
-    if not (overrides(game, "dataset_rounds") and goes_with_draw(game, "dataset_rounds")):
+    game = game_of(config)
+    if not goes_with_draw(game, "dataset_rounds") or count_listed(config) > _MOST_LISTED:
         return
+    # The levels in between have by far the most concepts.
+    levels = tuple(sorted({min(levels_of(config)), max(levels_of(config))}))
     config = replace(config, samples_per_level=1)
     for holdout in (None, *(name for name in HOLDOUTS if name in game.holdouts)):
         if holdout == "unseen":

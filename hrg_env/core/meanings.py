@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hrg_env.core.protocol import game_of
+from hrg_env.core.protocol import game_of, method_of
 from hrg_env.core.rounds import IRRELEVANT, Ints, Rounds, as_array, refuse_rounds
 from hrg_env.core.spec import spec_of
 from hrg_env.core.world.words import Words, words_of
@@ -19,7 +19,7 @@ def meanings_of(rounds: Rounds) -> Ints:
     """[N, m] the game's meanings of the rounds, checked."""
     game = game_of(rounds.config)
     name = f"The meanings of {game.name}"
-    meanings = as_array(name, game.meanings(rounds))
+    meanings = as_array(name, method_of(game, "meanings")(rounds))
     if meanings.ndim != 2 or len(meanings) != len(rounds) or meanings.shape[1] == 0:
         raise InputError(
             f"{name} must have shape ({len(rounds)}, m), with a column for each of their m parts, "

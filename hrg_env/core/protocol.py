@@ -1,6 +1,10 @@
 """The protocol `Game`: all that the environments, the trainer and the report know of a game."""
 
+import inspect
+import warnings
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import field
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -37,6 +41,17 @@ DeafAnswers = Callable[[Seen, Generator], ArrayLike]
 HOLDOUTS = ("objects", "unseen", "abstractions", "concepts", "specific", "generic", "none")
 """The holdouts that the package can make in any game."""
 
+# A game that is older than these methods may use their names for something else: see `method_of`.
+_NEWER_METHODS = (
+    "draw_among",
+    "dataset_rounds",
+    "redraw_rounds",
+    "holdout_mask",
+    "round_groups",
+    "meanings",
+    "deaf_baselines",
+)
+
 
 class Game(CheckedGame):
     """The rules of a game. Subclass it, and give an instance as `GameConfig(game=...)`.
@@ -70,6 +85,9 @@ class Game(CheckedGame):
     def __init_subclass__(cls) -> None:
         if "name" not in vars(cls):
             cls.name = cls.__name__
+        for name in vars(cls).get("__annotations__", ()):
+            if name in _NEWER_METHODS and name not in vars(cls):
+                setattr(cls, name, field())  # or a dataclass would take the method as its default
 
     # How rounds are drawn
 
@@ -98,6 +116,7 @@ class Game(CheckedGame):
 
         The holdout `unseen` calls this again for each round that still shows such an object. So
         write it only if your rounds hold so many objects that `draw` rarely avoids them by chance.
+        If `draw` replaces the objects, this method is given the replaced ones.
         """
         return self.draw(config, objects, relevance, rng)
 
@@ -224,7 +243,33 @@ def game_of(config: GameConfig) -> Game:
 
 def overrides(game: Game, method: str) -> bool:
     """Whether the game has its own version of one of the protocol's methods."""
-    return getattr(type(game), method) is not getattr(Game, method)
+    if getattr(type(game), method) is getattr(Game, method):
+        return False
+    return method not in _NEWER_METHODS or _fits_protocol(game, method)
+
+
+def method_of(game: Game, method: str) -> Callable[..., Any]:
+    """One of the game's newer methods; `Game`'s own, where that name is a field or a helper."""
+    found: Callable[..., Any] = getattr(game, method)
+    return found if overrides(game, method) else partial(getattr(Game, method), game)
+
+
+def _fits_protocol(game: Game, method: str) -> bool:
+    """Whether the game's attribute of this name can be called as the protocol's method is."""
+    found = getattr(game, method)
+    if not callable(found):
+        return False
+    _, *arguments = inspect.signature(getattr(Game, method)).parameters
+    try:
+        inspect.signature(found).bind(*arguments)
+    except TypeError:
+        warnings.warn(
+            f"{game.name}.{method} is not used as Game.{method}, which takes the arguments "
+            f"({', '.join(arguments)}). If it is a helper of your own, rename it.",
+            stacklevel=1,  # from one place, so that Python shows it once
+        )
+        return False
+    return True
 
 
 def solutions_of(rounds: Rounds) -> Ints:
@@ -238,7 +283,7 @@ def solutions_of(rounds: Rounds) -> Ints:
 def groups_of(rounds: Rounds) -> dict[str, Ints]:
     """The game's `round_groups` [N] by name, checked."""
     groups = {}
-    for name, values in game_of(rounds.config).round_groups(rounds).items():
+    for name, values in method_of(game_of(rounds.config), "round_groups")(rounds).items():
         array = as_array(f"The group {name!r}", values)
         if (
             not isinstance(name, str)

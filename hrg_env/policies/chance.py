@@ -9,7 +9,7 @@ from numpy.random import Generator
 from hrg_env.core.answers import random_answers
 from hrg_env.core.config import GameConfig, check_config
 from hrg_env.core.observations import split_batch
-from hrg_env.core.protocol import DeafAnswers, game_of
+from hrg_env.core.protocol import DeafAnswers, game_of, method_of
 from hrg_env.core.rounds import Floats, Ints
 from hrg_env.core.spec import spec_of
 
@@ -58,7 +58,7 @@ class DeafReceiver:
 
 def deaf_baselines(config: GameConfig) -> dict[str, Callable[[Floats, Generator], Ints]]:
     """The game's `deaf_baselines` by name, as policies."""
-    baselines = game_of(config).deaf_baselines(config)
+    baselines = method_of(game_of(config), "deaf_baselines")(config)
     return {name: partial(_answers, config, answer) for name, answer in baselines.items()}
 
 

@@ -18,7 +18,7 @@ from hrg_env.core.dealing.fresh import (
     goes_with_draw,
 )
 from hrg_env.core.dealing.unseen import without_test_objects
-from hrg_env.core.protocol import HOLDOUTS, game_of
+from hrg_env.core.protocol import HOLDOUTS, game_of, method_of
 from hrg_env.core.rounds import Bools, Ints, Rounds
 from hrg_env.core.row_keys import concept_keys, row_keys
 from hrg_env.core.spec import check_same_game
@@ -94,7 +94,8 @@ def make_dataset(
     if listed:
         rounds, test = listed
     else:
-        rounds = draw_rounds(config, *_concepts(config, chosen, concept_rng), distractor_rng)
+        objects, relevance = _concepts(config, chosen, concept_rng)
+        rounds = draw_rounds(config, objects, relevance, distractor_rng)
     if not (listed and named):
         test = mask_of_test(rounds, holdout, split_rng)
     # The rounds are in random order, so the first three quarters are a random choice.
@@ -103,8 +104,9 @@ def make_dataset(
     splits = {split: rounds[mask] for split, mask in masks.items()}
     if holdout == "unseen":
         for split in ("train", "validation"):
+            asked = objects[masks[split]], relevance[masks[split]]
             splits[split] = without_test_objects(
-                splits[split], splits["test"].objects, distractor_rng
+                splits[split], splits["test"].objects, distractor_rng, asked
             )
     for split, part in splits.items():
         if len(part) == 0 and (split, holdout) != ("test", "none"):
@@ -190,7 +192,8 @@ def mask_of_test(
     if callable(holdout):
         mask = _checked_mask(holdout(rounds), len(rounds))
     elif holdout not in HOLDOUTS:
-        mask = _checked_mask(game_of(rounds.config).holdout_mask(rounds, holdout, rng), len(rounds))
+        holdout_mask = method_of(game_of(rounds.config), "holdout_mask")
+        mask = _checked_mask(holdout_mask(rounds, holdout, rng), len(rounds))
     elif holdout in ("objects", "unseen"):
         mask = _fifth(row_keys(rounds.objects, counts), rng)
     elif holdout == "abstractions":

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from hrg_env.core.config import GameConfig, advice_for_many_attributes, check_config, levels_of
 from hrg_env.core.game_checks import checked_rounds
-from hrg_env.core.protocol import Game, game_of
+from hrg_env.core.protocol import Game, game_of, overrides
 from hrg_env.core.random_draws import below, subsets
 from hrg_env.core.rounds import Bools, Columns, Ints, Rounds
 from hrg_env.core.spec import spec_of
@@ -106,8 +106,9 @@ def as_rounds(config: GameConfig, concepts: Columns, drawn: object, rng: Generat
 
 
 def goes_with_draw(game: Game, method: str) -> bool:
-    """Whether the game's `method` was written for its `draw`, and not for one that it replaced."""
-    return getattr(_class_with(game, method), "draw", Game.draw) in (Game.draw, type(game).draw)
+    """Whether the game has this `method`, written for its `draw` and not for an earlier one."""
+    written_for = getattr(_class_with(game, method), "draw", Game.draw)
+    return overrides(game, method) and written_for in (Game.draw, type(game).draw)
 
 
 def has_trusted_draws(game: Game) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from hrg_env.core.dealing.fresh import draw_rounds
+from hrg_env.core.dealing.fresh import draw_rounds, goes_with_draw
 from hrg_env.core.protocol import game_of
 from hrg_env.core.rounds import Bools, Ints, Rounds
 from hrg_env.core.row_keys import row_keys
@@ -11,29 +11,40 @@ from hrg_env.core.spec import spec_of
 from hrg_env.core.world.object_sets import Allowed
 from hrg_env.errors import InputError
 
+Concepts = tuple[Ints, Bools]
+"""Objects [N, n] and their relevance [N, n]."""
+
 _TRIES = 300  # for each round
 _PROBE = 200  # rounds, which show quickly whether the game can do without the test objects
 _MOST_LOST = 0.1  # of the rounds
 _BLOCK = 50_000  # rounds
 
 
-def without_test_objects(rounds: Rounds, test_objects: Ints, rng: Generator) -> Rounds:
+def without_test_objects(
+    rounds: Rounds, test_objects: Ints, rng: Generator, asked: Concepts | None = None
+) -> Rounds:
     """New rounds about the concepts of `rounds`, which show none of the `test_objects` [T, n].
 
     A concept for which no such round is found is left out. If that is common, the game is refused.
+
+    Args:
+        asked: the concepts that `draw` was given for these rounds. It gets those again, so that
+            what it does to them is not done twice. A game's `draw_among` gets the rounds' own.
     """
     config = rounds.config
     if len(rounds) == 0:
         return rounds
     allowed = all_but(test_objects, config.value_counts)
-    _, lost = _drawn_among(rounds[:_PROBE], allowed, rng)
+    if asked is None or goes_with_draw(game_of(config), "draw_among"):
+        asked = rounds.objects, rounds.relevance
+    _, lost = _drawn_among(rounds[:_PROBE], asked, allowed, rng)
     if lost.mean() > _MOST_LOST:
         raise InputError(
             f"The holdout 'unseen' needs rounds without a test object, and in {config.world} the "
             f"{game_of(config).name} game drew none in {_TRIES} tries for {lost.mean():.0%} of its "
             f"concepts: take a larger world, or choose another holdout."
         )
-    drawn, lost = _drawn_among(rounds, allowed, rng)
+    drawn, lost = _drawn_among(rounds, asked, allowed, rng)
     return drawn[~lost]
 
 
@@ -49,15 +60,17 @@ def all_but(test_objects: Ints, counts: tuple[int, ...]) -> Allowed:
     return allowed
 
 
-def _drawn_among(rounds: Rounds, allowed: Allowed, rng: Generator) -> tuple[Rounds, Bools]:
+def _drawn_among(
+    rounds: Rounds, asked: Concepts, allowed: Allowed, rng: Generator
+) -> tuple[Rounds, Bools]:
     """The rounds drawn again, and which of them [N] still show an object that is not allowed."""
+    objects, relevance = asked
     drawn, lost = rounds[np.arange(len(rounds))], np.ones(len(rounds), bool)
     for _ in range(_TRIES):
         left = np.flatnonzero(lost)
         for start in range(0, len(left), _BLOCK):
             rows = left[start : start + _BLOCK]
-            concepts = rounds.objects[rows], rounds.relevance[rows]
-            new = draw_rounds(rounds.config, *concepts, rng, allowed)
+            new = draw_rounds(rounds.config, objects[rows], relevance[rows], rng, allowed)
             for name, column in new.columns.items():
                 getattr(drawn, name)[rows] = column
             lost[rows] = ~shows_only(new, allowed)

@@ -1,14 +1,15 @@
 """A user's game can do all that a built-in one does."""
 
-from dataclasses import dataclass
+from dataclasses import make_dataclass
 
 import numpy as np
 import pytest
-from own_games import Asked, Diagonal, Listed
+from own_games import Asked, Diagonal, Listed, Odd
 
 from hrg_env import GameConfig, InputError, check_game, deal, make_dataset
 from hrg_env.core.dealing.fresh import draw_again
 from hrg_env.core.game_choice import BUILT_IN_GAMES
+from hrg_env.core.meanings import meanings_of
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -129,11 +130,46 @@ def test_a_game_lists_its_data_set_with_public_names_alone():
     assert by_function.test.question.all()
 
 
-def test_a_game_may_have_fields_with_everyday_names():
-    @dataclass(frozen=True)
-    class Crowded(Asked):
-        groups: int = 2
-        redraw: bool = True
-        deaf_receivers: int = 1
+NEWER_METHODS = [
+    *("draw_among", "dataset_rounds", "redraw_rounds", "holdout_mask"),
+    *("round_groups", "meanings", "deaf_baselines"),
+]
 
-    assert check_game(GameConfig(game=Crowded())) is None
+
+def play_everything(game):
+    config = GameConfig(game=game, attributes=2)
+    check_game(config)
+    rounds = draw_again(config, make_dataset(config, "unseen").test, rng())
+    assert np.array_equal(meanings_of(rounds), rounds.concepts)
+    assert content(make_dataset(config).test) == content(
+        make_dataset(GameConfig(game=Odd(), attributes=2)).test
+    )
+
+
+def test_a_game_may_have_fields_named_as_the_newer_methods():
+    fields = [(name, int) for name in [*NEWER_METHODS, "last"]]  # with no defaults
+    game = make_dataclass("Crowded", fields, bases=(Odd,), frozen=True)(*range(len(fields)))
+    play_everything(game)
+    assert game.meanings == 5
+
+
+def test_a_helper_named_as_a_newer_method_is_left_alone_with_a_warning():
+    game = type("Crowded", (Odd,), dict.fromkeys(NEWER_METHODS, lambda self: 3))()
+    with pytest.warns(UserWarning, match="is not used as Game") as caught:
+        play_everything(game)
+    assert any(
+        "Game.meanings, which takes the arguments (rounds)" in str(w.message) for w in caught
+    )
+
+
+def test_the_checker_lists_no_large_world():
+    class Listing(Odd):
+        def draw_among(self, config, objects, relevance, rng, allowed):
+            raise MemoryError
+
+        def dataset_rounds(self, config, holdout, levels, rng):
+            raise MemoryError
+
+    check_game(GameConfig(game=Listing(), attributes=10, values=10))
+    with pytest.raises(InputError, match="MemoryError"):
+        check_game(GameConfig(game=Listing()))

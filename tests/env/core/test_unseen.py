@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 from gymnasium.spaces import Discrete
+from own_games import Odd
 from scipy.stats import chisquare
 
 from hrg_env import GameConfig, InputError, Rounds, make_dataset
@@ -94,6 +95,16 @@ def test_it_has_the_concepts_and_the_test_rounds_of_the_holdout_objects():
     assert np.array_equal(usual.test.candidates, unseen.test.candidates)
     assert np.array_equal(usual.train.concepts, unseen.train.concepts)
     assert np.array_equal(usual.validation.objects, unseen.validation.objects)
+
+
+def test_a_draw_that_changes_the_objects_changes_them_once():
+    class Coarse(Odd):
+        def draw(self, config, objects, relevance, rng):
+            return {"objects": objects // 2}
+
+    config = GameConfig(game=Coarse(), attributes=2, values=8)
+    usual, unseen = (make_dataset(config, holdout) for holdout in ("objects", "unseen"))
+    assert np.array_equal(usual.train.objects, unseen.train.objects)
 
 
 def test_the_distractors_are_uniform_among_the_near_misses_that_are_left():
