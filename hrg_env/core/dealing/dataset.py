@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike, NDArray
 
-from hrg_env.core.config import GameConfig, check_config, checked_levels, levels_of
+from hrg_env.core.config import GameConfig, check_config, checked_levels, has_only_items, levels_of
 from hrg_env.core.dealing.fresh import (
     as_rounds,
     check_data_size,
@@ -22,6 +22,7 @@ from hrg_env.core.protocol import HOLDOUTS, game_of, method_of
 from hrg_env.core.rounds import Bools, Ints, Rounds
 from hrg_env.core.row_keys import concept_keys, row_keys
 from hrg_env.core.spec import check_same_game
+from hrg_env.core.world.items import items_of
 from hrg_env.core.world.objects import count_listed, listed_objects
 from hrg_env.errors import InputError, check_choice, check_integer
 
@@ -194,6 +195,9 @@ def mask_of_test(
     elif holdout not in HOLDOUTS:
         holdout_mask = method_of(game_of(rounds.config), "holdout_mask")
         mask = _checked_mask(holdout_mask(rounds, holdout, rng), len(rounds))
+    elif holdout == "unseen" and has_only_items(rounds.config):
+        # To the agents, items with equal features are one object.
+        mask = _fifth(items_of(rounds.config).by_looks()[rounds.objects[:, 0]], rng)
     elif holdout in ("objects", "unseen"):
         mask = _fifth(row_keys(rounds.objects, counts), rng)
     elif holdout == "abstractions":

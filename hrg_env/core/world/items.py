@@ -74,6 +74,10 @@ class Items:
         objects: Ints = self.objects[items].reshape(*seen.shape[: -len(look)], len(self._counts))
         return objects
 
+    def by_looks(self) -> Ints:
+        """[R] for each item, the last one with the same features, which is usually itself."""
+        return np.array([self._by_content[_fingerprint(each)] for each in self.features.array])
+
     @cached_property
     def _by_content(self) -> dict[int, int]:
         return {_fingerprint(each): item for item, each in enumerate(self.features.array)}

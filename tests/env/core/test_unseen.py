@@ -107,6 +107,14 @@ def test_a_draw_that_changes_the_objects_changes_them_once():
     assert np.array_equal(usual.train.objects, unseen.train.objects)
 
 
+def test_a_test_item_is_not_seen_in_training_under_another_row():
+    features = np.tile(np.eye(20), (2, 1))
+    data = make_dataset(GameConfig(features=features), "unseen")
+    held_out = set((data.test.objects % 20).ravel().tolist())
+    assert len(held_out) == 4
+    assert not held_out & {item % 20 for (item,) in objects_in(data.train)}
+
+
 def test_the_distractors_are_uniform_among_the_near_misses_that_are_left():
     data = make_dataset(GameConfig(levels=[3], samples_per_level=100), "unseen")
     rounds = data.train[(data.train.objects == data.train.objects[0]).all(axis=1)]
