@@ -141,7 +141,7 @@ def _read(source: Table, *, keep_repeats: bool, may_lack_header: bool) -> Object
         warnings.warn(sentence, LeftOutWarning, stacklevel=2)
     if source.skipped:
         rows = _some([f"row {number}" for number in source.skipped])
-        left_out.append(f"Left out as a title or a repeated header: {rows}.")
+        left_out.append(f"Left out as a title or a header: {rows}.")
     return replace(table, left_out=tuple(left_out))
 
 

@@ -29,8 +29,8 @@ class Table(NamedTuple):
     """The columns' `names`, and `rows` that each have one cell for each name.
 
     A column without a name has the name "". The rows are read as they are asked for, once, so
-    going through them can raise `InputError` too. By then, `skipped` has the lines of the title and
-    of the header's repeats.
+    going through them can raise `InputError` too. By then, `skipped` has the lines of the title, of
+    the header's repeats, and of a header that repeats the names that the user gave.
     """
 
     names: list[str]
@@ -100,7 +100,8 @@ def read_table(
         header, skipped = list(names), []
         first = [(line, cells) for line, cells in first if _filled(cells)]
         if first and list(map(key, first[0][1])) == list(map(key, header)):
-            del first[0]
+            line, _ = first.pop(0)
+            skipped.append(line)  # it may be data, as `a,b` is in a table of letters
     body = _without_headers(_body(chain(first, rows), header), header, first, skipped)
     return Table([name.strip() for name in header], body, skipped)
 

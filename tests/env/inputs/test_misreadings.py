@@ -81,6 +81,11 @@ def test_a_header_whose_names_are_values_is_confirmed_by_columns(file):
     assert world(file("name,wet\nfen,wet\ndune,dry\n")) == (2, (2,))
 
 
+def test_a_first_row_that_spells_the_given_columns_is_not_left_out_silently():
+    table = GameConfig(objects=DATA / "no_header_letters.csv", columns=["a", "b"]).objects
+    assert table.summary().endswith("Left out as a title or a header: row 1.")
+
+
 def test_a_first_row_that_may_be_a_numbered_header_or_an_object_is_pointed_out(file):
     path = file("0,1\n0,0\n1,0\n1,1\n")
     with pytest.warns(UserWarning, match="0,1, is read as the header"):
@@ -92,7 +97,7 @@ def test_a_numbered_header_that_repeats_is_no_object(file):
     rows = list(product((0, 1), repeat=3))
     table = GameConfig(objects=file(lines([(0, 1, 2), *rows[:4], (0, 1, 2), *rows[4:]]))).objects
     assert table.rows.tolist() == list(map(list, rows))
-    assert table.summary().endswith("a repeated header: row 6.")
+    assert table.summary().endswith("a header: row 6.")
 
 
 def test_a_round_that_spells_the_numbered_header_counts(file):
@@ -168,7 +173,7 @@ def test_the_summary_gives_objects_attributes_and_what_was_left_out(file):
     )
     titled = GameConfig(objects=file("Our things\n\na,b\nx,u\ny,v\nx,u\n")).objects.summary()
     assert "Row 6 repeats the values of row 4" in titled
-    assert titled.endswith("a title or a repeated header: row 1.")
+    assert titled.endswith("a title or a header: row 1.")
 
 
 def test_the_summary_of_hundreds_of_attributes_is_short():
