@@ -197,3 +197,19 @@ def test_a_biased_test_is_not_held_against_the_language():
     results = assess(sender, rejecting, data).results
     assert results["accuracy"]["test"] == 0
     assert [warning.partition(":")[0] for warning in results["warnings"]] == ["The test is biased"]
+
+
+@pytest.mark.parametrize(
+    ("accuracy", "verdict"),
+    [(0.646, "not shown to be better"), (0.45, "not shown to be better"), (0.396, "no better")],
+)
+def test_a_higher_accuracy_is_never_called_no_better(accuracy, verdict):
+    data = make_dataset(GAME)
+    results = {
+        "accuracy": {"test": accuracy},
+        "shuffled_accuracy": {"test": 0.396},
+        "gap_interval": {"test": [-0.001, 0.429]},
+        "gap_sample": {"test": {"rounds": 48}},
+    }
+    (warning,) = diagnose(data, {}, results, [], data.train.objects + 1)
+    assert f"({accuracy:.3f}) is {verdict} than with shuffled messages (0.396)" in warning

@@ -101,7 +101,7 @@ def _no_gain(
         # Validation is about these very concepts, however few they are, so each round is evidence.
         if split == "validation" and sample and gap > _beyond_luck(sample["rounds"]):
             continue
-        verdict = "is not surely better" if gap > _FAR_APART else "is no better"
+        verdict = "is not shown to be better" if gap > 0 else "is no better"
         finding = (
             f"accuracy on the {split} rounds ({accuracy[split]:.3f}) {verdict} than with "
             f"shuffled messages ({shuffled[split]:.3f})"
