@@ -153,6 +153,15 @@ def test_more_epochs_are_refused_under_a_schedule(train, tmp_path, schedule):
         train(epochs=2, out=tmp_path, resume=True, **schedule)
 
 
+def test_a_table_that_reads_otherwise_now_is_refused_with_a_way_on(hrg_train):
+    table, flags = Path("table.csv"), ["--out=runs", "--steps=1", "--hidden-size=8"]
+    table.write_text("size,tint\nbig,red\nbig,teal\nsmall,red\nsmall,teal\nsmall,plum\n")
+    assert hrg_train(*flags, "--objects", table)[0] == 0
+    table.write_text(table.read_text() + "big,plum\n")
+    assert "leave objects out" in hrg_train(*flags, "--objects", table, "--resume")[2]
+    assert hrg_train(*flags, "--resume")[0] == 0
+
+
 def test_other_data_is_refused(train, game, tmp_path):
     train(make_dataset(game, seed=1), epochs=1, out=tmp_path)
     with pytest.raises(InputError, match="cannot change data"):

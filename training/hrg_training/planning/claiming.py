@@ -107,7 +107,10 @@ def _check_settings(
             )
     elif changed:
         changes = "; ".join(f"{k} from {before[k]!r} to {now[k]!r}" for k in changed)
-        raise InputError(f"Resuming {path} cannot change {changes}.")
+        # The same file may be read otherwise than when the run began.
+        advice = " The run has its own copy of the table: leave objects out to go on with that."
+        is_table = "objects" in changed and before["objects"]
+        raise InputError(f"Resuming {path} cannot change {changes}.{advice if is_table else ''}")
 
 
 def changed_settings(stored: Mapping[str, Any], config: Mapping[str, Any]) -> list[str]:
