@@ -18,17 +18,19 @@ def test_the_gaps_interval_spans_those_of_all_seeds(hrg_train, tiny_flags, tmp_p
 
 
 def test_a_sweep_prints_the_test_accuracy_over_the_seeds(tiny_flags, tmp_path, capsys):
-    command = ["sweep", *tiny_flags, "--vary", "batch-size", "16", "--seeds", "0", "1"]
+    learning = ["--preset=fast", "--hidden-size=32", "--epochs=30"]  # so that the messages matter
+    command = ["sweep", *tiny_flags, *learning, "--vary", "batch-size", "16", "--seeds", "0", "1"]
     assert main([*command, f"--out={tmp_path}"]) == 0
     printed, runs = " ".join(capsys.readouterr().out.split()), load_runs([tmp_path])
 
-    def cells(split):
-        kinds = "accuracy", "shuffled_accuracy"
-        scores = ([run.results[kind][split] for run in runs] for kind in kinds)
-        return " ".join(f"{np.mean(each):.3f} ± {np.std(each, ddof=1):.3f}" for each in scores)
+    def cell(kind, split):
+        scores = [run.results[kind][split] for run in runs]
+        return f"{np.mean(scores):.3f} ± {np.std(scores, ddof=1):.3f}"
 
-    assert cells("test") != cells("validation")
-    assert f"16 2 {cells('test')}" in printed
+    accuracy, shuffled = cell("accuracy", "test"), cell("shuffled_accuracy", "test")
+    assert len({accuracy, shuffled, cell("accuracy", "validation")}) == 3
+    assert "Runs Accuracy Shuffled" in printed
+    assert f"16 2 {accuracy} {shuffled}" in printed
 
 
 def test_reproduce_puts_the_papers_convention_beside_the_papers_scores(tmp_path, monkeypatch):
