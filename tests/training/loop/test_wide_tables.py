@@ -39,6 +39,11 @@ def test_85_attributes_are_learned_with_the_flags_of_the_manual(tmp_path, capsys
     assert len(capsys.readouterr().out.splitlines()) < 50  # a concept's 85 values are cut short
 
 
+def test_defaults_that_fit_in_memory_but_would_be_scored_for_hours_are_refused():
+    with pytest.raises(InputError, match=r"too long to score.*--levels 300 --max-length 4"):
+        train(GameConfig(objects=norms(12, 300), samples_per_level=1), steps=1)
+
+
 @pytest.mark.parametrize("game", ["hierarchical", "reconstruction", "concept"])
 def test_defaults_that_cannot_serve_a_table_are_refused_with_the_flags_that_can(game):
     with pytest.raises(InputError, match="--levels 900 --max-length 4"):

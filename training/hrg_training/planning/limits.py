@@ -33,6 +33,8 @@ _PROCESS = 400_000_000  # bytes: Python and PyTorch
 _COPIES_OF_A_WEIGHT = 12  # itself, its gradient, Adam's two moments, and checkpoints being written
 _COPIES_OF_A_VIEW = 2  # what the agents see, and the same once it is standardised
 _SMALL_STEP = 20_000_000  # multiplications
+# For a table. Posdis compares each attribute with each position at each level, which is slow.
+_MOST_COMPARISONS = 2_000_000
 _SMALLER = (
     "lower hidden_size, vocab_size, max_length or batch_size, or take a smaller world or population"
 )
@@ -82,7 +84,7 @@ def is_small(job: Job) -> bool:
 
 
 def check_limits(jobs: Iterable[Job], backend: Backend, *, resume: bool) -> None:
-    """Refuse jobs of which one has too many weights, or would run out of memory.
+    """Refuse jobs of which one has too many weights, needs too much memory or is slow to score.
 
     What a cluster's nodes have is unknown.
     """
@@ -104,6 +106,14 @@ def check_limits(jobs: Iterable[Job], backend: Backend, *, resume: bool) -> None
                     f"{run} would need about {needed / 1e9:,.1f} GB of memory, and {name} "
                     f"{most / 1e9:,.1f} GB: {_SMALLER}.{advice_for_many_attributes(job.game)}"
                 )
+        game = job.game
+        comparisons = game.attributes * game.num_positions * len(levels_of(game))
+        if game.objects and comparisons > _MOST_COMPARISONS:
+            raise InputError(
+                f"{run} would take too long to score: attributes x max_length x the number of "
+                f"levels is {comparisons:,}, and the limit is {_MOST_COMPARISONS:,}."
+                f"{advice_for_many_attributes(game)}"
+            )
 
 
 def available_memory() -> float:
