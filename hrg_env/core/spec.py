@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from hrg_env.core.column_spec import ColumnSpec
-from hrg_env.core.config import GameConfig
+from hrg_env.core.config import GameConfig, has_only_items
 from hrg_env.errors import InputError
 
 Role = Literal["sender", "receiver"]
@@ -95,19 +95,65 @@ def spec_of(config: GameConfig) -> GameSpec:
 
 
 def check_same_world(name: str, theirs: GameConfig, ours: GameConfig) -> None:
-    """Refuse an agent or rounds, called `name`, made for other objects or other messages."""
-
-    def describe(config: GameConfig) -> str:
-        length = "exactly" if config.fixed_length else "up to"
-        return (
-            f"{config.world} with a vocabulary of {config.num_symbols} "
-            f"and messages of {length} {config.num_positions} symbols"
-        )
-
-    if describe(theirs) != describe(ours):
-        raise InputError(f"{name} is for {describe(theirs)}, but the game is {describe(ours)}.")
+    """Refuse rounds, called `name`, made for other objects or other messages."""
+    if (theirs.world, _channel_text(theirs)) != (ours.world, _channel_text(ours)):
+        raise _other_world(name, theirs, ours)
     if (theirs.objects, theirs.features) != (ours.objects, ours.features):
         raise InputError(f"{name} is for another table or other features than the game's.")
+
+
+def check_same_words(name: str, theirs: GameConfig, ours: GameConfig) -> None:
+    """Refuse an agent, called `name`, to whom our objects or messages would mean something else.
+
+    Which objects exist does not matter to an agent, so a table may gain or lose rows.
+    """
+
+    def form(config: GameConfig) -> tuple[object, ...]:
+        counts = None if has_only_items(config) else config.value_counts
+        look = config.features and config.features.shape[1:]
+        return counts, look, config.pixels, config.objects is None, _channel_text(config)
+
+    if theirs.objects and ours.objects:
+        first, second = theirs.objects, ours.objects
+        if first.attributes != second.attributes:
+            raise InputError(
+                f"{name} is for another table, with the attributes {', '.join(first.attributes)}."
+            )
+        for attribute, *words in zip(first.attributes, first.values, second.values, strict=True):
+            if words[0] != words[1]:
+                odd = min(set(words[0]) ^ set(words[1]), default=words[0][0])
+                raise InputError(
+                    f"{name} is for another table: only one of the two has {odd!r} among the "
+                    f"values of {attribute}."
+                )
+    if theirs.features and ours.features and theirs.features.shape[1:] != ours.features.shape[1:]:
+        raise InputError(
+            f"{name} is for features of shape {theirs.features.shape[1:]}, but the game's have "
+            f"{ours.features.shape[1:]}."
+        )
+    if form(theirs) != form(ours):
+        raise _other_world(name, theirs, ours)
+
+
+def _other_world(name: str, theirs: GameConfig, ours: GameConfig) -> InputError:
+    first, second = (f"{config.world} with {_channel_text(config)}" for config in (theirs, ours))
+    return InputError(f"{name} is for {first}, but the game is {second}.")
+
+
+def _channel_text(config: GameConfig) -> str:
+    length = "exactly" if config.fixed_length else "up to"
+    return (
+        f"a vocabulary of {config.num_symbols} "
+        f"and messages of {length} {config.num_positions} symbols"
+    )
+
+
+def _as_seen(config: GameConfig, role: Role) -> list[tuple[str, ColumnSpec]]:
+    """The parts that an agent sees, without the number of items, which it cannot tell."""
+    return [
+        (part, replace(form, counts=()) if form.kind == "items" else form)
+        for part, form in spec_of(config).parts(role).items()
+    ]
 
 
 def check_same_game(
@@ -117,13 +163,13 @@ def check_same_game(
 
     An agent fits wherever it sees and does the same, so one sender may serve in two games.
     """
-    check_same_world(name, theirs, ours)
+    (check_same_world if role is None else check_same_words)(name, theirs, ours)
     first, second = spec_of(theirs), spec_of(ours)
     same_game = theirs._game.name == ours._game.name
     if role is None:
         fits = same_game and first == second
     else:
-        fits = list(first.parts(role).items()) == list(second.parts(role).items())
+        fits = _as_seen(theirs, role) == _as_seen(ours, role)
         fits = fits and (role == "sender" or first.answer == second.answer)
     if fits:
         return

@@ -5,8 +5,8 @@ import json
 import re
 import unicodedata
 import warnings
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -35,12 +35,15 @@ class ObjectTable:
         values: for each attribute, its words in sorted order.
         rows: [R, n] each row's values, as indices into those words.
         left_out: sentences on what the source had besides. A stored table no longer knows.
+        names: for each column that names the objects, its names, each with its index in `rows`.
+            They serve people only, so the same table under other names is the same world.
     """
 
     attributes: tuple[str, ...]
     values: tuple[tuple[str, ...], ...]
     rows: NDArray[np.int16]
     left_out: tuple[str, ...] | None = None
+    names: Mapping[str, Sequence[tuple[str, int]]] = field(default_factory=dict)
 
     @cached_property
     def objects(self) -> NDArray[np.int16]:
@@ -123,11 +126,17 @@ def _read(source: Table, *, keep_repeats: bool, may_lack_header: bool) -> Object
     # Repeats go twice: a repeat would hide a column of names, and names would hide a repeat.
     repeats: list[tuple[int, int]] = []
     whole = lines if keep_repeats else _without_repeats(lines, repeats)
-    names, lines, naming = _attribute_columns(source.names, whole)
-    if may_lack_header and lines:
-        check_header(names, _columns(lines), naming)
-    lines = lines if keep_repeats else _without_repeats(lines, repeats)
+    names, named_lines, naming = _attribute_columns(source.names, whole)
+    if may_lack_header and named_lines:
+        check_header(names, _columns(named_lines), list(naming))
+    lines = named_lines if keep_repeats else _without_repeats(named_lines, repeats)
     table = _checked(names, lines)
+    row_of = {tuple(cells): row for row, (_, cells) in enumerate(lines)}
+    rows_named = [row_of[tuple(cells)] for _, cells in named_lines]
+    object_names = {
+        header: tuple((name, row) for name, row in zip(cells, rows_named, strict=True) if name)
+        for header, cells in naming.items()
+    }
 
     _warn_of_doubts(whole, table)
     left_out = [f"The column {name!r} names the objects, so it is left out." for name in naming]
@@ -142,7 +151,7 @@ def _read(source: Table, *, keep_repeats: bool, may_lack_header: bool) -> Object
     if source.skipped:
         rows = _some([f"row {number}" for number in source.skipped])
         left_out.append(f"Left out as a title or a header: {rows}.")
-    return replace(table, left_out=tuple(left_out))
+    return replace(table, left_out=tuple(left_out), names=object_names)
 
 
 def _warn_of_doubts(lines: list[Line], table: ObjectTable) -> None:
@@ -202,17 +211,17 @@ def _without_repeats(lines: list[Line], repeats: list[tuple[int, int]]) -> list[
 
 def _attribute_columns(
     names: list[str], lines: list[Line]
-) -> tuple[list[str], list[Line], list[str]]:
-    """The names and rows without empty columns and those that name the objects; and the latter."""
+) -> tuple[list[str], list[Line], dict[str, tuple[str, ...]]]:
+    """The header and rows of the attributes, and the cells of the columns that name the objects."""
     if len(lines) < 2:
-        return names, lines, []
+        return names, lines, {}
     columns = _columns(lines)
     filled = [i for i, name in enumerate(names) if name or any(columns[i])]
     found = name_columns([names[i] for i in filled], [columns[i] for i in filled])
     naming = [filled[i] for i in found]
     kept = [i for i in filled if i not in naming]
     rows = [(row, [cells[i] for i in kept]) for row, cells in lines]
-    return [names[i] for i in kept], rows, [names[i] for i in naming]
+    return [names[i] for i in kept], rows, {names[i]: columns[i] for i in naming}
 
 
 def _checked(names: list[str], lines: list[Line]) -> ObjectTable:

@@ -25,7 +25,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("run", type=Path, metavar="RUN", help="a run's folder")
     asked = parser.add_mutually_exclusive_group().add_argument
-    asked("--concept", nargs="+", metavar="WORD", help="what does the sender say? (red circle)")
+    asked(
+        "--concept", nargs="+", metavar="WORD", help="what does the sender say? (red circle; cat)"
+    )
     asked("--message", type=int, nargs="+", metavar="N", help="what does the receiver answer?")
     add(
         "--candidate",
@@ -69,7 +71,7 @@ class _Talk:
     def say(self, words: Sequence[str]) -> str:
         concept = self.wording.read(_typed(words))
         message = self.run.say(concept, sender=self.sender)
-        return f"{self.wording.text(concept)} → {message_text(message)}"
+        return f"{self.wording.named_text(concept)} → {message_text(message)}"
 
     def hear(self, symbols: Sequence[int]) -> str:
         game, spec = self.run.game, spec_of(self.run.game)
@@ -79,13 +81,15 @@ class _Talk:
             objects, among = self._candidates()
             if spec.picks_a_candidate:
                 picked = objects[talking.pick_among(receiver, game, message, objects)]
-                answer = f"{self.wording.text(picked)} (picked among {among})"
+                answer = f"{self.wording.named_text(picked)} (picked among {among})"
             else:
                 chosen = objects[talking.labels_of(receiver, game, message, objects)]
                 answer = self._accepted(chosen, among)
         elif talking.answers_with_a_concept(game):
             named = talking.answer_to(receiver, game, message)
-            answer = self.wording.text(np.where(named == game.value_counts, IRRELEVANT, named))
+            answer = self.wording.named_text(
+                np.where(named == game.value_counts, IRRELEVANT, named)
+            )
         else:
             raise InputError("This game's answers have no words: play it with run.policies().")
         return f"{message_text(symbols)} → {answer}"
@@ -103,7 +107,7 @@ class _Talk:
         shared = np.where((objects == objects[0]).all(axis=0), objects[0], IRRELEVANT)
         if (shared != IRRELEVANT).any():
             count += f", all {self.wording.text(shared)}"
-        listed = ", ".join(map(self.wording.text, objects[:_MOST_SHOWN]))
+        listed = ", ".join(map(self.wording.named_text, objects[:_MOST_SHOWN]))
         return f"{count}: {listed}{', ...' if len(objects) > _MOST_SHOWN else ''}"
 
 

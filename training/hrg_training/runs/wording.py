@@ -8,15 +8,18 @@ from typing import Any
 import numpy as np
 
 from hrg_env import GameConfig, InputError
+from hrg_env.core.config import table_of
 from hrg_env.core.rounds import IRRELEVANT, Ints
 from hrg_env.core.world.words import Words, words_of
 from hrg_env.errors import check_integer
 
 Concept = str | Iterable[Any] | Mapping[str, Any]
-"""Words, as in `"red circle"`; a dict, as in `{"colour": "red"}`; or a list of numbers."""
+"""Words, as in `"red circle"`; a dict, as in `{"colour": "red"}`; a list of numbers; or the name
+that a table gives an object."""
 
 ANY = "_"  # an irrelevant attribute
 _MOST_LISTED = 30
+_MOST_NAMES = 3  # of one object
 _MOST_SHOWN = 8  # values of a concept, in a short text
 
 
@@ -25,6 +28,8 @@ class Wording:
 
     def __init__(self, game: GameConfig, words: Words | None = None) -> None:
         self.attributes, self.values = words or words_of(game)
+        table = table_of(game)
+        self._table = table if table and table.values == self.values else None
 
     @cached_property
     def _meanings(self) -> dict[str, list[tuple[int, int]]]:
@@ -56,6 +61,23 @@ class Wording:
             parts = named
         return " ".join(parts) or "anything"
 
+    def named_text(self, concept: Iterable[int]) -> str:
+        """The concept's `text`, or for an object that has a name, `cat (fur land meat)`."""
+        values = np.array(concept)
+        names = self.names_of(values)
+        return f"{names} ({self.short_text(values)})" if names else self.text(values)
+
+    def names_of(self, concept: Ints) -> str:
+        """What the table calls the object `concept` [n], as in `cat / dog`; or nothing."""
+        if not self._table:
+            return ""
+        rows = set(np.flatnonzero((self._table.rows == concept).all(axis=1)).tolist())
+        for named in self._table.names.values():
+            names = list(dict.fromkeys(name for name, row in named if row in rows))
+            if not all(map(str.isdecimal, names)):  # a row's number tells a reader nothing
+                return " / ".join(names[:_MOST_NAMES]) + (" / ..." if names[_MOST_NAMES:] else "")
+        return ""
+
     def short_text(self, concept: Iterable[int]) -> str:
         """The concept's `text`, cut to its first values if it has very many."""
         values = np.array(concept)
@@ -64,7 +86,41 @@ class Wording:
         return self.text(values) + (f" and {len(left_out)} more" if len(left_out) else "")
 
     def read(self, concept: Concept) -> Ints:
-        """[n] the concept's values, with -1 where an attribute is irrelevant."""
+        """[n] the concept's values, with -1 where an attribute is irrelevant.
+
+        A word that is both a value and an object's name is the value: `name=orange` is the object.
+        """
+        try:
+            return self._read_values(concept)
+        except InputError:
+            if (values := self._object_called(concept)) is None:
+                raise
+            return values
+
+    def _object_called(self, concept: Concept) -> Ints | None:
+        """[n] the object that `"cat"`, `"name=cat"` or `{"name": "cat"}` names, if there is one."""
+        if isinstance(concept, Mapping) and len(concept) == 1:
+            [concept] = [f"{header}={name}" for header, name in concept.items()]
+        if not (self._table and isinstance(concept, str)):
+            return None
+        typed = " ".join(concept.split())
+        for spelling in (str, _folded):  # a table may have both Mars and mars
+            wanted = spelling(typed)
+            rows = [
+                row
+                for header, named in self._table.names.items()
+                for name, row in named
+                if wanted in (spelling(name), spelling(f"{header}={name}"))
+            ]
+            objects: Ints = np.unique(self._table.rows[rows], axis=0).astype(np.int64)
+            if len(objects) > 1:
+                texts = _some(list(map(self.short_text, objects)), "; ")
+                raise InputError(f"{typed!r} names several objects, so give the values: {texts}.")
+            if rows:
+                return objects.ravel()
+        return None
+
+    def _read_values(self, concept: Concept) -> Ints:
         if isinstance(concept, Mapping):
             chosen = [self._named(str(name), word) for name, word in concept.items()]
         elif isinstance(concept, str):
@@ -86,16 +142,21 @@ class Wording:
         """[K, n] the values of one or more objects."""
         if isinstance(candidates, str | Mapping) or not isinstance(candidates, Iterable):
             raise InputError(f"candidates must be a list of objects, not {candidates!r}.")
-        objects = [self.read(candidate) for candidate in candidates]
+        objects = [self._read_object(candidate) for candidate in candidates]
         if not objects:
             raise InputError("There must be at least one candidate.")
-        for values in objects:
-            if IRRELEVANT in values:
-                raise InputError(
-                    f"A candidate has a value for every attribute, and {self.text(values)} has no "
-                    f"{self.attributes[values.argmin()]}."
-                )
         return np.stack(objects)
+
+    def _read_object(self, candidate: Concept) -> Ints:
+        values = self.read(candidate)
+        if IRRELEVANT not in values:
+            return values
+        if (called := self._object_called(candidate)) is None:
+            raise InputError(
+                f"A candidate has a value for every attribute, and {self.text(values)} has no "
+                f"{self.attributes[values.argmin()]}."
+            )
+        return called
 
     def known(self) -> str:
         """A sentence that lists the words."""
@@ -103,6 +164,8 @@ class Wording:
             f"{name}: {_some(words)}"
             for name, words in zip(self.attributes, self.values, strict=True)
         ]
+        for header, named in self._table.names.items() if self._table else ():
+            lists.append(f"{header or 'names'}: {_some([name for name, _ in named])}")
         return f"The words are {_some(lists, '; ')}."
 
     def _entries(self, text: str) -> list[str]:

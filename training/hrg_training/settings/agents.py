@@ -23,7 +23,7 @@ from hrg_agents import (
 from hrg_agents.networks.feedforward import FeedforwardReceiver, FeedforwardSender
 from hrg_agents.policies import FrozenReceiver, FrozenSender, ReceiverPolicy, SenderPolicy
 from hrg_env import GameConfig, InputError, Policy
-from hrg_env.core.spec import Role, check_same_game, check_same_world, spec_of
+from hrg_env.core.spec import Role, check_same_game, check_same_words, spec_of
 from hrg_training.settings.config import TrainConfig
 from hrg_training.settings.user_parts import UserParts
 
@@ -58,7 +58,7 @@ def build(
 def check_fits(role: Role, theirs: GameConfig, game: GameConfig) -> None:
     """Refuse a network for another world or game. One that scores candidates takes any number."""
     if role == "receiver" and all(spec_of(c).answers_about_candidates for c in (theirs, game)):
-        check_same_world("The receiver", theirs, game)
+        check_same_words("The receiver", theirs, game)
     else:
         check_same_game(f"The {role}", theirs, game, role)
 

@@ -163,12 +163,24 @@ def _table_to_json(table: ObjectTable | None) -> dict[str, Any] | None:
     if table is None:
         return None
     rows = [" ".join(map(str, row)) for row in table.rows.tolist()]
+    names = {
+        header: [f"{row} {name}" for name, row in named] for header, named in table.names.items()
+    }
     return {
         "digest": table.digest,
         "attributes": table.attributes,
         "values": table.values,
         "rows": rows,
+        **({"names": names} if names else {}),
     }
+
+
+def _name_from_json(entry: str, rows: int) -> tuple[str, int]:
+    """`("sea lion", 7)` for `"7 sea lion"`."""
+    row, _, name = entry.partition(" ")
+    if not (row.isdecimal() and int(row) < rows):
+        raise InputError(f"The stored table has no row for the name {entry!r}.")
+    return name, int(row)
 
 
 def _features_to_json(features: Features | None) -> dict[str, Any] | None:
@@ -182,8 +194,12 @@ def with_world(settings: Mapping[str, Any]) -> dict[str, Any]:
     found, table, features = dict(settings), settings.get("objects"), settings.get("features")
     if isinstance(table, Mapping) and isinstance(table.get("digest"), str):
         rows = np.loadtxt(table["rows"], np.int16, ndmin=2)
+        names = {
+            header: tuple(_name_from_json(entry, len(rows)) for entry in entries)
+            for header, entries in table.get("names", {}).items()
+        }
         found["objects"] = ObjectTable(
-            tuple(table["attributes"]), tuple(map(tuple, table["values"])), rows
+            tuple(table["attributes"]), tuple(map(tuple, table["values"])), rows, names=names
         )
         if found["objects"].digest != table["digest"]:
             raise InputError(
