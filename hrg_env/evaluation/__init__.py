@@ -1,6 +1,7 @@
 """Language metrics: plain functions of concepts and messages, from any framework."""
 
 from hrg_env.evaluation.analysis import Analysis, analyze
+from hrg_env.evaluation.bottleneck.efficiency import Efficiency, efficiency, gaussian_meanings
 from hrg_env.evaluation.causal.influence import causal_influence
 from hrg_env.evaluation.causal.interventions import (
     Effect,
@@ -35,12 +36,14 @@ from hrg_env.evaluation.functions import (
 from hrg_env.evaluation.language.rows import Score
 from hrg_env.evaluation.lexicon.dictionary import Dictionary, dictionary
 from hrg_env.evaluation.reading.language_file import Language, read_language, write_xferbench
+from hrg_env.evaluation.scores.brevity import optimal_lengths
 from hrg_env.evaluation.similarity.topsim import Mantel
 
 __all__ = [
     "Analysis",
     "Dictionary",
     "Effect",
+    "Efficiency",
     "Language",
     "Mantel",
     "Score",
@@ -56,13 +59,16 @@ __all__ = [
     "delete_symbol",
     "dictionary",
     "effectiveness",
+    "efficiency",
     "entanglement",
     "freedom",
+    "gaussian_meanings",
     "harris_segmentation",
     "homonymy",
     "mantel_test",
     "message_length",
     "nmi",
+    "optimal_lengths",
     "permute_symbols",
     "posdis",
     "read_language",

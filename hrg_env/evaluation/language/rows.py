@@ -16,6 +16,7 @@ from hrg_env.evaluation.language.arrays import (
     MAX_NUMBER,
     Messages,
     as_arrays,
+    as_messages,
     warn_of_dropped_symbols,
 )
 from hrg_env.evaluation.language.counting import (
@@ -210,6 +211,16 @@ class Rows:
         """[symbols in use, values in use] the rounds with both, for a position's `symbols` [D]."""
         used, said = renumber(symbols)
         return cross(said, attribute.codes, self.weights, (len(used), len(attribute.values)))
+
+
+def message_ids(messages: Messages, fixed_length: bool) -> Ints:
+    """[N] equal numbers for the `messages` that are the same up to their end."""
+    check_choice("fixed_length", fixed_length, (False, True))
+    symbols = as_messages(messages)
+    if not fixed_length:
+        warn_of_dropped_symbols(symbols, stacklevel=4)
+    symbols = np.where(symbols == ABSENT, 0, symbols + int(fixed_length))
+    return row_ids(symbols * _before_end(symbols))
 
 
 def _before_end(messages: Ints) -> Bools:

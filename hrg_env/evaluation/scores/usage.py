@@ -1,17 +1,14 @@
 """How symbols are spent: their number, their repeats, and Zipf's law of abbreviation."""
 
-from itertools import permutations
-
 import numpy as np
 
 from hrg_env.core.rounds import Ints
 from hrg_env.evaluation.language.counting import Counts, count, cross, tally
 from hrg_env.evaluation.language.rows import ONE_CONCEPT, Attribute, Rows, Score, undefined
+from hrg_env.evaluation.scores.brevity import permutation_test
 from hrg_env.evaluation.scores.information import presence_information
 from hrg_env.evaluation.similarity.topsim import ranks
 
-_ALL_ORDERS_UP_TO = 8  # concepts
-_DRAWN_ORDERS = 999
 NO_ROUNDS = "there are no rounds at this level"
 
 
@@ -97,7 +94,7 @@ def _first_never_with(values: Ints, symbols: Ints, order: Ints) -> tuple[Ints, I
 
 def abbreviation(rows: Rows) -> Score:
     """Spearman's correlation of a concept's rounds with its mean message length."""
-    rounds, lengths = _rounds_and_lengths(rows)
+    rounds, lengths = rounds_and_lengths(rows)
     if reason := _obstacle(rounds, lengths):
         return undefined(reason)
     once = np.ones(len(rounds))
@@ -106,18 +103,13 @@ def abbreviation(rows: Rows) -> Score:
 
 def abbreviation_p_value(rows: Rows) -> Score:
     """The chance of so short a mean message, if the concepts swap their lengths at random."""
-    rounds, lengths = _rounds_and_lengths(rows)
+    rounds, lengths = rounds_and_lengths(rows)
     if reason := _obstacle(rounds, lengths):
         return undefined(reason)
-    spoken = rounds @ lengths * (1 + 1e-12)  # rounding must not split ties
-    if len(rounds) <= _ALL_ORDERS_UP_TO:
-        return Score(np.mean(np.array(list(permutations(lengths))) @ rounds <= spoken))
-    rng = np.random.default_rng(rows.seed)
-    as_short = sum(rounds @ rng.permutation(lengths) <= spoken for _ in range(_DRAWN_ORDERS))
-    return Score((1 + as_short) / (1 + _DRAWN_ORDERS))
+    return Score(permutation_test(rounds, lengths, rows.seed)[0])
 
 
-def _rounds_and_lengths(rows: Rows) -> tuple[Counts, Counts]:
+def rounds_and_lengths(rows: Rows) -> tuple[Counts, Counts]:
     """Each concept's number of rounds, and its mean message length."""
     rounds = count(rows.concept_ids, rows.weights)
     return rounds, count(rows.concept_ids, rows.lengths * rows.weights) / rounds

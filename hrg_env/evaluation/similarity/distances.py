@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
 from numbers import Real
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,15 +16,15 @@ from rapidfuzz.distance import Hamming, Levenshtein
 from rapidfuzz.process import cdist
 
 from hrg_env.core.rounds import Ints
-from hrg_env.errors import InputError, check_choice
+from hrg_env.errors import InputError
 from hrg_env.evaluation.language.counting import Counts, renumber, representatives
 from hrg_env.evaluation.language.rows import Rows
+from hrg_env.inputs.distances import VectorDistance, check_distance, distances
 from hrg_env.inputs.features import Features
 
 Function = Callable[[Ints, Ints], float]
 ConceptDistance = Literal["hamming", "manhattan", "euclidean"]
 MessageDistance = Literal["levenshtein", "normalized_levenshtein", "hamming"]
-FeatureDistance = Literal["cosine", "hamming", "manhattan", "euclidean"]
 Codes = NDArray[Any]
 
 NO_ATTRIBUTES = "items have features and no attributes"
@@ -35,25 +35,15 @@ class ItemDistance:
     """A `concept_distance` for concepts [N, 1] that are row numbers of `features`."""
 
     features: Features
-    name: FeatureDistance = "cosine"
+    name: VectorDistance = "cosine"
 
     def __post_init__(self) -> None:
-        check_choice("concept_distance", self.name, get_args(FeatureDistance))
+        check_distance("concept_distance", self.name)
 
     def between(self, items: Ints) -> NDArray[np.float64]:
         """[I, I] the distances between the features of `items` [I]."""
-        from scipy.spatial.distance import pdist, squareform  # slow to import
-
-        vectors = self.features.array[items].reshape(len(items), -1).astype(np.float64)
-        if self.name != "cosine":
-            return squareform(
-                pdist(vectors, "cityblock" if self.name == "manhattan" else self.name)
-            )
-        # Unlike `pdist`, a matrix product is quick for images, and takes a vector of zeros.
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-30)
-        distances: NDArray[np.float64] = (1 - vectors @ vectors.T).round(12)
-        np.fill_diagonal(distances, 0)
-        return distances
+        vectors = self.features.array[items]
+        return distances(vectors, vectors, self.name)
 
 
 class Distance(NamedTuple):

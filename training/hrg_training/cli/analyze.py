@@ -12,8 +12,9 @@ from hrg_env.evaluation import Analysis, Dictionary, Language, dictionary, write
 from hrg_env.evaluation.analysis import Scores
 from hrg_env.evaluation.language.arrays import DroppedSymbolsWarning
 from hrg_env.evaluation.language.rows import Convention
-from hrg_env.evaluation.similarity.distances import FeatureDistance, MessageDistance
+from hrg_env.evaluation.similarity.distances import MessageDistance
 from hrg_env.evaluation.similarity.topsim import Correlation
+from hrg_env.inputs.distances import VectorDistance
 from hrg_training.cli import reading
 from hrg_training.display.page import Table
 from hrg_training.runs.folder import METRICS
@@ -45,7 +46,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--seed", type=int, default=0, metavar="N", help="for samples, chance and shuffles (0)")
     add = parser.add_argument_group("topsim").add_argument
     usual = "(hamming; cosine between features that have no table)"
-    add("--concept-distance", choices=get_args(FeatureDistance), help=usual)
+    add("--concept-distance", choices=get_args(VectorDistance), help=usual)
     add("--message-distance", choices=get_args(MessageDistance), help="(levenshtein)")
     add("--correlation", choices=get_args(Correlation), help="(spearman)")
     add("--max-rows", type=int, metavar="N", help="sample above so many distinct rows (30,000)")
