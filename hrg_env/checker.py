@@ -288,7 +288,8 @@ def _check_players(rounds: Rounds) -> None:
         evaluate(RandomSender(config), DeafReceiver(config), rounds)
     if overrides(game, "scripted_answers") and _has_scripted_sender(config, game):
         # The game's own channel may be too narrow for a scripted language.
-        roomy = replace(config, vocab_size=max(config.value_counts) + 2, max_length=None)
+        vocab_size = max(config.value_counts) + 2
+        roomy = replace(config, vocab_size=vocab_size, max_length=None, erasure=0)
         played = evaluate(*scripted_pair(roomy), Rounds._unchecked(roomy, rounds.columns))
         if played.accuracy <= played.shuffled_accuracy < 1:
             raise InputError("The scripted pair does no better than with shuffled messages.")

@@ -1,6 +1,8 @@
-"""Where a message ends. Messages are arrays [B, L] of symbols, padded with the end symbol."""
+"""Where a message ends, and what the channel does to it.
 
-from typing import Any
+Messages are arrays [B, L] of symbols, padded with the end symbol. Those of a dialogue may also
+stand side by side, as [B, T x L].
+"""
 
 import numpy as np
 from numpy.random import Generator
@@ -15,18 +17,15 @@ END = 0
 def spoken(config: GameConfig, messages: Ints) -> Bools:
     """[B, L] True for the symbols that took a turn: all up to and including the first end."""
     ends = (messages == END) & (not config.fixed_length)
+    if config.exchanges > 1:
+        ends = ends.reshape(-1, config.num_positions)
     said: Bools = ends.cumsum(axis=1) == ends
-    return said
+    return said.reshape(messages.shape)
 
 
 def trim(config: GameConfig, messages: Ints) -> Ints:
     """[B, L] the messages with everything after their end replaced by padding."""
     return np.where(spoken(config, messages), messages, END)
-
-
-def is_last(config: GameConfig, position: Any, symbols: Any) -> Any:
-    """Whether a symbol, or each of an array, said at this position from 0 ends its message."""
-    return (position + 1 == config.num_positions) | ((symbols == END) & (not config.fixed_length))
 
 
 def lengths(config: GameConfig, messages: Ints) -> Ints:
@@ -39,7 +38,12 @@ def lengths(config: GameConfig, messages: Ints) -> Ints:
 
 def is_clean(config: GameConfig) -> bool:
     """Whether every message is heard as it was said."""
-    return not config.noise and config.channel is None
+    return not config.noise and not config.erasure and config.channel is None
+
+
+def lost_symbol(config: GameConfig) -> int:
+    """The number that stands for an erased symbol among those heard: V, which nobody can say."""
+    return config.num_symbols
 
 
 def first_ordinary(config: GameConfig) -> int:
@@ -55,6 +59,9 @@ def transmit(config: GameConfig, messages: Ints, rng: Generator) -> Ints:
         ordinary = config.num_symbols - first
         other = (heard - first + rng.integers(1, ordinary, heard.shape)) % ordinary + first
         heard = np.where((rng.random(heard.shape) < config.noise) & (heard >= first), other, heard)
+    if config.erasure:
+        is_lost = (rng.random(heard.shape) < config.erasure) & (heard >= first_ordinary(config))
+        heard = np.where(is_lost, lost_symbol(config), heard)
     return heard
 
 

@@ -17,6 +17,7 @@ from hrg_env.core.game_choice import (
     with_game_fields,
 )
 from hrg_env.core.looks import has_looks
+from hrg_env.core.script import Role, Script
 from hrg_env.errors import InputError, check_choice, check_integer, check_number
 from hrg_env.inputs.features import Features, features
 from hrg_env.inputs.object_table import ObjectTable, object_table
@@ -36,7 +37,12 @@ _RANGES = {
     "vocab_factor": (1, 100),
     "max_length": (1, 1_000),
     "samples_per_level": (1, None),
+    "exchanges": (1, 1_000),
+    "reply_length": (0, 1_000),
+    "reply_vocab_size": (2, 1_000_000),
 }
+_OPTIONAL = ("vocab_size", "max_length", "reply_length", "reply_vocab_size")
+_MAX_TRANSCRIPT = 10_000_000  # entries of a dialogue in an observation
 _MAX_VALUES = 10_000
 _MANY_ATTRIBUTES = 10
 _SWITCHES = ("fixed_length", "context", "sampled_context", "pixels")
@@ -59,7 +65,8 @@ class GameConfig:
     `objects` is a file, a data frame or a dict of columns, and `features` a file or an array; both
     are read at once, and decide `attributes` and `values`. `columns` names those of a file that has
     no header. `channel` is a function `channel(messages, rng)` from the symbols [B, L] that are
-    said to those that are heard.
+    said to those that are heard. More `exchanges`, or the receiver as the `first_speaker`, make a
+    round a dialogue. The channel and `symbol_cost` never touch the receiver's replies.
     """
 
     game: str | AnyGame = field(
@@ -106,14 +113,23 @@ class GameConfig:
     max_length: int | None = setting(None, "most symbols in a message (one per attribute)")
     fixed_length: bool = setting(False, "always say max_length symbols; 0 then ends no message")
     noise: float = setting(0.0, "the probability that a symbol is heard as another")
+    erasure: float = setting(0.0, "the probability that a symbol is lost on its way")
     symbol_cost: float = setting(0.0, "taken from both rewards for each symbol before the end")
     channel: OwnChannel | None = field(default=None, hash=False)  # from Python only
+    exchanges: int = setting(1, "how many messages the sender sends; the receiver replies between")
+    first_speaker: Role = setting(
+        "sender", "with receiver, a reply also precedes the first message"
+    )
+    reply_length: int | None = setting(None, "symbols in a reply; with 0 the talk is one-way (1)")
+    reply_vocab_size: int | None = setting(
+        None, "how many symbols a reply can use (as many as the sender has)"
+    )
     samples_per_level: int = setting(10, "rounds in a data set for each object and level")
 
     def __post_init__(self) -> None:
         for name, (least, most) in _RANGES.items():
             value = getattr(self, name)
-            if value is not None or name not in ("vocab_size", "max_length"):
+            if value is not None or name not in _OPTIONAL:
                 self._set(name, check_integer(name, value, least, most))
         for name in _SWITCHES:
             check_choice(name, getattr(self, name), (False, True))
@@ -130,6 +146,7 @@ class GameConfig:
             levels = [self.levels] if isinstance(self.levels, int | np.integer) else self.levels
             self._set("levels", checked_levels(levels, self.attributes))
         self._check_channel()
+        self._check_conversation()
         changed = [
             name for name in GAME_SETTINGS if getattr(self, name) != getattr(GameConfig, name)
         ]
@@ -193,9 +210,10 @@ class GameConfig:
 
     def _check_channel(self) -> None:
         self._set("symbol_cost", check_number("symbol_cost", self.symbol_cost))
-        self._set("noise", check_number("noise", self.noise))
-        if self.noise > 1:
-            raise InputError(f"noise is a probability, so at most 1, not {self.noise}.")
+        for name in ("noise", "erasure"):
+            self._set(name, probability := check_number(name, getattr(self, name)))
+            if probability > 1:
+                raise InputError(f"{name} is a probability, so at most 1, not {probability}.")
         if self.noise and self.num_symbols == 2 and not self.fixed_length:
             raise InputError(
                 "noise needs another symbol to hear, and there is only one besides the end: "
@@ -207,6 +225,31 @@ class GameConfig:
             raise InputError(
                 f"channel must be a function channel(messages, rng), not {self.channel!r}."
             )
+
+    def _check_conversation(self) -> None:
+        check_choice("first_speaker", self.first_speaker, get_args(Role))
+        if not self._script.replies and self.reply_length != 0:
+            for name in ("reply_length", "reply_vocab_size"):
+                if getattr(self, name) is not None:
+                    raise InputError(
+                        f"{name} needs a reply, and one exchange with the sender first has none: "
+                        "raise exchanges, or set first_speaker to receiver."
+                    )
+        if self._script.is_dialogue and self._script.entries > _MAX_TRANSCRIPT:
+            raise InputError(
+                f"A round's transcript would have {self._script.entries:,} entries, past the limit "
+                f"of {_MAX_TRANSCRIPT:,}: lower exchanges, or the lengths or vocabularies."
+            )
+
+    @cached_property
+    def _script(self) -> Script:
+        """Who speaks when: see `script_of`."""
+        messages = self.exchanges, self.num_positions, self.num_symbols
+        replies = self.exchanges - (self.first_speaker == "sender")
+        if replies == 0 or self.reply_length == 0:
+            return Script(*messages)
+        symbols = self.reply_vocab_size or self.num_symbols
+        return Script(*messages, replies, self.reply_length or 1, symbols)
 
     @cached_property
     def _game(self) -> Any:
@@ -238,7 +281,7 @@ class GameConfig:
 
     @cached_property
     def num_positions(self) -> int:
-        """L, the most symbols that a sender can say."""
+        """L, the most symbols in one message."""
         return self.max_length or (
             _POSITIONS_FOR_ITEMS if has_only_items(self) else self.attributes
         )
@@ -266,6 +309,17 @@ class GameConfig:
         return f"D({self.attributes},{'x'.join(map(str, shown))})" + (
             " in pixels" if self.pixels else ""
         )
+
+
+def script_of(config: GameConfig) -> Script:
+    """The order and the sizes of the messages and replies in a round."""
+    return config._script
+
+
+def refuse_dialogue(config: GameConfig, reason: str) -> None:
+    """Refuse a dialogue. The `reason` is the first half of the sentence."""
+    if config._script.is_dialogue:
+        raise InputError(f"{reason}, so it cannot take a dialogue ({config._script}).")
 
 
 def table_of(config: GameConfig) -> ObjectTable | None:

@@ -9,13 +9,14 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from hrg_env.core.column_spec import ColumnSpec, Objects
-from hrg_env.core.config import GameConfig
+from hrg_env.core.config import GameConfig, script_of
 from hrg_env.core.rounds import Rounds, as_array, refuse_rounds
 from hrg_env.core.spec import GameSpec, items_column, spec_of
 from hrg_env.core.world.item_columns import check_items, draw_items, item_specs
 from hrg_env.errors import InputError
 
 _TAKEN_PARTS = ("message", "turn", "answer")
+_TAKEN_IN_A_DIALOGUE = ("reply", "stage", "transcript")
 _TAKEN_COLUMNS = ("config", "objects", "relevance", "columns", "concepts", "levels")
 
 
@@ -29,8 +30,9 @@ def read_spec(config: GameConfig) -> GameSpec:
         name: ColumnSpec.of(f"The column {name!r}", space, config)
         for name, space in declared.items()
     }
-    sender = _named("sender's part", game.sender_sees(config), _TAKEN_PARTS)
-    receiver = _named("receiver's part", game.receiver_sees(config), (*_TAKEN_PARTS, *sender))
+    taken = _TAKEN_PARTS + (_TAKEN_IN_A_DIALOGUE if script_of(config).is_dialogue else ())
+    sender = _named("sender's part", game.sender_sees(config), taken)
+    receiver = _named("receiver's part", game.receiver_sees(config), (*taken, *sender))
     if not sender:
         raise InputError(f"The sender of {game.name} sees nothing, so it has nothing to say.")
     for part, column in {**sender, **receiver}.items():

@@ -1,6 +1,6 @@
 """The agents' observations: flat vectors, and how to split them into their parts.
 
-The parts come from the game's declarations. The message stands between the sender's parts and the
+The parts come from the game's declarations. What was said stands between the sender's parts and the
 receiver's, and the last two entries tell whose turn it is.
 """
 
@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeVar, get_args
 
 import numpy as np
 
-from hrg_env.core.config import GameConfig, advice_for_many_attributes
+from hrg_env.core.config import GameConfig, advice_for_many_attributes, script_of
 from hrg_env.core.rounds import Floats, Rounds
 from hrg_env.core.spec import spec_of
 from hrg_env.core.world.items import items_of
@@ -33,15 +33,19 @@ def layout(config: GameConfig, view: View) -> Layout:
 
 
 def _lay_out(config: GameConfig, view: View) -> Layout:
-    declared = spec_of(config)
+    declared, script = spec_of(config), script_of(config)
     shapes: dict[str, tuple[int, ...]] = {}
     if view == "answering":
         shapes["answer"] = (len(declared.answer.counts), max(declared.answer.counts))
     if view in ("sender", "state"):
         shapes |= {name: form.seen_shape for name, form in declared.parts("sender").items()}
-    shapes["message"] = (config.num_positions, config.num_symbols)
+    shapes["message"] = (script.message_slots, config.num_symbols)
+    if script.replies:
+        shapes["reply"] = (script.reply_slots, script.reply_symbols)
     if view != "sender":
         shapes |= {name: form.seen_shape for name, form in declared.parts("receiver").items()}
+    if script.is_dialogue:
+        shapes["stage"] = (len(script.turns) + 1,)
     shapes["turn"] = (2,)
 
     parts, start = {}, 0
@@ -70,6 +74,10 @@ def split_observation(
     The parts are views. Every game has `message` [..., L, V] and `turn` [..., 2]. The hierarchical
     one adds `object` [..., F], `relevance` [..., n] and `candidates` [..., C, F].
 
+    In a dialogue, `message` [..., T x L, V] holds all T messages and `reply` [..., Q x R, W] the Q
+    replies. The one-hot `stage` counts the messages and replies that are over. A symbol that is
+    not yet said, or was lost, is all zeros.
+
     Args:
         view: `"sender"`, `"receiver"`, `"state"`, or `"answering"` for a receiver that answers in
             turns. The width tells which it is, so it is needed only where two are equally wide.
@@ -92,7 +100,7 @@ def split_observation(
 
 def _view_of_width(config: GameConfig, entries: int) -> View:
     views: list[View] = ["sender", "receiver", "state"]
-    if spec_of(config).answer.shape:
+    if spec_of(config).answer.shape or script_of(config).replies:
         views.append("answering")
     fitting = [view for view in views if width(config, view) == entries]
     if not fitting:
@@ -140,5 +148,8 @@ def observe(rounds: Rounds, view: View) -> Floats:
             observations[:, place] = items_of(config).seen(values).reshape(-1, form.width)
         else:
             form.write(values, observations, place.start)
-    observations[:, -2] = 1
+    script = script_of(config)
+    if script.is_dialogue:
+        observations[:, parts["stage"][0].start] = 1
+    observations[:, -2 if script.sender_speaks[0] else -1] = 1
     return observations

@@ -50,6 +50,7 @@ _NEWER_METHODS = (
     "round_groups",
     "meanings",
     "deaf_baselines",
+    "scripted_questions",
 )
 
 
@@ -203,6 +204,13 @@ class Game(CheckedGame):
         self, config: GameConfig, concepts: Ints, seen: Seen, rng: Generator
     ) -> ArrayLike:
         """[B, ...] the answers of a scripted receiver that understood `concepts` [B, n]."""
+        raise NotImplementedError
+
+    def scripted_questions(self, config: GameConfig, seen: Seen) -> ArrayLike:
+        """[B, q] the attributes that a scripted receiver asks for, in order, if it speaks first.
+
+        Without this method it asks nothing, and a scripted sender repeats its message.
+        """
         raise NotImplementedError
 
     def deaf_receiver(self, config: GameConfig) -> DeafAnswers:

@@ -4,15 +4,13 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
 from hrg_env.core.column_spec import ColumnSpec
-from hrg_env.core.config import GameConfig, has_only_items
+from hrg_env.core.config import GameConfig, has_only_items, script_of
+from hrg_env.core.script import Role as Role
 from hrg_env.errors import InputError
-
-Role = Literal["sender", "receiver"]
 
 SEES_CONCEPT = {"object": "objects", "relevance": "relevance"}
 
@@ -141,10 +139,11 @@ def _other_world(name: str, theirs: GameConfig, ours: GameConfig) -> InputError:
 
 
 def _channel_text(config: GameConfig) -> str:
-    length = "exactly" if config.fixed_length else "up to"
+    length, script = "exactly" if config.fixed_length else "up to", script_of(config)
     return (
         f"a vocabulary of {config.num_symbols} "
         f"and messages of {length} {config.num_positions} symbols"
+        + (f", in {script}" if script.is_dialogue else "")
     )
 
 

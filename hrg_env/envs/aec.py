@@ -22,6 +22,11 @@ class HierarchicalReferenceEnv(Turns, AECEnv[str, Any, Any]):
     | `sender_0` | object (F), relevance (n), message so far (L x V), turn (2) | `Discrete(V)` |
     | `receiver_0` | message (L x V), candidates (C x F), turn (2) | `Discrete(C)` |
 
+    In a dialogue the two take turns, each saying one symbol a step. `message` then holds all
+    messages, and both also see the `reply` symbols and the `stage` (see `split_observation`). The
+    receiver's action is `MultiDiscrete([W, C])`: a symbol for its reply, and its answer. A step
+    uses only the one that is due, and also takes that alone.
+
     Args:
         config: the game. Keyword `settings` change its fields.
         rounds: deal only these, in a seeded shuffle that is drawn anew on each pass.
@@ -29,7 +34,7 @@ class HierarchicalReferenceEnv(Turns, AECEnv[str, Any, Any]):
             shows each finished round in a window, or prints it where there can be none.
         on_rounds: called by `reset` with the number of rounds about to begin. If it raises, they
             do not begin.
-        answer_in_turns: an answer with several entries takes one `Discrete` turn for each, for
+        answer_in_turns: an action with several entries becomes one `Discrete` turn for each, for
             libraries that know no other action. The receiver also sees its `answer` so far.
         senders, receivers: a population, `sender_0` to `sender_{N-1}` and so on. Each `reset` draws
             one pair, and only those two are in `agents`.
@@ -43,7 +48,7 @@ class HierarchicalReferenceEnv(Turns, AECEnv[str, Any, Any]):
         """Deal the next round. A seed starts the stream anew."""
         self._deal(seed)
         self.agents = [self._sender, self._receiver]
-        self.agent_selection = self._sender
+        self.agent_selection = self._turn or self._sender
         self.rewards = {self._sender: 0.0, self._receiver: 0.0}
         self._cumulative_rewards = {self._sender: 0.0, self._receiver: 0.0}
         self.terminations = {self._sender: False, self._receiver: False}

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hrg_env.core.answers import check_actions, check_answers
+from hrg_env.core.actions import answers_in, replies_in
+from hrg_env.core.answers import check_actions
 from hrg_env.core.config import GameConfig
 from hrg_env.core.dealing.fresh import MAX_BYTES
 from hrg_env.core.observations import width
 from hrg_env.core.protocol import rewards_of
 from hrg_env.core.rounds import Bools, Floats, Ints, Rounds
-from hrg_env.core.spec import spec_of
 from hrg_env.envs.base import METADATA, Base
 from hrg_env.envs.players import SENDER, refuse_population
 from hrg_env.errors import InputError, check_choice, check_integer
@@ -25,6 +25,14 @@ class BatchedEnv(Base):
         while env.speaking.any():
             env.say(sender(env.observe("sender_0"), rng))
         rewards = env.pick(receiver(env.observe("receiver_0"), rng))
+
+    In a dialogue, rounds whose messages end early get ahead of the others:
+
+        while env.speaking.any() or env.replying.any():
+            if env.speaking.any():
+                env.say(sender(env.observe("sender_0"), rng))
+            if env.replying.any():
+                env.reply(receiver(env.observe("receiver_0"), rng))
 
     The spaces are those of one round. Observations are flat in every world, as policies take them.
     """
@@ -47,15 +55,21 @@ class BatchedEnv(Base):
 
     @property
     def messages(self) -> Ints:
-        """[B, L] the symbols said so far, padded with 0."""
+        """[B, T x L] the symbols that the sender has said so far, padded with 0."""
         self._require_reset("messages")
-        return self._conversation.said.copy()
+        return self._conversation.messages.copy()
 
     @property
     def speaking(self) -> Bools:
         """[B] True where the sender still has the turn."""
         self._require_reset("speaking")
         return self._conversation.speaking.copy()
+
+    @property
+    def replying(self) -> Bools:
+        """[B] True where the receiver has the turn, and is to say a symbol of a reply."""
+        self._require_reset("replying")
+        return self._conversation.replying
 
     def reset(self, seed: int | None = None) -> None:
         """Deal the next rounds. A seed starts the stream anew."""
@@ -76,12 +90,22 @@ class BatchedEnv(Base):
         return self._conversation.observe("state")
 
     def say(self, symbols: ArrayLike) -> None:
-        """Add `symbols` [B] to the messages. Those for messages that have ended are ignored."""
+        """Add `symbols` [B] to the messages. They count only where the sender is `speaking`."""
         self._require_reset("say()")
         rows = np.flatnonzero(self._conversation.speaking)
         if len(rows) == 0:
+            if self.replying.any():
+                raise InputError("say() was called while receivers have the turn: call reply().")
             raise InputError("say() was called after the end of all messages.")
         said = check_actions("The symbols", symbols, (self.size,), self.config.num_symbols)
+        self._conversation.say(rows, said[rows])
+
+    def reply(self, symbols: ArrayLike) -> None:
+        """Add `symbols` [B], or those in the receiver's whole actions, where it is `replying`."""
+        rows = np.flatnonzero(self.replying)
+        if len(rows) == 0:
+            raise InputError("reply() was called while no receiver is to reply.")
+        said = replies_in("The symbols", symbols, (self.size,), self.config)
         self._conversation.say(rows, said[rows])
 
     def pick(self, choices: ArrayLike) -> Floats:
@@ -89,10 +113,11 @@ class BatchedEnv(Base):
         self._require_reset("pick()")
         if self._conversation.speaking.any():
             raise InputError("pick() was called while senders still have the turn.")
+        if self._conversation.script.replies and self.replying.any():
+            raise InputError("pick() was called while receivers are still to reply: call reply().")
         if self._choices is not None:
             raise InputError("pick() was called after the rounds' end: call reset() first.")
-        form = spec_of(self.config).answer
-        self._choices = check_answers("The choices", choices, (self.size,), form).copy()
+        self._choices = answers_in("The choices", choices, (self.size,), self.config).copy()
         if self.render_mode == "human":
             self.render()
         rewards = rewards_of(self._conversation.rounds, self._choices)
@@ -105,7 +130,7 @@ class BatchedEnv(Base):
         self._require_reset("render()")
         index = check_integer("index", index, 0, self.size - 1)
         answer = None if self._choices is None else self._choices[index, None]
-        return self._renderer(self.rounds[index], self._conversation.message(index), answer)
+        return self._renderer(self.rounds[index], self._conversation.transcript(index), answer)
 
 
 batched_env = BatchedEnv

@@ -81,7 +81,8 @@ class Copies(Base):
     def render(self, row: int) -> Any:
         """A copy's round so far, as `render_mode` asks."""
         answer = self._answers[row, None] if self.over[row] else None
-        return self._renderer(self.conversation.rounds[row], self.conversation.message(row), answer)
+        conversation = self.conversation
+        return self._renderer(conversation.rounds[row], conversation.transcript(row), answer)
 
 
 _STOCK = 256  # rounds that are kept ready for each copy

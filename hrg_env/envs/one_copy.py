@@ -7,6 +7,7 @@ import gymnasium
 import numpy as np
 
 from hrg_env.core.rounds import Rounds
+from hrg_env.core.transcript import Utterance
 from hrg_env.errors import InputError
 from hrg_env.play.policy import Policy, check_policy
 
@@ -42,6 +43,13 @@ class OneCopy(gymnasium.Env[Any, Any]):
         self._vector._require_rounds("message")
         said: list[int] = self._vector._game.conversation.message(self._row)
         return said
+
+    @property
+    def transcript(self) -> list[Utterance]:
+        """The turns so far in the copy's round."""
+        self._vector._require_rounds("transcript")
+        turns: list[Utterance] = self._vector._game.conversation.transcript(self._row)
+        return turns
 
     @property
     def partner(self) -> Policy:

@@ -6,12 +6,13 @@ import gymnasium
 
 from hrg_env.core.config import GameConfig
 from hrg_env.core.rounds import Floats, Rounds
+from hrg_env.core.transcript import Utterance
 from hrg_env.envs.base import METADATA
 from hrg_env.envs.partners import WithPartner
 from hrg_env.envs.players import RECEIVER, SENDER
 from hrg_env.envs.turns import Turns
 from hrg_env.errors import InputError
-from hrg_env.play.policy import Policy, act
+from hrg_env.play.policy import Policy, act, next_symbols
 from hrg_env.policies import ScriptedSender
 
 
@@ -38,8 +39,13 @@ class _View(WithPartner, gymnasium.Env[Floats, Any]):
 
     @property
     def message(self) -> list[int]:
-        """The symbols said so far."""
+        """The symbols that the sender has said so far."""
         return self._game.message
+
+    @property
+    def transcript(self) -> list[Utterance]:
+        """The turns so far. Each has its `speaker`, and the symbols `said` and `heard`."""
+        return self._game.transcript
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -68,13 +74,14 @@ class _View(WithPartner, gymnasium.Env[Floats, Any]):
         game, reward = self._game, 0.0
         while game._turn is not None and game._turn != self._agent:
             seen = game._seen[game._turn][None].copy()
-            actions = act(self._partner_role, self._partner, seen, self.config, self.np_random)
+            ask = next_symbols if game._conversation.is_replying(game._row) else act
+            actions = ask(self._partner_role, self._partner, seen, self.config, self.np_random)
             reward += game._act(actions[0])
         return reward
 
 
 class SenderEnv(_View):
-    """`hrg/Sender-v0`: a step says one symbol, and after the last the partner answers.
+    """`hrg/Sender-v0`: a step says one symbol. The partner makes any replies, and answers.
 
     The arguments are those of `hrg_env.env`, and `partner`: any receiver policy, by default the
     scripted one that understands the explicit language. The last info holds `is_success`.
@@ -86,6 +93,7 @@ class SenderEnv(_View):
 class ReceiverEnv(_View):
     """`hrg/Receiver-v0`: the partner has spoken by the first observation, and one step answers.
 
+    In a dialogue, each symbol of a reply takes a step too.
     The arguments are those of `hrg_env.env`, and `partner`: any sender policy, by default the
     scripted one that speaks the explicit language. The last info holds `is_success`.
     """
@@ -95,7 +103,8 @@ class ReceiverEnv(_View):
 
     def _let_partner_act(self) -> float:
         game = self._game
-        if game._turn != SENDER or type(self._partner) is not ScriptedSender:
+        is_one_message = game._turn == SENDER and not game._script.is_dialogue
+        if not is_one_message or type(self._partner) is not ScriptedSender:
             return super()._let_partner_act()
         for symbol in self._scripted_messages(self._partner)[game._row]:
             game._act(symbol)

@@ -4,9 +4,10 @@ import math
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Box, Dict, Discrete, Space
+from gymnasium.spaces import Box, Dict, Discrete, MultiDiscrete, Space
 
-from hrg_env.core.config import GameConfig, features_of
+from hrg_env.core.actions import action_counts
+from hrg_env.core.config import GameConfig, features_of, script_of
 from hrg_env.core.observations import View, layout, width
 from hrg_env.core.rounds import Floats
 from hrg_env.core.spec import spec_of
@@ -15,17 +16,21 @@ from hrg_env.errors import check_choice
 
 
 def receiver_view(config: GameConfig, answer_in_turns: bool) -> View:
-    """An answer with one entry takes one turn anyway, whatever `answer_in_turns` says."""
+    """An action that is a single number anyway stays as it is, whatever `answer_in_turns` says."""
     check_choice("answer_in_turns", answer_in_turns, (False, True))
-    return "answering" if answer_in_turns and spec_of(config).answer.shape else "receiver"
+    has_entries = spec_of(config).answer.shape or script_of(config).replies
+    return "answering" if answer_in_turns and has_entries else "receiver"
 
 
 def action_space(config: GameConfig, view: View) -> Space[Any]:
     """The space of the actions that the agent with this view takes in one turn."""
     if view == "sender":
         return Discrete(config.num_symbols)
-    answer = spec_of(config).answer
-    return Discrete(max(answer.counts)) if view == "answering" else answer.space()
+    if view == "answering":
+        return Discrete(max(action_counts(config)))
+    if script_of(config).replies:
+        return MultiDiscrete(action_counts(config))
+    return spec_of(config).answer.space()
 
 
 def flat_space(config: GameConfig, view: View) -> Space[Any]:

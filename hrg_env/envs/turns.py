@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from hrg_env.core.answers import check_answers, credit
-from hrg_env.core.config import GameConfig
+from hrg_env.core.actions import action_counts, answers_in, replies_in
+from hrg_env.core.answers import credit
+from hrg_env.core.config import GameConfig, script_of
 from hrg_env.core.observations import View, width
 from hrg_env.core.protocol import game_of, overrides, rewards_of, solutions_of
 from hrg_env.core.rounds import Floats, Rounds
 from hrg_env.core.spec import spec_of
+from hrg_env.core.transcript import Utterance
 from hrg_env.envs.base import Base
 from hrg_env.envs.players import Players
 from hrg_env.envs.spaces import action_space, agent_space, in_space, receiver_view, shows_images
@@ -43,7 +45,9 @@ class Turns(Base):
         super().__init__(
             config, rounds=rounds, render_mode=render_mode, on_rounds=on_rounds, **settings
         )
-        self._spec = spec_of(self.config)
+        self._spec, self._script = spec_of(self.config), script_of(self.config)
+        self._sender_begins = self._script.turns[0].speaker == "sender"
+        self._most_choices = max(action_counts(self.config))  # of a receiver that answers in turns
         self._own_reward = overrides(game_of(self.config), "reward")
         self._receiver_view = receiver_view(self.config, answer_in_turns)
 
@@ -65,9 +69,15 @@ class Turns(Base):
 
     @property
     def message(self) -> list[int]:
-        """The symbols said so far."""
+        """The symbols that the sender has said so far."""
         self._require_reset("message")
         return self._conversation.message(self._row)
+
+    @property
+    def transcript(self) -> list[Utterance]:
+        """The turns so far. Each has its `speaker`, and the symbols `said` and `heard`."""
+        self._require_reset("transcript")
+        return self._conversation.transcript(self._row)
 
     def observe(self, agent: str) -> Any:
         """An agent's observation, with the turn or without: zeros, if it is not in this round."""
@@ -91,7 +101,7 @@ class Turns(Base):
         """The round so far, as `render_mode` asks."""
         self._require_reset("render()")
         answer = None if self._answer is None else np.array([self._answer])
-        return self._renderer(self.round, self.message, answer)
+        return self._renderer(self.round, self.transcript, answer)
 
     def _deal(self, seed: int | None) -> None:
         seed = self._begin(1, seed)
@@ -108,7 +118,7 @@ class Turns(Base):
         self._look_at_round()
         self._answer: Any = None
         self._earned = 0.0  # before the symbols' cost
-        self._turn = self._sender
+        self._turn = self._sender if self._sender_begins else self._receiver
 
     def _look_at_round(self) -> None:
         """Each agent's observation is a view of the conversation's, so a turn changes both."""
@@ -133,18 +143,33 @@ class Turns(Base):
         if (self._turn or self._require_turn()) == self._sender:
             symbol = self._checked(action, self.config.num_symbols)
             if self._conversation.say_in_one(self._row, symbol):
-                self._turn = self._receiver
+                self._pass_turn()
+            return 0.0
+        if self._script.replies and self._conversation.is_replying(self._row):
+            if self._conversation.say_in_one(self._row, self._reply_in(action)):
+                self._pass_turn()
             return 0.0
         form = self._spec.answer
-        if not form.shape:
-            return self._finish(self._checked(action, form.counts[0]))
-        if self._receiver_view == "receiver":
+        if self._receiver_view == "answering":
+            if self._conversation.add_entry(self._row, self._checked(action, self._most_choices)):
+                return self._finish(
+                    self._conversation.entries[self._row].reshape(form.shape).copy()
+                )
+            return 0.0
+        if form.shape or self._script.replies:
             return self._finish(
-                check_answers(f"The action of {self._turn}", action, (), form).copy()
+                answers_in(f"The action of {self._turn}", action, (), self.config).copy()
             )
-        if self._conversation.add_entry(self._row, self._checked(action, max(form.counts))):
-            return self._finish(self._conversation.entries[self._row].copy())
-        return 0.0
+        return self._finish(self._checked(action, form.counts[0]))
+
+    def _pass_turn(self) -> None:
+        self._turn = self._sender if self._conversation.speaking.item(self._row) else self._receiver
+
+    def _reply_in(self, action: Any) -> int:
+        """The symbol in a receiver's action. In turns, too high an action is the last symbol."""
+        if self._receiver_view == "answering":
+            return min(self._checked(action, self._most_choices), self._script.reply_symbols - 1)
+        return int(replies_in(f"The action of {self._turn}", action, (), self.config))
 
     def _finish(self, answer: Any) -> float:
         self._answer, self._turn = answer, None

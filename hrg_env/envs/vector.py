@@ -11,7 +11,8 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
 from hrg_env.core.answers import check_actions, check_answers
-from hrg_env.core.config import GameConfig
+from hrg_env.core.column_spec import ColumnSpec
+from hrg_env.core.config import GameConfig, script_of
 from hrg_env.core.rounds import Bools, Floats, Ints, Rewards, Rounds, as_array
 from hrg_env.core.spec import Role, spec_of
 from hrg_env.envs.base import METADATA
@@ -101,9 +102,9 @@ class VectorView(WithPartner, VectorEnv[Any, Any, Any]):
 
     @property
     def messages(self) -> Ints:
-        """[num_envs, L] the symbols said so far, padded with 0."""
+        """[num_envs, T x L] the symbols that the sender has said so far, padded with 0."""
         self._require_rounds("messages")
-        return self._game.conversation.said.copy()
+        return self._game.conversation.messages.copy()
 
     def reset(
         self,
@@ -255,7 +256,10 @@ class VectorView(WithPartner, VectorEnv[Any, Any, Any]):
             )
         if isinstance(space := self.single_action_space, gymnasium.spaces.Discrete):
             return check_actions("The actions", array[rows], rows.shape, int(space.n))
-        return check_answers("The actions", array[rows], rows.shape, spec_of(self.config).answer)
+        form = spec_of(self.config).answer
+        if script_of(self.config).replies:
+            form = ColumnSpec.of("The action", space, self.config)
+        return check_answers("The actions", array[rows], rows.shape, form)
 
     def _require_rounds(self, call: str) -> None:
         self._game._require_reset(call)

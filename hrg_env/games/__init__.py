@@ -6,7 +6,10 @@ from hrg_env.core.protocol import Game
 from hrg_env.games.concept.rules import Concept
 from hrg_env.games.hierarchical.rules import Hierarchical
 from hrg_env.games.reconstruction.rules import Reconstruction
+from hrg_env.games.task_and_talk.rules import TaskAndTalk
 
 __all__ = ["Game", "Objects"]
 
-BUILT_IN_GAMES.update({game.name: game for game in (Hierarchical(), Reconstruction(), Concept())})
+BUILT_IN_GAMES.update(
+    {game.name: game for game in (Hierarchical(), Reconstruction(), Concept(), TaskAndTalk())}
+)

@@ -6,10 +6,11 @@ from typing import Protocol
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from hrg_env.core.answers import check_actions, check_answers
+from hrg_env.core.actions import answers_in, replies_in
+from hrg_env.core.answers import check_actions
 from hrg_env.core.config import GameConfig
 from hrg_env.core.rounds import Floats, Ints
-from hrg_env.core.spec import Role, check_same_game, spec_of
+from hrg_env.core.spec import Role, check_same_game
 from hrg_env.errors import InputError
 
 
@@ -17,7 +18,9 @@ class Policy(Protocol):
     """A function from observations [B, d] to actions, which keeps no state between calls.
 
     A sender gives a symbol [B], and a receiver an answer [B, ...] from the game's answer space.
-    One that has a `config` attribute is refused in another world, by name.
+    Where the receiver also replies, it gives rows [B, 1 + m] of a symbol and the answer's m
+    entries, or only the part that the observations' turn needs.
+    A policy that has a `config` attribute is refused in another world, by name.
     """
 
     def __call__(self, observations: Floats, rng: Generator, /) -> ArrayLike: ...
@@ -30,7 +33,17 @@ def act(
     name, actions, batch = f"The {role}'s actions", policy(observations, rng), (len(observations),)
     if role == "sender":
         return check_actions(name, actions, batch, config.num_symbols)
-    return check_answers(name, actions, batch, spec_of(config).answer)
+    return answers_in(name, actions, batch, config)
+
+
+def next_symbols(
+    role: Role, policy: Policy, observations: Floats, config: GameConfig, rng: Generator
+) -> Ints:
+    """[B] the next symbols of the sender's messages or of the receiver's replies, checked."""
+    if role == "sender":
+        return act(role, policy, observations, config, rng)
+    actions = policy(observations, rng)
+    return replies_in("The receiver's actions", actions, (len(observations),), config)
 
 
 def check_policy(role: Role, policy: object, config: GameConfig) -> None:

@@ -6,13 +6,16 @@ import numpy as np
 from numpy.random import Generator
 
 from hrg_env.core.channel import is_clean
+from hrg_env.core.config import script_of
 from hrg_env.core.protocol import game_of, rewards_of
 from hrg_env.core.rounds import Bools, Ints, Rewards, Rounds
+from hrg_env.core.script import Role
+from hrg_env.core.transcript import Utterance, utterances
 from hrg_env.errors import InputError, check_integer
 from hrg_env.play.conversation import Conversation
 from hrg_env.play.gap import gap_interval, units_of
 from hrg_env.play.policy import Policy, check_policy, warn_of_different_splits
-from hrg_env.play.policy_turns import Change, answer, replay, shuffling, speak, told
+from hrg_env.play.policy_turns import Change, Players, answer, converse, replay, shuffling
 
 
 @dataclass(frozen=True, repr=False)
@@ -20,10 +23,15 @@ class Played:
     """The outcome of N rounds.
 
     Attributes:
-        messages: [N, L] the symbols said, padded with 0.
+        messages: [N, L] the symbols said, padded with 0. In a dialogue, its T messages stand side
+            by side, as [N, T x L].
         choices: [N, ...] the receiver's answers; in the hierarchical game, the candidates picked.
         shuffled_choices: [N, ...] the answers when each round gets the message of a random round.
         heard: [N, L] the symbols that arrived, if the channel can change them; else `None`.
+            A lost symbol is the number V, the size of the vocabulary.
+        replies: [N, Q x R] the receiver's Q replies side by side, if it makes any; else `None`.
+        shuffled_reply_choices: [N, ...] in that case, the answers when each round's sender hears
+            the replies of a random round.
     """
 
     rounds: Rounds
@@ -31,7 +39,17 @@ class Played:
     choices: Ints
     shuffled_choices: Ints
     heard: Ints | None = None
-    _clean_choices: Ints | None = None  # in that case, the answers to the messages as said
+    _clean_choices: Ints | None = None  # the answers if all is heard as it was said
+    replies: Ints | None = None
+    shuffled_reply_choices: Ints | None = None
+
+    def transcript(self, index: int) -> list[Utterance]:
+        """The turns of one round. Each has its `speaker`, and the symbols `said` and `heard`."""
+        index = check_integer("index", index, 0, len(self.rounds) - 1)
+        heard = self.messages if self.heard is None else self.heard
+        replies = np.zeros(0, np.int64) if self.replies is None else self.replies[index]
+        sides = (np.concatenate([side[index], replies]) for side in (self.messages, heard))
+        return utterances(self.rounds.config, *sides)
 
     @property
     def rewards(self) -> Rewards:
@@ -42,6 +60,12 @@ class Played:
     def shuffled_rewards(self) -> Rewards:
         """[N] the reward of each answer with shuffled messages."""
         return rewards_of(self.rounds, self.shuffled_choices)
+
+    @property
+    def shuffled_reply_rewards(self) -> Rewards:
+        """[N] the reward of each answer with shuffled replies. Without replies nothing changes."""
+        choices = self.shuffled_reply_choices
+        return rewards_of(self.rounds, self.choices if choices is None else choices)
 
     @property
     def hits(self) -> Bools:
@@ -57,6 +81,11 @@ class Played:
     def shuffled_accuracy(self) -> float:
         """The accuracy with shuffled messages. Only what lies above it is communication."""
         return float(self.shuffled_rewards.mean())
+
+    @property
+    def shuffled_reply_accuracy(self) -> float:
+        """The accuracy with shuffled replies. Only what lies above it is owed to the replies."""
+        return float(self.shuffled_reply_rewards.mean())
 
     @property
     def clean_accuracy(self) -> float:
@@ -98,14 +127,19 @@ class Played:
         return {name: float(np.asarray(values).mean()) for name, values in found.items()}
 
     def __repr__(self) -> str:
+        replies = f", with shuffled replies {self.shuffled_reply_accuracy:.3f}"
         return (
             f"<{len(self.rounds):,} rounds played: accuracy {self.accuracy:.3f}, "
-            f"with shuffled messages {self.shuffled_accuracy:.3f}>"
+            f"with shuffled messages {self.shuffled_accuracy:.3f}"
+            f"{'' if self.replies is None else replies}>"
         )
 
 
 def evaluate(sender: Policy, receiver: Policy, rounds: Rounds, seed: int = 0) -> Played:
-    """Play the rounds, and play them again with the messages shuffled among them."""
+    """Play the rounds, and play them again with the messages shuffled among them.
+
+    If the receiver replies, they are also played again with the replies shuffled.
+    """
     if not isinstance(rounds, Rounds):
         raise InputError(f"rounds must be Rounds, such as data.test, not {type(rounds).__name__}.")
     if len(rounds) == 0:
@@ -114,22 +148,35 @@ def evaluate(sender: Policy, receiver: Policy, rounds: Rounds, seed: int = 0) ->
     check_policy("receiver", receiver, rounds.config)
     warn_of_different_splits(*(getattr(agent, "_hrg_split", None) for agent in (sender, receiver)))
     rng = np.random.default_rng(check_integer("seed", seed, 0))
-    conversation = told(rounds, speak(sender, rounds, rng), rng)
-    played = play_out(receiver, conversation, rng)
-    if is_clean(rounds.config):
-        return played
-    without_noise = replay(receiver, conversation, lambda _: conversation.said, rng)
-    return replace(played, heard=conversation.heard, _clean_choices=without_noise)
+    conversation = converse(sender, receiver, rounds, rng)
+    players: Players = {"sender": sender, "receiver": receiver}
+    played = play_out(players, conversation, rng)
+    if not is_clean(rounds.config):
+        clean = answers_after(players, conversation, "sender", lambda said, heard: said, rng)
+        played = replace(played, heard=conversation.heard_messages, _clean_choices=clean)
+    if conversation.script.replies:
+        control = shuffling(len(rounds), rng)
+        shuffled = answers_after(players, conversation, "receiver", control, rng)
+        played = replace(played, replies=conversation.replies, shuffled_reply_choices=shuffled)
+    return played
 
 
 def play_out(
-    receiver: Policy, conversation: Conversation, rng: Generator, control: Change | None = None
+    players: Players, conversation: Conversation, rng: Generator, control: Change | None = None
 ) -> Played:
     """Let the receiver answer, and answer again with shuffled messages or under that `control`."""
-    answers = answer(receiver, conversation, rng)
+    answers = answer(players["receiver"], conversation, rng)
     control = control or shuffling(len(answers), rng)
-    shuffled = replay(receiver, conversation, control, rng)
-    return Played(conversation.rounds, conversation.said, answers, shuffled)
+    shuffled = answers_after(players, conversation, "sender", control, rng)
+    return Played(conversation.rounds, conversation.messages, answers, shuffled)
+
+
+def answers_after(
+    players: Players, conversation: Conversation, speaker: Role, change: Change, rng: Generator
+) -> Ints:
+    """[N, ...] the answers in a replay with this `change` to every turn of one speaker."""
+    changes = dict.fromkeys(script_of(conversation.rounds.config).stages_of(speaker), change)
+    return answer(players["receiver"], replay(players, conversation, changes, rng), rng)
 
 
 def by_level(rounds: Rounds, rewards: Rewards) -> dict[int, float]:

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
 from numpy.random import Generator
 
+from hrg_env.core.actions import as_actions
 from hrg_env.core.answers import random_answers
-from hrg_env.core.config import GameConfig, check_config
+from hrg_env.core.config import GameConfig, check_config, script_of
 from hrg_env.core.observations import split_batch
 from hrg_env.core.protocol import DeafAnswers, game_of, method_of
 from hrg_env.core.rounds import Floats, Ints
@@ -30,12 +30,16 @@ class RandomSender(_Random):
 
 
 class RandomReceiver(_Random):
-    """Gives a uniform answer."""
+    """Gives a uniform answer, and uniform replies."""
 
     role = "receiver"
 
     def __call__(self, observations: Floats, rng: Generator) -> Ints:
-        return random_answers(spec_of(self.config).answer, len(observations), rng)
+        size, script = len(observations), script_of(self.config)
+        answers = random_answers(spec_of(self.config).answer, size, rng)
+        if not script.replies:
+            return answers
+        return as_actions(self.config, answers, rng.integers(script.reply_symbols, size=size))
 
 
 class DeafReceiver:
@@ -63,4 +67,4 @@ def deaf_baselines(config: GameConfig) -> dict[str, Callable[[Floats, Generator]
 
 
 def _answers(config: GameConfig, answer: DeafAnswers, observations: Floats, rng: Generator) -> Ints:
-    return np.asarray(answer(split_batch(config, observations, "receiver"), rng))
+    return as_actions(config, answer(split_batch(config, observations, "receiver"), rng))

@@ -6,13 +6,15 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
+from hrg_env.core.actions import as_actions
 from hrg_env.core.config import GameConfig, check_config
 from hrg_env.core.observations import observe, split_batch
-from hrg_env.core.protocol import game_of, overrides
+from hrg_env.core.protocol import Seen, game_of, overrides
 from hrg_env.core.rounds import IRRELEVANT, Floats, Ints, Rounds, as_array
 from hrg_env.core.spec import spec_of
 from hrg_env.core.world.items import look_of
 from hrg_env.errors import InputError, check_choice, check_integer
+from hrg_env.policies import asking
 from hrg_env.policies.languages import Explicit, Holistic, Implicit
 
 Language = Literal["explicit", "implicit", "holistic"]
@@ -20,6 +22,9 @@ Language = Literal["explicit", "implicit", "holistic"]
 
 class ScriptedSender:
     """Says the concept in a scripted language.
+
+    In a dialogue it repeats its message in each exchange. But where the game has questions, as
+    `task-and-talk` does, and the receiver speaks first, the explicit language tells what is asked.
 
     Args:
         language: `"explicit"`, where position i holds the value + 1, or k + 1 for "any";
@@ -68,8 +73,12 @@ class ScriptedSender:
 
     def __call__(self, observations: Floats, rng: Generator) -> Ints:
         parts = split_batch(self.config, observations, "sender")
-        messages = self._say(game_of(self.config).scripted_concepts(self.config, parts))
-        positions = parts["message"].sum(axis=(1, 2)).astype(np.int64)
+        messages = self._say(game_of(self.config).scripted_concepts(self.config, parts), parts)
+        so_far = parts["message"]
+        if self.config.exchanges > 1:
+            exchange = asking.exchanges_done(self.config, parts)
+            so_far = _by_message(self.config, so_far)[np.arange(len(so_far)), exchange]
+        positions = so_far.sum(axis=(1, 2)).astype(np.int64)
         # The Parallel form asks once more after the last symbol, and ignores the answer.
         positions = np.minimum(positions, messages.shape[1] - 1)
         symbols: Ints = messages[np.arange(len(messages)), positions]
@@ -83,15 +92,21 @@ class ScriptedSender:
             return self._say(game.scripted_concepts(self.config, parts))
         return self._say(rounds.concepts)  # which it sees as they are
 
-    def _say(self, concepts: Ints) -> Ints:
-        return self._language.say(np.where(self._said, concepts, IRRELEVANT))
+    def _say(self, concepts: Ints, seen: Seen | None = None) -> Ints:
+        concepts = np.where(self._said, concepts, IRRELEVANT)
+        if self._language is not None:
+            return self._language.say(concepts)
+        if seen is None:
+            raise InputError("This sender tells what it is asked, so a concept has no one message.")
+        return asking.tell_what_was_asked(self.config, concepts, seen)
 
 
 class ScriptedReceiver:
     """Reads a concept from a scripted language, and gives the answer that fits it best.
 
     Whatever means nothing in the language is ignored. In the hierarchical game it picks the
-    candidate that has the most of the values named, and breaks ties at random.
+    candidate that has the most of the values named, and breaks ties at random. In a dialogue it
+    asks the game's questions, if there are any, and otherwise always replies 0.
     """
 
     role = "receiver"
@@ -111,9 +126,17 @@ class ScriptedReceiver:
         return f"{type(self).__name__}({self._arguments})"  # runs store it: keep its form
 
     def __call__(self, observations: Floats, rng: Generator) -> Ints:
-        parts = split_batch(self.config, observations, "receiver")
-        concepts = self._language.read(parts["message"].argmax(axis=2))
-        return np.asarray(game_of(self.config).scripted_answers(self.config, concepts, parts, rng))
+        config, game = self.config, game_of(self.config)
+        parts = split_batch(config, observations, "receiver")
+        if self._language is None:
+            concepts = asking.read_what_was_told(config, parts)
+            answers = game.scripted_answers(config, concepts, parts, rng)
+            return as_actions(config, answers, asking.questions(config, parts))
+        message = parts["message"]
+        if config.exchanges > 1:  # the repeats vote, which mends what was lost or misheard
+            message = _by_message(config, message).sum(axis=1)
+        concepts = self._language.read(message.argmax(axis=2))
+        return as_actions(config, game.scripted_answers(config, concepts, parts, rng))
 
 
 def scripted_pair(
@@ -124,9 +147,19 @@ def scripted_pair(
     return sender, ScriptedReceiver(config, language, seed=seed)
 
 
-def _language(config: GameConfig, name: Language, seed: int) -> Explicit | Implicit | Holistic:
+def _by_message(config: GameConfig, messages: Floats) -> Floats:
+    """[B, T, L, V] the `messages` [B, T x L, V] of a dialogue."""
+    return messages.reshape(-1, config.exchanges, config.num_positions, config.num_symbols)
+
+
+def _language(
+    config: GameConfig, name: Language, seed: int
+) -> Explicit | Implicit | Holistic | None:
+    """The language of a whole message; `None` for a pair that asks and answers."""
     check_config(config)
     check_choice("language", name, get_args(Language))
+    if name == "explicit" and asking.can_ask(config):
+        return None
     if name == "holistic":
         return Holistic(config, check_integer("seed", seed, 0))
     return Explicit(config) if name == "explicit" else Implicit(config)

@@ -4,9 +4,10 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from hrg_env.core.protocol import game_of
 from hrg_env.core.rounds import Ints, Rounds
+from hrg_env.core.transcript import Utterance
 from hrg_env.errors import check_choice
+from hrg_env.rendering.text import describe
 
 MODES = ["ansi", "rgb_array", "human"]
 FPS = 1
@@ -20,15 +21,15 @@ class Renderer:
         self.mode = mode
         self._window: Any = None
 
-    def __call__(self, round_: Rounds, message: Sequence[int], answer: Ints | None) -> Any:
+    def __call__(self, round_: Rounds, transcript: Sequence[Utterance], answer: Ints | None) -> Any:
         if self.mode == "ansi":
-            return game_of(round_.config).describe(round_, message, answer)
+            return describe(round_, transcript, answer)
         if self.mode == "rgb_array":
             from hrg_env.rendering.picture import pixels
 
-            return pixels(round_, message, answer)
+            return pixels(round_, transcript, answer)
         if self.mode == "human":
-            self._show(round_, message, answer)
+            self._show(round_, transcript, answer)
         else:
             warnings.warn(
                 "render() shows nothing without a render_mode: make the environment with "
@@ -45,16 +46,16 @@ class Renderer:
             pyplot.close(self._window)
             self._window = None
 
-    def _show(self, round_: Rounds, message: Sequence[int], answer: Ints | None) -> None:
+    def _show(self, round_: Rounds, transcript: Sequence[Utterance], answer: Ints | None) -> None:
         from matplotlib import pyplot
 
-        from hrg_env.rendering.picture import draw
-        from hrg_env.rendering.shapes import DPI, INCHES
+        from hrg_env.rendering.picture import draw, inches
+        from hrg_env.rendering.shapes import DPI
 
-        self._window = pyplot.figure("hrg_v0", INCHES, DPI, clear=True)
+        self._window = pyplot.figure("hrg_v0", inches(round_.config), DPI, clear=True)
         if self._window.canvas.required_interactive_framework:
-            draw(self._window, round_, message, answer)
+            draw(self._window, round_, transcript, answer)
             pyplot.pause(1 / FPS)
         else:
             self.close()
-            print(game_of(round_.config).describe(round_, message, answer), end="\n\n")
+            print(describe(round_, transcript, answer), end="\n\n")

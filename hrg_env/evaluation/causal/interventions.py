@@ -10,12 +10,13 @@ from numpy.typing import ArrayLike
 
 from hrg_env.core.answers import check_actions
 from hrg_env.core.channel import END, trim
+from hrg_env.core.config import refuse_dialogue
 from hrg_env.core.protocol import rewards_of
 from hrg_env.core.rounds import Bools, Ints, Rounds
 from hrg_env.errors import InputError, check_integer
 from hrg_env.evaluation.language.rows import to_json
 from hrg_env.play.policy import Policy, check_policy
-from hrg_env.play.policy_turns import answer, replay, told
+from hrg_env.play.policy_turns import choose
 from hrg_env.play.scoring import by_level
 
 
@@ -110,6 +111,7 @@ def checked_messages(
     if not isinstance(rounds, Rounds) or len(rounds) == 0:
         raise InputError("rounds must be Rounds, such as data.validation, and not be empty.")
     config = rounds.config
+    refuse_dialogue(config, "This check changes one finished message and asks no sender")
     check_policy("receiver", receiver, config)
     shape = len(rounds), config.num_positions
     said = trim(config, check_actions("The messages", messages, shape, config.num_symbols))
@@ -133,9 +135,8 @@ def _find(rounds: Rounds, said: Ints, symbol: int, position: int | None) -> Bool
 def _effect(receiver: Policy, rounds: Rounds, said: Ints, changed: Ints, seed: int) -> Effect:
     # Both plays get the same random numbers, so a sampling receiver adds little noise.
     first_rng, second_rng = np.random.default_rng(seed), np.random.default_rng(seed)
-    conversation = told(rounds, said)
-    before = rewards_of(rounds, answer(receiver, conversation, first_rng))
-    after = rewards_of(rounds, replay(receiver, conversation, lambda _: changed, second_rng))
+    before = rewards_of(rounds, choose(receiver, rounds, said, first_rng))
+    after = rewards_of(rounds, choose(receiver, rounds, changed, second_rng))
     touched, change = np.any(said != changed, axis=1), after - before
     return Effect(
         before=float(before.mean()),

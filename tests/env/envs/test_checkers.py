@@ -24,6 +24,9 @@ GAMES = {
     "unequal reconstruction": {"game": "reconstruction", "values": (2, 5, 3), "levels": [1, 3]},
     "concept": {"game": "concept", "context": True, "distractor_sampling": "rival"},
     "noisy": {"noise": 0.2, "symbol_cost": 0.1, "context": True},
+    "dialogue": {"exchanges": 3, "reply_length": 2, "erasure": 0.2},
+    "asking first": {"game": "task-and-talk", "exchanges": 2, "first_speaker": "receiver"},
+    "dialogue in turns": {"exchanges": 2, "first_speaker": "receiver", "answer_in_turns": True},
 }
 games = pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
 
@@ -87,6 +90,8 @@ def test_pettingzoos_registry_knows_both_forms():
 @pytest.mark.parametrize("name", VIEWS)
 @games
 def test_gymnasiums_checker(name, game):
+    if name == "hrg/Sender-v0":  # whose partner gives whole answers
+        game = {key: value for key, value in game.items() if key != "answer_in_turns"}
     check_env(gymnasium.make(name, **game).unwrapped, skip_render_check=bool(game))
 
 

@@ -5,7 +5,8 @@ import pytest
 
 from hrg_env import GameConfig, deal, split_observation
 from hrg_env.play.conversation import Conversation
-from hrg_env.play.policy_turns import answer, replay, shuffling, told
+from hrg_env.play.policy_turns import answer, shuffling, told
+from hrg_env.play.scoring import answers_after
 from hrg_env.policies import scripted_pair
 
 VIEWS = ("sender", "receiver", "state")
@@ -86,7 +87,10 @@ def test_a_replay_changes_what_was_heard_and_leaves_the_conversation_as_it_is():
     conversation = told(rounds, sender.messages(rounds.concepts), rng)
     answers = answer(receiver, conversation, rng)
 
-    assert np.array_equal(replay(receiver, conversation, lambda heard: heard, rng), answers)
-    shuffled = replay(receiver, conversation, shuffling(50, np.random.default_rng(1)), rng)
+    def replay(change):
+        return answers_after({"receiver": receiver}, conversation, "sender", change, rng)
+
+    assert np.array_equal(replay(lambda said, heard: heard), answers)
+    shuffled = replay(shuffling(50, np.random.default_rng(1)))
     assert np.array_equal(shuffled, answers[np.random.default_rng(1).permutation(50)])
     assert np.array_equal(answer(receiver, conversation, rng), answers)

@@ -45,7 +45,7 @@ class Said:
         """As `evaluate`, without asking the sender again."""
         rng = np.random.default_rng(0)
         control = shuffling(len(self.rounds), rng)  # drawn first, as in the stored comparisons
-        return play_out(receiver, told(self.rounds, self.messages), rng, control)
+        return play_out({"receiver": receiver}, told(self.rounds, self.messages), rng, control)
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ def population_blocks(
     said = [speak(sender, rounds, rng) for sender in senders]
     accuracy, shuffled = np.zeros((2, len(senders), len(receivers)))
     for (i, messages), (j, receiver) in product(enumerate(said), enumerate(receivers)):
-        played = play_out(receiver, told(rounds, messages, rng), rng)
+        played = play_out({"receiver": receiver}, told(rounds, messages, rng), rng)
         accuracy[i, j], shuffled[i, j] = played.accuracy, played.shuffled_accuracy
 
     have_met = np.zeros(accuracy.shape, bool)

@@ -1,0 +1,1 @@
+"""Task and Talk: ask for the two attributes that the task names."""
