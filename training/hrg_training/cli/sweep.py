@@ -15,6 +15,7 @@ from hrg_training.backends.settings import given_backend
 from hrg_training.cli import train
 from hrg_training.cli.flags import add_settings, given_settings
 from hrg_training.display.terminal import show
+from hrg_training.planning.origins import inherited_game, opened_origins
 from hrg_training.planning.requests import checked_seeds
 from hrg_training.settings.config import TrainConfig
 from hrg_training.settings.games import with_world
@@ -48,13 +49,18 @@ def run(args: Namespace) -> int:
         if name in grid:
             raise InputError(f"{name} is varied twice: give all its values after one --vary.")
         grid[name] = _values(name, values)
-    template = train.read_template(args.config) if args.config else {}
+    template, origins = train.given_template(args), opened_origins(args.start)
+    fixed = {**train.given_game(args, template), **given_settings(args, TrainConfig)}
+    game = template.get("game", {})
+    if origins:
+        fixed["start"] = origins
+        game = {**inherited_game(origins[0], {**game, **fixed}), **game}
     out = args.out or Path("runs", "-".join(["sweep", *sorted(grid)]).replace("_", "-"))
     options = {name: getattr(args, name) for name in ("device", "threads", "stack", "tensorboard")}
     study = Study(
-        game=GameConfig(**with_world(template.get("game", {}))),
-        seeds=checked_seeds(args.seeds or [template.get("seed", 0)]),
-        fixed={**train.given_game(args, template), **given_settings(args, TrainConfig)},
+        game=GameConfig(**with_world(game)) if game else None,
+        seeds=checked_seeds(args.seeds or train.usual_seeds(template, origins)),
+        fixed=fixed,
         options={**options, "template": template},
     )
     with warnings.catch_warnings(action="ignore", category=FailedRunsWarning):  # each was printed
@@ -81,6 +87,8 @@ def _values(name: str, texts: Sequence[str]) -> list[Any]:
     }
     if name in ("seed", "seeds"):
         raise InputError("The seeds are no variable: give them with --seeds.")
+    if name == "start":
+        return list(texts)
     if name not in known:
         hint = "".join(f": did you mean {meant}?" for meant in get_close_matches(name, known, 1))
         raise InputError(f"{name!r} is no setting of hrg train{hint or '.'}")

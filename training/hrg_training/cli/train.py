@@ -5,7 +5,7 @@ import re
 import sys
 import warnings
 from argparse import ArgumentParser, Namespace
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from hrg_training.backends.settings import add_backend_arguments, given_backend
 from hrg_training.cli.flags import STACK_HELP, add_settings, given_settings
 from hrg_training.display.terminal import show
 from hrg_training.display.text import printable
+from hrg_training.planning.origins import inherited_game, opened_origins
 from hrg_training.planning.requests import plan
 from hrg_training.runs.folder import (
     CONFIG,
@@ -46,6 +47,8 @@ _RECORDED = (
     "stack",
     "variables",
     "name",
+    "start",
+    "by_seed",
 )
 
 
@@ -53,11 +56,12 @@ def add_arguments(
     parser: ArgumentParser, out: str = "runs go to DIR/seed-N (runs/<the settings>)"
 ) -> None:
     add = parser.add_argument
-    add("--seeds", type=int, nargs="+", metavar="N", help="a run for each (0)")
+    add("--seeds", type=int, nargs="+", metavar="N", help="a run for each (0; those of --start)")
     add("--out", type=Path, metavar="DIR", help=out)
     existing = parser.add_mutually_exclusive_group()
     existing.add_argument("--resume", action="store_true", help="go on with the runs in DIR")
     existing.add_argument("--overwrite", action="store_true", help="replace the runs in DIR")
+    add("--start", type=Path, metavar="RUN", help="go on from a run's agents and their settings")
     add("--config", type=Path, metavar="FILE", help="take settings from a run's config.json")
     add("--device", choices=("auto", "cpu", "cuda"), default="auto", help="where to train (auto)")
     add("--threads", type=int, metavar="N", help="CPU threads for each run (1)")
@@ -75,13 +79,14 @@ def add_arguments(
 
 
 def run(args: Namespace) -> None:
-    template = read_template(args.config) if args.config else {}
+    template, origins = given_template(args), opened_origins(args.start)
     game, settings = given_game(args, template), given_settings(args, TrainConfig)
     if "objects" in game:  # at once, as a misreading may be why the settings are refused
         print(printable(game["objects"].summary()), file=sys.stderr)
     out = args.out or _default_out(
         {**template.get("game", {}), **game},
         {**template.get("training", {}), **settings},
+        origins,
         resume=args.resume,
     )
     # A folder named after the settings can hold no other run, so the same command goes on in it.
@@ -90,11 +95,12 @@ def run(args: Namespace) -> None:
     jobs = plan(
         game,
         settings,
-        args.seeds or list(stored) or [template.get("seed", 0)],
+        args.seeds or list(stored) or usual_seeds(template, origins),
         out,
         resume=resume,
         overwrite=args.overwrite,
         template=template,
+        start=origins or None,
         device=args.device,
         threads=args.threads,
         stack=args.stack,
@@ -139,9 +145,23 @@ def given_game(args: Namespace, template: Mapping[str, Any]) -> dict[str, Any]:
     return game
 
 
-def _default_out(game: Mapping[str, Any], settings: Mapping[str, Any], *, resume: bool) -> Path:
+def usual_seeds(template: Mapping[str, Any], origins: Sequence[Run]) -> list[int]:
+    """The seeds to train if none are given."""
+    return [run.seed for run in origins] or [template.get("seed", 0)]
+
+
+def _default_out(
+    game: Mapping[str, Any], settings: Mapping[str, Any], origins: Sequence[Run], *, resume: bool
+) -> Path:
     """`runs/D4-8_epochs-10`, after the given settings. `resume` falls back on the latest."""
-    config = GameConfig(**with_world(game))
+    fields = dict(game)
+    if origins and not (game.get("objects") or game.get("features")):
+        fields = {**inherited_game(origins[0], game), **game}
+    if origins:
+        source = origins[0].folder if len(origins) == 1 else Path(origins[0].folder or "").parent
+        name = hashlib.sha256(ascii(Path(source or "").resolve()).encode()).hexdigest()[:8]
+        settings = {**settings, "start": name}
+    config = GameConfig(**with_world(fields))
     world = re.sub(r"\W+", "-", config.world.replace("(", "")).strip("-")
     digests = {
         name: getattr(config, name).digest[:8] for name in ("objects", "features") if game.get(name)
@@ -160,6 +180,14 @@ def _default_out(game: Mapping[str, Any], settings: Mapping[str, Any], *, resume
         if written:
             return max(written, key=lambda path: path.stat().st_mtime_ns).parents[1]
     return _HOME / name
+
+
+def given_template(args: Namespace) -> dict[str, Any]:
+    """The settings of `--config`; none without that flag."""
+    template = read_template(args.config) if args.config else {}
+    if "start" in template and not args.start:
+        raise InputError(f"{args.config} is of a run that went on from another: give --start too.")
+    return template
 
 
 def read_template(path: Path) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from hrg_env import Dataset, GameConfig, InputError, Policy, Rounds
 from hrg_training.backends.settings import Backend
 from hrg_training.loop.callbacks import Callback
 from hrg_training.loop.launch import launch
+from hrg_training.planning.origins import Origins
 from hrg_training.planning.requests import plan_request
 from hrg_training.runs.run import Run, say_warnings
 
@@ -32,6 +33,7 @@ def train_seeds(
     game: GameConfig | Dataset | None = None,
     *,
     seeds: Iterable[int],
+    start: Origins | None = None,
     sender: Network | None = None,
     receiver: Network | None = None,
     sender_policy: Policy | None = None,
@@ -55,6 +57,8 @@ def train_seeds(
 
     Args:
         game: a game, of which each run draws a data set, or a data set that all runs share.
+        start: a run or its folder, to go on from its agents. Its game, split and settings hold
+            unless you give others. Of several runs, each seed goes on from that of its own seed.
         sender, receiver: your own networks. Each is a factory that takes the game, or a network
             to start from, which is copied: the trained ones are `run.sender` and `run.receiver`.
         sender_policy, receiver_policy: any policy, as a partner that does not learn.
@@ -74,6 +78,7 @@ def train_seeds(
         settings: fields of `TrainConfig`. The preset, `"fast"` unless given, fills in the rest.
     """
     parts = {
+        "start": start,
         "sender": sender,
         "receiver": receiver,
         "sender_policy": sender_policy,

@@ -29,8 +29,10 @@ class Population(nn.ModuleDict):
         self._job, settings = job, job.settings
         self.pairs = checked_pairs(settings.senders, settings.receivers, settings.pairs)
         for role in ROLES:
-            for name in self.names(role):
+            for index, name in enumerate(self.names(role)):
                 self[name] = self._build(role, name)
+                if job.start:
+                    job.start.load_into(self[name], role, index)
                 if role not in job.learners:
                     self[name].requires_grad_(False)
 

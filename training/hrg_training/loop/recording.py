@@ -12,6 +12,7 @@ from hrg_env.core.meanings import are_of_objects, meanings_of, unseen_meanings
 from hrg_env.play.policy_turns import speak
 from hrg_training.backends.worker import Failure
 from hrg_training.planning.jobs import Job
+from hrg_training.runs.experience import stale_tests
 from hrg_training.runs.folder import HEARD, RESULTS, RunFolder
 from hrg_training.runs.results.accuracies import accuracy_blocks
 from hrg_training.runs.results.causal import causal_checks
@@ -63,6 +64,10 @@ def record(
     results["warnings"] = diagnose(data, config, results, metrics, messages)
     if unseen := unseen_meanings(data.train, meanings_of(data.train)):
         results["warnings"].append(unseen)
+    if job.start:
+        results["warnings"] += stale_tests(
+            job.start.experience, data, job.tests, job.settings.holdout
+        )
     return Run(
         config=config,
         data=data,
@@ -72,6 +77,7 @@ def record(
         results=results,
         folder=None,
         _spoken=spoken,
+        _held_start=job.start,
     )
 
 

@@ -2,6 +2,7 @@
 
 import math
 import time
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -24,11 +25,15 @@ from hrg_training.loop.losses import batch_total, checked_loss
 from hrg_training.loop.optimizer import LeanAdamW
 from hrg_training.loop.population import Population
 from hrg_training.planning.jobs import Job
+from hrg_training.runs.experience import stale_tests
 from hrg_training.runs.folder import CHECKPOINT, ROUNDS
 from hrg_training.runs.run import Run
 from hrg_training.settings.agents import ROLES, built_in_objective, seeded, stream
 
 _WARM_UP = 0.03  # the share of an annealed run in which the rate rises
+# The steps in which the rate rises for trained agents. A new Adam's first steps move every weight
+# by the whole rate, however small its gradient, which undoes what they have learned.
+_GENTLE_STEPS = 300
 _SAVE_EVERY = 2  # seconds: a short epoch takes little longer than writing its checkpoint
 
 Watcher = Callable[[float, Mapping[str, Any]], None]
@@ -52,6 +57,10 @@ class Trainer:
         self.sender, self.receiver = self.agents.pair((0, 0))
         splits = (vars(agent).pop("_hrg_split", None) for agent in self.agents.values())
         warn_of_different_splits(split_id(self.data.train), *splits)
+        if job.start:
+            holdout = job.settings.holdout
+            for sentence in stale_tests(job.start.experience, self.data, job.tests, holdout):
+                warnings.warn(sentence, stacklevel=2)
         self.weights = {k: v for k, v in self.agents.named_parameters() if v.requires_grad}
         if not self.weights:
             raise InputError("Neither agent has a weight that learns.")
@@ -117,7 +126,7 @@ class Trainer:
             checkpoint.restore(self, folder.read_checkpoint())
             lines = folder.read_metrics(self.epoch)
             self.metrics = [line for line in lines if line["epoch"] <= self.epoch]
-        elif self.settings.analyze_every:
+        elif self.settings.analyze_every or self.job.start:
             self.metrics = [{"epoch": 0, "steps": 0, **self._measure()}]
         if folder:
             if not folder.has(ROUNDS):
@@ -148,9 +157,10 @@ class Trainer:
 
     def learning_rate(self, steps: int) -> float:
         """The learning rate once this many steps are done."""
+        gentle = min(1, (steps + 1) / _GENTLE_STEPS) if self.job.start else 1
         steps, total = steps % self._budget, self._budget
         factor = min((steps + 1) / (_WARM_UP * total), 1 - steps / total)
-        return self.settings.learning_rate * (factor if self.settings.anneal else 1)
+        return self.settings.learning_rate * min(gentle, factor if self.settings.anneal else 1)
 
     def train_epoch(self, order: Tensor, generator: torch.Generator) -> dict[str, float]:
         """Step through these rounds, and return the mean per round of what was logged."""

@@ -18,10 +18,12 @@ from hrg_training.runs.folder import (
     LANGUAGE,
     RESULTS,
     ROUNDS,
+    START,
     RunFolder,
     may_misname_data,
 )
 from hrg_training.runs.locks import check_unlocked, locked
+from hrg_training.runs.start import start_condition
 from hrg_training.settings.games import comparable
 from hrg_training.settings.naming import without_values
 
@@ -54,7 +56,13 @@ def _prepare(job: Job, folder: RunFolder, *, resume: bool) -> None:
         folder.keep_features(job.game.features)  # first, since their file may be gone
         folder.clear()
         folder.write_config(job.config())
+        if job.start:
+            folder.write(START, job.start.content)
+            if job.parts.data:  # which may be the origin's, and so cannot be handed in again
+                folder.write_data(job.parts.data)
         return
+    if job.start and not folder.has(START):  # the last command ended between the two files
+        folder.write(START, job.start.content)
     stored = folder.read_config()
     if stored["training"]["epochs"] != job.settings.epochs:
         folder.remove(RESULTS, LANGUAGE)
@@ -86,6 +94,11 @@ def check_resumable(job: Job, folder: RunFolder, stored: dict[str, Any], *, is_n
     A seed that `is_new` in the folder must share only the settings of the runs that it joins.
     """
     config = job.config()
+    _check_same_start(folder.path, stored.get("start"), config.get("start"), is_new=is_new)
+    if is_new and (job.start or job.by_seed):  # each seed has its own origin, or its own data
+        config["training"]["data_seed"] = stored["training"]["data_seed"]
+    if is_new and job.by_seed:
+        config["game"] |= {name: stored["game"][name] for name in ("objects", "features")}
     if not is_new:
         if may_misname_data(stored) and job.parts.data and not folder.has(ROUNDS):
             stored["own"]["data"] = config["own"]["data"]  # the run has not begun
@@ -120,7 +133,32 @@ def changed_settings(stored: Mapping[str, Any], config: Mapping[str, Any]) -> li
 
 
 def _settings(config: Mapping[str, Any]) -> dict[str, Any]:
-    return {**comparable(config["game"]), **config["training"]}
+    return {**comparable(config["game"]), **config["training"], "start": start_condition(config)}
+
+
+def _check_same_start(
+    path: Path, before: Mapping[str, Any] | None, now: Mapping[str, Any] | None, *, is_new: bool
+) -> None:
+    """Refuse other first weights than the run began with. A seed that `is_new` has its own."""
+
+    def weights(origins: Mapping[str, Any]) -> dict[str, str]:
+        return {role: origin["weights"] for role, origin in origins.items()}
+
+    if before and not now:
+        raise InputError(
+            f"The runs in {path.parent} go on from trained agents: give the same start (--start) "
+            f"for {path.name}."
+        )
+    if now and not before:
+        raise InputError(
+            f"The runs in {path.parent} began untrained, so they cannot resume with a start: "
+            "choose another folder (--out)."
+        )
+    if before and now and not is_new and weights(before) != weights(now):
+        raise InputError(
+            f"{path} began with other agents than these: leave out start to go on with it, or "
+            "choose another folder (--out)."
+        )
 
 
 def _check_same_parts(path: Path, before: Mapping[str, str], now: Mapping[str, str]) -> None:

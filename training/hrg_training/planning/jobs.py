@@ -18,6 +18,7 @@ from hrg_training.runs.folder import (
     RunFolder,
     Stamp,
 )
+from hrg_training.runs.start import Start
 from hrg_training.settings.config import TrainConfig
 from hrg_training.settings.games import game_to_json
 from hrg_training.settings.naming import describe
@@ -35,7 +36,9 @@ class Job:
         name: the name of agents that our trainer does not train. Of `settings`, only those of the
             data set then apply.
         variables: its place in a sweep, as the value of each variable.
+        by_seed: a sweep's `setup` made its parts for its seed alone.
         stamp: the folder's stamp when the job was planned, so that a later change is noticed.
+        start: the trained agents that it goes on from.
         drawn: its data set, if that has been drawn already.
     """
 
@@ -53,6 +56,8 @@ class Job:
     stack: bool = False
     name: str | None = None
     variables: Mapping[str, Any] = field(default_factory=dict)
+    by_seed: bool = False
+    start: Start | None = None
     drawn: Dataset | None = None
 
     def __post_init__(self) -> None:
@@ -65,6 +70,8 @@ class Job:
                 raise InputError(f"Give either {role} or {role}_policy, not both.")
         if not self.learners:
             raise InputError("Both agents are frozen, so there is nothing to train.")
+        if self.settings.new_agent != "none" and not self.start:
+            raise InputError("new_agent needs a run to go on from, in start (--start).")
         if self.settings.compile and parts.code:
             raise InputError(
                 f"compile is for the built-in parts, not for your own {min(parts.code)}."
@@ -107,7 +114,8 @@ class Job:
         if self.folder and self.folder.has(ROUNDS):
             return self.folder.read_data(self.game, self.config())
         data = self.parts.data or self.drawn
-        data = data or make_dataset(self.game, self.settings.holdout, self.data_seed)
+        draw = self.start.dataset if self.start else make_dataset
+        data = data or draw(self.game, self.settings.holdout, self.data_seed)
         meanings_of(data.train)  # a fault in them must show before the training, not after it
         return data
 
@@ -132,6 +140,10 @@ class Job:
         }
         if self.name:
             config["name"] = self.name
+        if self.by_seed:
+            config["by_seed"] = True
+        if self.start:
+            config["start"] = self.start.origins
         if self.variables:
             config["variables"] = self.variables
         return dict(json.loads(json.dumps(config)))

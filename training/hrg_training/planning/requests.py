@@ -20,6 +20,8 @@ from hrg_training.planning.claiming import (
 from hrg_training.planning.idle import warn_of_idle_settings
 from hrg_training.planning.jobs import Job
 from hrg_training.planning.limits import check_limits, is_small
+from hrg_training.planning.origins import Origins, inherited_game, opened_origins, origin_for
+from hrg_training.planning.starting import Beginning
 from hrg_training.runs.folder import (
     RunFolder,
     is_whole,
@@ -30,8 +32,9 @@ from hrg_training.settings.games import settings_of_game, with_world
 from hrg_training.settings.presets import budgeted, resolve
 from hrg_training.settings.user_parts import UserParts
 
+_DESCRIBED = (("game", Mapping), ("channel", str))  # what stands for them in `config.json`
 _AGENT_PARTS = ("sender", "receiver", "sender_policy", "receiver_policy", "objective")
-PARTS = (*_AGENT_PARTS, "tests", "callback")
+PARTS = (*_AGENT_PARTS, "tests", "callback", "start")
 
 
 def plan_request(
@@ -50,13 +53,9 @@ def plan_request(
     parts = UserParts(**{name: arguments.get(name) for name in _AGENT_PARTS})
     callback = arguments.get("callback")
     if parts.code or callback is not None:
-        from hrg_training.planning.part_checks import (
-            check_parts,
-            warn_of_unused,
-        )  # which loads torch
+        from hrg_training.planning.part_checks import check_parts  # which loads torch
 
         check_parts({**parts.by_name(), "callback": callback})
-        warn_of_unused(parts, settings)
     if callable(settings.get("holdout")):
         raise InputError("A holdout function goes to make_dataset, and its data set to train.")
     if isinstance(game, Dataset):
@@ -75,8 +74,13 @@ def plan_request(
         parts=replace(parts, learn=learn),
         tests=checked_tests(arguments.get("tests")),
         callback=callback,
+        start=arguments.get("start"),
         **options,
     )
+    if parts.code:  # only now is it known which networks stay the user's own
+        from hrg_training.planning.part_checks import warn_of_unused
+
+        warn_of_unused(jobs[0].parts, settings)
     for name, rounds in jobs[0].tests.items():
         check_same_game(f"The test set {name!r}", rounds.config, jobs[0].game)
     return jobs
@@ -91,22 +95,25 @@ def plan(
     resume: bool = False,
     overwrite: bool = False,
     template: Mapping[str, Any] | None = None,
+    start: Origins | None = None,
+    parts: UserParts | None = None,
     **options: Any,
 ) -> list[Job]:
     """A job for each seed, from the fields that the user set. Nothing is written yet.
 
-    A `template`, in the form of `config.json`, fills in the other fields. The `options` are
-    fields of `Job`; with `threads=None` and `device="auto"`, resumed runs keep their own,
-    and small new ones take the CPU.
+    A `template`, in the form of `config.json`, fills in the other fields, and then the run in
+    `start`. The `options` are fields of `Job`; with `threads=None` and `device="auto"`, resumed
+    runs keep their own, and small new ones take the CPU.
     """
-    seeds = checked_seeds(seeds)
+    seeds, origins, template = checked_seeds(seeds), opened_origins(start), template or {}
+    asked = {**({} if is_whole(template) else template.get("training", {})), **settings}
     if resume and (overwrite or out is None):
         raise InputError("resume needs a folder in out, and cannot go with overwrite.")
     if out:
         check_not_a_run(out)
     stamps = {seed: RunFolder.of(out, seed).stamp() if out else () for seed in seeds}
     stored = stored_configs(out) if out and resume else {}
-    if out and resume and not (stored or game or settings or template):
+    if out and resume and not (stored or game or settings or template or origins):
         check_no_run_is_missed(out)
     first = next((stored[seed] for seed in (*seeds, *stored) if seed in stored), {})
     if options.get("threads") is None:  # another thread count or device rounds differently
@@ -117,10 +124,27 @@ def plan(
     jobs = []
     for seed in seeds:
         kept = stored.get(seed, first)  # a seed that is added to resumed ones joins them
-        config, training = _layered(game, settings, template or {}, kept)
         folder = RunFolder.of(out, seed) if out else None
+        if folder and any(run.folder and _is_same(run.folder, folder.path) for run in origins):
+            raise InputError(
+                f"{folder.path} holds the run in start: choose another folder (--out)."
+            )
+        beginning = Beginning(origin_for(seed, origins), parts or UserParts(), asked, kept)
+        config, training = _layered(game, settings, template, kept, beginning)
+        training, own, begun = beginning.agents(config, training)
+        if folder and seed in stored and not begun:
+            begun = folder.read_start(kept)
+            if begun and "data" in kept["own"] and own.data is None:
+                own = replace(own, data=folder.read_data(config))
         job = Job(
-            game=config, settings=training, seed=seed, folder=folder, stamp=stamps[seed], **options
+            game=config,
+            settings=training,
+            seed=seed,
+            folder=folder,
+            stamp=stamps[seed],
+            parts=own,
+            start=begun,
+            **options,
         )
         if job.device == "auto" and not kept and is_small(job):
             job = replace(job, device="cpu")
@@ -132,14 +156,25 @@ def plan(
     return jobs
 
 
+def _is_same(first: Path, second: Path) -> bool:
+    return first.resolve() == second.resolve()
+
+
 def _layered(
     game: Mapping[str, Any],
     settings: Mapping[str, Any],
     template: Mapping[str, Any],
     stored: Mapping[str, Any],
+    beginning: Beginning,
 ) -> tuple[GameConfig, TrainConfig]:
-    """A job's settings: the arguments override the template, the stored run and then the preset."""
+    """A job's settings: arguments override the template, the stored run, the origin, the preset."""
     fields = {**stored.get("game", {}), **template.get("game", {}), **game}
+    if beginning.origin:
+        inherited = inherited_game(beginning.origin, fields)
+        # The stored settings only describe a user's game and channel, and the origin has them.
+        described = [name for name, kind in _DESCRIBED if isinstance(fields.get(name), kind)]
+        fields = {**inherited, **fields}
+        fields |= {name: getattr(beginning.origin.game, name) or fields[name] for name in described}
     if isinstance(declared := fields.get("game"), Mapping):
         raise InputError(
             f"These runs are of your own game, {declared.get('description')}: hand it in again, "
@@ -159,7 +194,7 @@ def _layered(
         base = {**stored["training"], **base}
     elif is_whole(template) and settings.get("preset", base["preset"]) != base["preset"]:
         raise InputError("A run's config.json holds every value, so no preset can go with it.")
-    return config, resolve(config, settings, base)
+    return config, resolve(config, settings, {**beginning.settings(config), **base})
 
 
 def check_can_train(jobs: Sequence[Job], backend: Backend, *, resume: bool) -> None:

@@ -1,9 +1,10 @@
 """Runs that may be averaged, under short labels that tell them apart."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -236,6 +237,8 @@ def _notable(run: Run, name_preset: bool) -> dict[str, str]:
     for name, value in field_values(game_of(run.game)).items():
         if value != game_fields()[name].default:
             parts[name] = variables_text({name: value})
+    if origins := run.config.get("start"):
+        parts["start"] = _start_label(origins)
     if levels := run.game.levels:
         parts["levels"] = f"{'levels' if levels[1:] else 'level'} {' '.join(map(str, levels))}"
     if name_preset and not run.name:
@@ -254,6 +257,14 @@ def _notable(run: Run, name_preset: bool) -> dict[str, str]:
             parts.pop(f"own_{name}", None)
             parts[name] = variables_text({name: value})
     return parts
+
+
+def _start_label(origins: Mapping[str, Any]) -> str:
+    """`from clean`, after the origin's folder; `sender from clean` if only that agent goes on."""
+    folders = (Path(origin["folder"] or "") for origin in origins.values())
+    names = dict.fromkeys((f.parent if f.name.startswith("seed-") else f).name for f in folders)
+    who = "" if len(origins) > 1 else f"{min(origins)} "
+    return f"{who}from {' and '.join(name or 'an earlier run' for name in names)}"
 
 
 def _order(condition: Condition) -> tuple[Any, ...]:

@@ -18,6 +18,7 @@ from hrg_env.core.rounds import IRRELEVANT, Ints
 from hrg_env.core.spec import spec_of
 from hrg_env.files import check_format, replacing, sync, write_atomically, writing
 from hrg_env.inputs.features import Features
+from hrg_training.runs.start import Start, start_condition
 from hrg_training.settings.config import TrainConfig
 from hrg_training.settings.games import game_from_json, game_to_json
 from hrg_training.settings.naming import describe
@@ -30,6 +31,7 @@ CHECKPOINT, LANGUAGE, RESULTS = "checkpoint.safetensors", "language.csv", "resul
 
 HEARD = "heard.csv"  # as `language.csv`, but with what arrived; only if the channel is not clean
 SPOKEN = "messages.npz"  # for the other splits, if playing again takes the user's code
+START = "start.safetensors"  # only if the run goes on from trained agents: see `Start`
 ERROR = "error.txt"  # the traceback of a run that failed in a sweep
 _FEATURES = "features-{}.npy"  # by their digest, so that new ones never replace their own source
 _EVENTS = "events.out.tfevents.*"  # TensorBoard's
@@ -81,7 +83,7 @@ class RunFolder:
 
     def paths(self) -> list[Path]:
         """The run's files in the order in which it writes them, so `results.json` comes last."""
-        names = CONFIG, ROUNDS, METRICS, CHECKPOINT, LANGUAGE, HEARD, SPOKEN
+        names = START, CONFIG, ROUNDS, METRICS, CHECKPOINT, LANGUAGE, HEARD, SPOKEN
         paths = [self.path / name for name in names]
         paths += [*sorted(self.path.glob(_EVENTS)), self.path / RESULTS]
         return [path for path in paths if path.is_file()]
@@ -104,7 +106,7 @@ class RunFolder:
 
     def clear(self) -> None:
         """Remove the run's own files, latest first, and leave any others."""
-        self.remove(RESULTS, SPOKEN, HEARD, LANGUAGE, CHECKPOINT, METRICS, ROUNDS, CONFIG)
+        self.remove(RESULTS, SPOKEN, HEARD, LANGUAGE, CHECKPOINT, METRICS, ROUNDS, CONFIG, START)
         self.remove(*(events.name for events in self.path.glob(_EVENTS)))
 
     def read_all(self) -> dict[str, bytes]:
@@ -165,7 +167,8 @@ class RunFolder:
             for split in ("train", "validation", "test"):
                 splits.append(Rounds(game, **{name: arrays[f"{split}_{name}"] for name in names}))
             data = Dataset(*splits)
-        if config and "data" not in config["own"]:
+        # In a table, a run that goes on from another may have kept that one's test objects.
+        if config and "data" not in config["own"] and not ("start" in config and game.objects):
             return with_origin(data, config["training"]["holdout"], config["data_seed"])
         return data
 
@@ -204,6 +207,13 @@ class RunFolder:
         with _reading(self.path / CHECKPOINT) as path, safe_open(path, "pt") as file:
             names = file.keys()
             return {name: file.get_tensor(name) for name in names if name.startswith(prefixes)}
+
+    def read_start(self, config: Mapping[str, Any]) -> Start | None:
+        """What the run with this `config.json` began with, unless it began untrained."""
+        if "start" not in config:
+            return None
+        with _reading(self.path / START) as path, safe_open(path, "np"):  # it checks the file
+            return Start(config["start"], path.read_bytes())
 
     def epochs_done(self) -> int:
         if not self.has(CHECKPOINT):
@@ -256,9 +266,10 @@ def read_config(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} must hold a JSON object with the objects 'game' and 'training'.")
     check_format(str(path), config.get("format_version", FORMAT_VERSION), FORMAT_VERSION)
     with _reading(path):
-        for part in ("game", "training", "own", "variables"):
+        for part in ("game", "training", "own", "variables", "start"):
             if not isinstance(config.get(part, {}), dict):
                 raise InputError(f"{part!r} must be a JSON object.")
+        start_condition(config)  # an edited entry is refused here, with the file's name
         check_names(config.get("game", {}), GameConfig)
         check_names(config.get("training", {}), TrainConfig)
         if is_whole(config):

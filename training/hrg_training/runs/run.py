@@ -23,6 +23,7 @@ from hrg_training.runs.folder import RunFolder
 from hrg_training.runs.labels import UNNAMED, title_of
 from hrg_training.runs.results.diagnosis import diagnose
 from hrg_training.runs.results.languages import language_block
+from hrg_training.runs.start import Start, start_condition
 from hrg_training.runs.talking import (
     answers_with_a_concept,
     check_can_be_told,
@@ -65,6 +66,7 @@ class Run:
     _weights: Mapping[str, Tensor] | None = None  # read from the folder if there is one
     _spoken: Mapping[str, Ints] = field(default_factory=dict)  # see `RunFolder.read_spoken`
     _stored_meanings: Ints | None = None  # of a user's game, whose code may be gone or changed
+    _held_start: Start | None = None  # read from the folder if there is one
 
     @property
     def game(self) -> GameConfig:
@@ -114,8 +116,18 @@ class Run:
         condition = {**comparable(self.config["game"]), **training}
         condition |= {f"own_{name}": part for name, part in parts.items()}
         condition["game"] = game_of(self.game).name
+        if self.config.get("by_seed"):  # the sweep's variables tell such conditions apart
+            made = [*(f"own_{name}" for name in parts), "objects", "features"]
+            condition |= {name: "by seed" for name in made if condition[name]}
+        if start := start_condition(self.config):
+            condition["start"] = self.variables.get("start", start)
         condition |= {k: v for k, v in self.variables.items() if k not in condition}
         return {name: _hashable(value) for name, value in condition.items()}
+
+    @cached_property
+    def _start(self) -> Start | None:
+        """What the agents began with, unless they began untrained."""
+        return self._held_start or RunFolder(Path(self.folder or "")).read_start(self.config)
 
     @cached_property
     def _language(self) -> dict[str, Any]:
@@ -253,6 +265,7 @@ class Run:
         load_weights(member_name(role, index), network, weights)
         if self.settings.freeze != role and self._parts.policy(role) is None:
             vars(network)["_hrg_split"] = split_id(self.data.train)
+        vars(network)["_hrg_run"] = _Link(self)
         return network.eval()
 
     def __repr__(self) -> str:
@@ -262,6 +275,25 @@ class Run:
         warned = '; see results["warnings"]' if self.results.get("warnings") else ""
         about = f"{self.name} in {title_of(self.game)}" if self.name else title_of(self.game)
         return f"<Run of {about}, seed {self.seed}: {scores}{warned}>"
+
+
+@dataclass(frozen=True)
+class _Link:
+    """Leads from a network to its run. A copy of the network keeps it, and a pickle drops it."""
+
+    run: Run
+
+    def __deepcopy__(self, memo: object) -> _Link:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(None), ()
+
+
+def run_of_network(network: object) -> Run | None:
+    """The run whose `sender` or `receiver` this is, if it is one."""
+    link: _Link | None = getattr(network, "_hrg_run", None)
+    return link.run if link else None
 
 
 def say_warnings(runs: Iterable[Run]) -> None:

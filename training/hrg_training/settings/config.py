@@ -87,6 +87,9 @@ class TrainConfig:
         False, "warm the learning rate up, then let it and the entropy bonus fall to 0"
     )
     freeze: Literal["none", "sender", "receiver"] = setting("none", "an agent that does not learn")
+    new_agent: Literal["none", "sender", "receiver"] = setting(
+        "none", "with --start: an agent that begins untrained"
+    )
 
     cell: Literal["gru", "lstm", "rnn", "transformer", "none"] = setting(
         "gru", "a recurrent cell, a Transformer, or none for feed-forward agents"

@@ -12,6 +12,7 @@ import numpy as np
 
 from hrg_env import InputError
 from hrg_training.runs.labels import value_text
+from hrg_training.runs.run import Run
 from hrg_training.settings.naming import describe
 
 MAX_RUNS = 10_000
@@ -93,6 +94,8 @@ def _label(value: Any) -> Any:
         return value
     if isinstance(value, PathLike):
         return fspath(value)
+    if isinstance(value, Run):
+        return fspath(value.folder) if value.folder else repr(value)
     if isinstance(value, list | tuple | range):
         return [_label(each) for each in value]
     return describe(value)

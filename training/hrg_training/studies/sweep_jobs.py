@@ -12,6 +12,7 @@ from hrg_env import Dataset, GameConfig, InputError
 from hrg_env.core.config import check_applies, setting_fields
 from hrg_training.planning.claiming import changed_settings
 from hrg_training.planning.jobs import Job
+from hrg_training.planning.origins import opened_origins
 from hrg_training.planning.requests import PARTS, plan_request
 from hrg_training.runs.folder import CONFIG, RunFolder, stored_configs
 from hrg_training.runs.labels import variables_text
@@ -26,14 +27,15 @@ class Study:
     """The arguments of a sweep that all its runs share.
 
     Attributes:
+        game: `None` for that of `start`, or else the default.
         fixed: the settings and parts that are not varied.
         options: fields of `Job`, such as the device.
     """
 
-    game: GameConfig | Dataset
+    game: GameConfig | Dataset | None
     seeds: Sequence[int]
     fixed: Mapping[str, Any]
-    setup: Callable[..., Mapping[str, Any]] | None = None
+    setup: Callable[..., Mapping[str, Any] | Dataset] | None = None
     learn: Callable[..., Any] | None = None
     options: Mapping[str, Any]
 
@@ -44,25 +46,34 @@ def plan_sweep(
     """A job for each point and seed. Nothing is written yet."""
     _check_variables(study, list(points[0].values))
     stored = _stored_points(out) if out else {}
-    jobs = []
+    jobs, by_seed = [], _is_by_seed(study)
     for point in points:
-        try:
-            game, arguments = _arguments(study, point)
-            options = {**study.options, "variables": point.labels, "learn": _learn(study, point)}
-            planned = plan_request(game, study.seeds, arguments, None, **options)
-        except InputError as error:
-            raise InputError(f"With {variables_text(point.labels)}: {error}") from error
-        if out:
-            config = planned[0].config()
-            same = (path for path, theirs in stored.items() if _is_same_point(theirs, config))
-            folder = next(same, out / point.folder_name)
-            earlier = stored.pop(folder, {}).get("variables", {})
-            options["variables"] = {**earlier, **point.labels}
-            # With the template, stored settings cannot fill in for any that were left out.
-            options |= {"template": config, "resume": not overwrite, "overwrite": overwrite}
-            planned = plan_request(game, study.seeds, arguments, folder, **options)
-        jobs += planned
+        folder, variables = None, point.labels
+        for seeds in [[seed] for seed in study.seeds] if by_seed else [study.seeds]:
+            try:
+                game, arguments = _arguments(study, point, seeds[0])
+                options = {**study.options, "variables": variables, "learn": _learn(study, point)}
+                options["by_seed"] = by_seed
+                planned = plan_request(game, seeds, arguments, None, **options)
+            except InputError as error:
+                raise InputError(f"With {variables_text(point.labels)}: {error}") from error
+            if out:
+                config = planned[0].config()
+                if folder is None:
+                    same = (path for path, each in stored.items() if _is_same_point(each, config))
+                    folder = next(same, out / point.folder_name)
+                    variables = {**stored.pop(folder, {}).get("variables", {}), **point.labels}
+                # With the template, stored settings cannot fill in for any that were left out.
+                options |= {"template": config, "resume": not overwrite, "overwrite": overwrite}
+                options["variables"] = variables
+                planned = plan_request(game, seeds, arguments, folder, **options)
+            jobs += planned
     return jobs
+
+
+def _is_by_seed(study: Study) -> bool:
+    """Whether `setup` has a parameter `seed`, and so is called for each seed."""
+    return study.setup is not None and "seed" in inspect.signature(study.setup).parameters
 
 
 def _argument_names() -> set[str]:
@@ -87,12 +98,20 @@ def _check_variables(study: Study, names: Sequence[str]) -> None:
             )
 
 
-def _arguments(study: Study, point: GridPoint) -> tuple[GameConfig | Dataset, dict[str, Any]]:
+def _arguments(
+    study: Study, point: GridPoint, seed: int
+) -> tuple[GameConfig | Dataset, dict[str, Any]]:
     """The point's game, and the other arguments that `train` would get."""
     varied = {name: value for name, value in point.values.items() if name in _argument_names()}
-    game, arguments = _changed_game(study.game, {**study.fixed, **varied})
+    arguments = {**study.fixed, **varied}
+    origins = opened_origins(arguments.get("start"))
+    if origins:
+        arguments["start"] = origins
+    game = study.game or (origins[0].game if origins else GameConfig())
+    game, arguments = _changed_game(game, arguments)
     if study.setup is not None:
-        made = _made_by(study.setup, {**point.values, "game": game}, varied)
+        offered = {**point.values, "game": game, **({"seed": seed} if _is_by_seed(study) else {})}
+        made = _made_by(study.setup, offered, varied)
         game, arguments = _changed_game(game, {**arguments, **made})
     if study.learn is not None:
         for name in sorted(set(arguments) - set(_OF_THE_DATA)):
@@ -117,9 +136,18 @@ def _learn(study: Study, point: GridPoint) -> Callable[[Dataset, int], Any] | No
 def _made_by(
     setup: Callable[..., Any], offered: Mapping[str, Any], varied: Mapping[str, Any]
 ) -> Mapping[str, Any]:
-    made = setup(**_taken(setup, offered))
+    taken = _taken(setup, offered)
+    try:
+        inspect.signature(setup).bind(**taken)
+    except TypeError as error:
+        raise InputError(f"setup can take the variables, game and seed: {error}.") from None
+    made = setup(**taken)
+    if isinstance(made, Dataset):
+        made = {"game": made}
     if not isinstance(made, Mapping):
-        raise InputError(f"setup must return a dict of arguments for train, not {made!r}.")
+        raise InputError(
+            f"setup must return a dict of arguments for train, or a data set, not {made!r}."
+        )
     if twice := sorted(set(made) & set(varied) - {"game"}):
         raise InputError(f"setup returns {twice[0]}, which is varied already.")
     return made

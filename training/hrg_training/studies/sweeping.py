@@ -55,7 +55,7 @@ def sweep(
     grid: Mapping[str, Iterable[Any] | Mapping[Any, Any]],
     *,
     seeds: Iterable[int] = (0,),
-    setup: Callable[..., Mapping[str, Any]] | None = None,
+    setup: Callable[..., Mapping[str, Any] | Dataset] | None = None,
     learn: Callable[..., Sequence[Any]] | None = None,
     name: str | None = None,
     out: str | PathLike[str] | None = None,
@@ -77,8 +77,9 @@ def sweep(
         grid: the values of each variable, as a list, or as a dict that gives each value a name.
             A variable is a setting of the game or of training, a part such as `objective`, or a
             parameter of `setup` or `learn`.
-        setup: turns your own variables into a dict of arguments for `train`. It gets the variables
-            that it has parameters for, and the `GameConfig` if it has a parameter `game`.
+        setup: turns your own variables into a dict of arguments for `train`, or into a data set. It
+            gets those of the variables, of `game` and of the run's `seed` that it has parameters
+            for.
         learn: your own training, in place of ours. `learn(data, seed)` also gets the variables that
             it has parameters for, and returns the arguments of `assess`: a sender policy, a
             receiver policy and, if it likes, a history.
@@ -98,7 +99,7 @@ def sweep(
     elif learn is not None:
         name = describe(learn)
     study = Study(
-        game=game or GameConfig(),
+        game=game,
         seeds=checked_seeds(seeds),
         fixed=fixed,
         setup=setup,
