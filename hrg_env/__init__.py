@@ -7,6 +7,7 @@ from hrg_env.core.dealing.dataset import Dataset, make_dataset
 from hrg_env.core.dealing.fresh import deal
 from hrg_env.core.observations import split_observation
 from hrg_env.core.rounds import Rounds
+from hrg_env.core.world.frequencies import object_frequencies
 from hrg_env.envs.aec import env
 from hrg_env.envs.batched import batched_env
 from hrg_env.envs.parallel import parallel_env
@@ -29,6 +30,7 @@ __all__ = [
     "evaluate",
     "games",
     "make_dataset",
+    "object_frequencies",
     "parallel_env",
     "policies",
     "receiver_env",

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from gymnasium.spaces import Discrete, MultiBinary
+from gymnasium.spaces import Box, Discrete, MultiBinary
 
 from hrg_env.games import Game, Objects
 
@@ -92,3 +92,32 @@ class Listed(Asked):
 def name_of(game):
     """A test's id for a game or its name."""
     return getattr(game, "name", game)
+
+
+class Shades(Game):
+    """The sender sees a point of the unit square, and the receiver names its quarter."""
+
+    holdouts = ("none", "objects")
+
+    def __init__(self, steps=None):
+        self.steps = steps  # so many points along each side, or any
+
+    def columns(self, config):
+        return {"shade": Box(0, 1, (2,))}
+
+    def draw(self, config, objects, relevance, rng):
+        if self.steps:
+            return {"shade": rng.integers(self.steps, size=(len(objects), 2)) / (self.steps - 1)}
+        return {"shade": rng.random((len(objects), 2))}
+
+    def sender_sees(self, config):
+        return {"shade": "shade"}
+
+    def answer_space(self, config):
+        return Discrete(4)
+
+    def solution(self, rounds):
+        return (rounds.shade > 0.5) @ [2, 1]
+
+    def meanings(self, rounds):
+        return rounds.shade

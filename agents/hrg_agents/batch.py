@@ -56,7 +56,7 @@ class Batch:
 def sender_view(config: GameConfig, parts: Mapping[str, Tensor]) -> Any:
     """A batch's `view`, from `parts` that hold the sender's."""
     names = tuple(spec_of(config).sender)
-    kind = SenderView if names == SenderView._fields else _view_type(names)
+    kind = SenderView if names == SenderView._fields else view_type(names)
     return kind(*(parts[name] for name in names))
 
 
@@ -69,7 +69,7 @@ def receiver_view(config: GameConfig, parts: Mapping[str, Tensor], like: Tensor)
 
 
 @cache
-def _view_type(names: tuple[str, ...]) -> Any:
+def view_type(names: tuple[str, ...]) -> Any:
     """A named tuple of these parts. One called `class` becomes the field `class_`."""
     spelled: list[str] = []
     for name in names:
@@ -98,7 +98,7 @@ class DeviceRounds:
         self._offsets = {
             part: self._tensor(form.offsets)
             for part, form in self._forms.items()
-            if form.kind != "items"
+            if form.kind != "items" and not form.is_seen_as_it_is
         }
         self._targets = self._tensor(solutions_of(rounds))
         self._rounds = rounds if overrides(game_of(self.config), "reward") else None
@@ -139,7 +139,7 @@ class DeviceRounds:
         if form.kind == "items":  # their features stay where they are, which may be on the disk
             features = items_of(self.config).seen(values.cpu().numpy())
             return self._tensor(features.astype(np.float32, copy=False))
-        if form.kind == "bits":
+        if form.is_seen_as_it_is:
             return values.to(torch.get_default_dtype())
         offsets = self._offsets[part]
         seen = torch.zeros(size, *form.seen_shape, device=self.device)

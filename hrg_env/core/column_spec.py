@@ -6,12 +6,14 @@ from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
-from gymnasium.spaces import Discrete, MultiBinary, MultiDiscrete, Space
+from gymnasium.spaces import Box, Discrete, MultiBinary, MultiDiscrete, Space
 from numpy.typing import ArrayLike, NDArray
 
 from hrg_env.core.config import GameConfig, smallest_integer
 from hrg_env.core.rounds import Floats, Ints, as_array, refuse_rounds
 from hrg_env.errors import InputError, check_integer
+
+_LARGEST = float(np.finfo(np.float32).max)
 
 
 @dataclass(frozen=True)
@@ -28,20 +30,23 @@ class Objects:
 
 @dataclass(frozen=True)
 class ColumnSpec:
-    """`Objects`, `Discrete`, `MultiDiscrete` or `MultiBinary`, in one form that can be stored.
+    """`Objects`, `Discrete`, `MultiDiscrete`, `MultiBinary` or `Box`, in a form that can be stored.
 
     Attributes:
         shape: of one round's value.
         counts: how many values each entry along the last axis can take; one number for a `choice`.
         look: the shape of the features of one of its `items`. The package adds a column of this
             kind for each column of objects that is seen, in a world with features or pixels.
+        low, high: the bounds of each entry of `floats`, in a flat list.
     """
 
-    kind: Literal["objects", "items", "choice", "choices", "bits"]
+    kind: Literal["objects", "items", "choice", "choices", "bits", "floats"]
     shape: tuple[int, ...]
     counts: tuple[int, ...]
     unordered: bool = False
     look: tuple[int, ...] = ()
+    low: tuple[float, ...] = ()
+    high: tuple[float, ...] = ()
 
     @staticmethod
     def of(name: str, space: object, config: GameConfig) -> "ColumnSpec":
@@ -57,9 +62,15 @@ class ColumnSpec:
             return ColumnSpec("choices", space.shape, tuple(space.nvec.tolist()))
         if isinstance(space, MultiBinary) and len(space.shape) == 1:
             return ColumnSpec("bits", space.shape, (2,) * space.shape[0])
+        if isinstance(space, Box) and np.issubdtype(space.dtype, np.floating) and space.shape:
+            check_integer(f"{name}'s number of entries", math.prod(space.shape), 1)
+            # Like the values, the bounds are finite float32s, which JSON can hold.
+            bounds = np.array([space.low, space.high], float).clip(-_LARGEST, _LARGEST)
+            low, high = map(tuple, bounds.astype(np.float32).reshape(2, -1).tolist())
+            return ColumnSpec("floats", space.shape, (), low=low, high=high)
         raise InputError(
-            f"{name} must be Objects, or a flat Discrete, MultiDiscrete or MultiBinary that counts "
-            f"from 0, not {space!r}."
+            f"{name} must be Objects, a Box of floats, or a flat Discrete, MultiDiscrete or "
+            f"MultiBinary that counts from 0, not {space!r}."
         )
 
     def declared(self) -> Objects | Space[Any]:
@@ -73,19 +84,26 @@ class ColumnSpec:
         return shape[0] if shape else None
 
     def space(self) -> Space[Any]:
-        """The Gymnasium space of an answer."""
+        """The Gymnasium space of an answer, or of a column that holds no objects."""
+        if self.kind == "floats":
+            low, high = np.array([self.low, self.high], np.float32).reshape(2, *self.shape)
+            return Box(low, high)
         if self.kind == "choice":
             return Discrete(self.counts[0])
         if self.kind == "bits":
             return MultiBinary(self.shape[0])
         return MultiDiscrete(list(self.counts))
 
+    @property
+    def is_seen_as_it_is(self) -> bool:
+        return self.kind in ("bits", "floats")
+
     @cached_property
     def seen_shape(self) -> tuple[int, ...]:
-        """A value's shape to an agent: bits as they are, items as features, all else one-hot."""
+        """A value's shape to an agent: one-hot, except for bits, floats and items' features."""
         if self.kind == "items":
             return (*self.shape, *self.look)
-        return self.shape if self.kind == "bits" else (*self.shape[:-1], sum(self.counts))
+        return self.shape if self.is_seen_as_it_is else (*self.shape[:-1], sum(self.counts))
 
     @cached_property
     def width(self) -> int:
@@ -106,12 +124,14 @@ class ColumnSpec:
             return smallest_integer(max(self.counts))
         if self.kind == "items":
             return np.int32
+        if self.kind == "floats":
+            return np.float32
         return bool if self.kind == "bits" else np.int64
 
     def write(self, values: NDArray[Any], observations: Floats, start: int) -> None:
         """Show `values` [B, ...] in `observations` [B, d], which are 0 from the column `start`."""
-        if self.kind == "bits":
-            observations[:, start : start + self.width] = values
+        if self.is_seen_as_it_is:
+            observations[:, start : start + self.width] = values.reshape(len(values), self.width)
         else:
             flat = values.reshape(len(values), len(self.offsets))
             mark(observations, start + self.offsets, flat)
@@ -127,6 +147,8 @@ class ColumnSpec:
         array, shape = as_array(name, values), (size, *self.shape)
         if array.shape != shape:
             raise InputError(f"{name} must have shape {shape} in this game, not {array.shape}.")
+        if self.kind == "floats":
+            return self._checked_floats(name, array)
         if array.dtype.kind not in "biu":
             raise InputError(f"{name} must hold integers, not {array.dtype}.")
         outside = ((array < 0) | (array >= self.counts)).any(axis=tuple(range(1, array.ndim)))
@@ -134,6 +156,17 @@ class ColumnSpec:
         limit = highest[0] if self.kind in ("choice", "bits", "items") else highest
         refuse_rounds(outside, f"has {name} outside the range from 0 to {limit}")
         return array.astype(self.dtype)
+
+    def _checked_floats(self, name: str, array: NDArray[Any]) -> Floats:
+        if array.dtype.kind not in "biuf":
+            raise InputError(f"{name} must hold numbers, not {array.dtype}.")
+        with np.errstate(over="ignore"):
+            floats = array.astype(np.float32)
+        flat = floats.reshape(len(floats), self.width)
+        refuse_rounds(~np.isfinite(flat).all(axis=1), f"has a NaN or an infinity in {name}")
+        outside = (flat < self.low) | (flat > self.high)
+        refuse_rounds(outside.any(axis=1), f"has {name} outside the bounds of its Box")
+        return floats
 
 
 def mark(observations: Floats, starts: Ints, values: Ints, marks: Any = 1) -> None:

@@ -18,8 +18,11 @@ from hrg_env.core.game_choice import (
 )
 from hrg_env.core.looks import has_looks
 from hrg_env.core.script import Role, Script
+from hrg_env.core.world_settings import checked_distances, checked_frequencies
 from hrg_env.errors import InputError, check_choice, check_integer, check_number
+from hrg_env.inputs.distances import VectorDistance
 from hrg_env.inputs.features import Features, features
+from hrg_env.inputs.frequencies import column_name
 from hrg_env.inputs.object_table import ObjectTable, object_table
 
 Sampling = Literal["unbalanced", "balanced", "symmetric", "shared", "rival"]
@@ -64,9 +67,12 @@ class GameConfig:
     `game` is the name of a built-in game, or an instance of your own `hrg_env.games.Game`.
     `objects` is a file, a data frame or a dict of columns, and `features` a file or an array; both
     are read at once, and decide `attributes` and `values`. `columns` names those of a file that has
-    no header. `channel` is a function `channel(messages, rng)` from the symbols [B, L] that are
-    said to those that are heard. More `exchanges`, or the receiver as the `first_speaker`, make a
-    round a dialogue. The channel and `symbol_cost` never touch the receiver's replies.
+    no header. `frequencies` may also be a number for each row of those, or for each object of
+    D(n,k) in lexical order. `channel` is a function `channel(messages, rng)` from the symbols
+    [B, L] that are said to those that are heard.
+
+    More `exchanges`, or the receiver as the `first_speaker`, make a round a dialogue. The channel
+    and `symbol_cost` never touch the receiver's replies.
     """
 
     game: str | AnyGame = field(
@@ -89,6 +95,25 @@ class GameConfig:
         None, "a .npy file with a vector or image for each object, which the agents see"
     )
     pixels: bool = setting(False, "the agents see the objects as drawn pictures")
+    frequencies: Any = field(
+        default=None,
+        metadata={
+            "help": "how often each object is the sender's: zipf (the r-th in proportion to 1/r), "
+            "uniform, or a column of objects. Distractors then follow the frequencies too",
+            "metavar": "zipf|COLUMN",
+        },
+    )
+    distance: VectorDistance | None = setting(
+        None,
+        "between meanings that are vectors (cosine for features; euclidean for a Box column)",
+        get_args(VectorDistance),
+    )
+    min_distance: float = setting(0.0, "with features: the least distance between two candidates")
+    similarity_width: float | None = setting(
+        None,
+        "for the efficiency scores: the distance at which two meanings are easily confused (the "
+        "median distance to the nearest one)",
+    )
     levels: Sequence[int] | None = setting(None, "how many attributes may matter in a round (any)")
     distractors: int = setting(10, "hierarchical: wrong candidates beside the right one")
     distractor_sampling: Sampling = setting(
@@ -142,6 +167,8 @@ class GameConfig:
             self._check_grid()
         else:
             self._read_world()
+        if self.frequencies is not None:
+            self._set("frequencies", checked_frequencies(self))
         if self.levels is not None:
             levels = [self.levels] if isinstance(self.levels, int | np.integer) else self.levels
             self._set("levels", checked_levels(levels, self.attributes))
@@ -152,6 +179,8 @@ class GameConfig:
         ]
         check_applies(self, changed)
         self._spec  # noqa: B018 (the game refuses here what it cannot play)
+        for name, value in checked_distances(self).items():
+            self._set(name, value)
 
     def _set(self, name: str, value: object) -> None:
         object.__setattr__(self, name, value)
@@ -191,7 +220,12 @@ class GameConfig:
             self._set("features", features(self.features))
             counts = self.features.shape[:1]  # without a table, each item is a value of its own
         if self.objects is not None:
-            table = object_table(self.objects, self.columns, keep_repeats=bool(self.features))
+            table = object_table(
+                self.objects,
+                self.columns,
+                keep_repeats=bool(self.features),
+                frequencies=column_name(self.frequencies),
+            )
             self._set("objects", table)
             if self.features and counts[0] != len(self.objects.rows):
                 raise InputError(

@@ -44,6 +44,8 @@ def read_spec(config: GameConfig) -> GameSpec:
     answer = ColumnSpec.of("The answer space", game.answer_space(config), config)
     if answer.kind == "objects":
         raise InputError("To answer with an object, use MultiDiscrete(config.value_counts).")
+    if answer.kind == "floats":
+        raise InputError("An answer is discrete, so it cannot be a Box: let the receiver choose.")
     seen = {name: columns[name] for name in (*sender.values(), *receiver.values())}
     columns |= item_specs(config, seen)
     return GameSpec(columns, sender, receiver, answer, bool(game.partial_credit))

@@ -1,12 +1,19 @@
 """The meanings that a language is scored against: checked, named, and held to the sender's view."""
 
-import numpy as np
+from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from hrg_env.core.config import has_only_items
 from hrg_env.core.protocol import game_of, method_of
+from hrg_env.core.round_text import row_text
 from hrg_env.core.rounds import IRRELEVANT, Ints, Rounds, as_array, refuse_rounds
 from hrg_env.core.spec import spec_of
 from hrg_env.core.world.words import Words, words_of
 from hrg_env.errors import InputError
+from hrg_env.inputs.distances import VectorDistance
+from hrg_env.inputs.features import Features, held_features
 
 _HIGHEST = 999_999  # the scores take no higher value
 _MOST_COMPARED = 50_000  # rounds
@@ -15,7 +22,19 @@ _MOST_COMPARED = 50_000  # rounds
 _TOLERATED = 0.1
 
 
-def meanings_of(rounds: Rounds) -> Ints:
+Meanings = NDArray[Any]
+"""[N, m] integers, with -1 where irrelevant; or vectors of floats."""
+
+
+class VectorSpace(NamedTuple):
+    """Meanings that have a `distance` and no attributes: `items` [N, 1] are rows of `features`."""
+
+    items: Ints
+    features: Features
+    distance: VectorDistance
+
+
+def meanings_of(rounds: Rounds) -> Meanings:
     """[N, m] the game's meanings of the rounds, checked."""
     game = game_of(rounds.config)
     name = f"The meanings of {game.name}"
@@ -25,30 +44,69 @@ def meanings_of(rounds: Rounds) -> Ints:
             f"{name} must have shape ({len(rounds)}, m), with a column for each of their m parts, "
             f"not {meanings.shape}."
         )
+    if are_vectors(meanings) and spec_of(rounds.config).has_vectors:
+        vectors = meanings.astype(np.float32) + np.float32(0)  # -0.0 is no other meaning than 0.0
+        refuse_rounds(~np.isfinite(vectors).all(axis=1), "has a NaN or an infinity in its meaning")
+        return vectors
     if meanings.dtype.kind not in "biu":
-        raise InputError(f"{name} must hold integers, not {meanings.dtype}.")
+        raise InputError(
+            f"{name} must hold integers, not {meanings.dtype}, unless the game has a Box column."
+        )
     outside = ((meanings < IRRELEVANT) | (meanings > _HIGHEST)).any(axis=1)
     refuse_rounds(outside, f"has a meaning outside the range from -1 to {_HIGHEST:,}")
     return meanings.astype(np.int32)
 
 
-def are_of_objects(rounds: Rounds, meanings: Ints) -> bool:
+def are_vectors(meanings: Meanings) -> bool:
+    return meanings.dtype.kind == "f"
+
+
+def as_integers(meanings: Meanings) -> Ints:
+    """The `meanings` [N, m] for the scores that count, with each vector as a number [N, 1]."""
+    return _distinct(meanings)[1] if are_vectors(meanings) else meanings
+
+
+def vector_space(rounds: Rounds, meanings: Meanings) -> VectorSpace | None:
+    """The space of `meanings` [N, m] that are vectors, or items with features and no table."""
+    config = rounds.config
+    if are_vectors(meanings):
+        return space_of_vectors(meanings, config.distance or "euclidean")
+    if has_only_items(config) and are_of_objects(rounds, meanings):
+        return VectorSpace(meanings, config.features, config.distance or "cosine")
+    return None
+
+
+def space_of_vectors(vectors: Meanings, distance: VectorDistance) -> VectorSpace:
+    """The space whose items are the different ones of `vectors` [N, d]."""
+    distinct, items = _distinct(vectors)
+    return VectorSpace(items, held_features(distinct), distance)
+
+
+def _distinct(vectors: Meanings) -> tuple[Meanings, Ints]:
+    """The different `vectors` [M, d] in their order, and each row's place [N, 1] among them."""
+    distinct, places = np.unique(vectors, axis=0, return_inverse=True)
+    return distinct, places.reshape(-1, 1)
+
+
+def are_of_objects(rounds: Rounds, meanings: Meanings) -> bool:
     """Whether each of the `meanings` [N, m] is its round's object, or some of that one's values."""
-    if meanings.shape != rounds.objects.shape:
+    if are_vectors(meanings) or meanings.shape != rounds.objects.shape:
         return False
     relevant = meanings != IRRELEVANT
     return bool(relevant.any(axis=1).all() and (meanings == rounds.objects)[relevant].all())
 
 
-def words_of_meanings(rounds: Rounds, meanings: Ints) -> Words:
-    """The world's words if the `meanings` [N, m] are of its objects, and otherwise numbers."""
+def words_of_meanings(rounds: Rounds, meanings: Meanings) -> Words:
+    """The words for `as_integers(meanings)`: the world's if they are of its objects, or numbers."""
+    if are_vectors(meanings):
+        return Words(("meaning",), (tuple(f"({row_text(v)})" for v in _distinct(meanings)[0]),))
     if are_of_objects(rounds, meanings):
         return words_of(rounds.config)
     names = tuple(f"meaning_{i + 1}" for i in range(meanings.shape[1]))
     return Words(names, tuple(tuple(map(str, range(top + 1))) for top in meanings.max(axis=0)))
 
 
-def unseen_meanings(rounds: Rounds, meanings: Ints) -> str | None:
+def unseen_meanings(rounds: Rounds, meanings: Meanings) -> str | None:
     """A warning, if rounds that look the same to the sender often differ in `meanings` [N, m].
 
     It finds nothing where no view occurs twice.

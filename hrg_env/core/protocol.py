@@ -98,7 +98,7 @@ class Game(CheckedGame):
     def columns(self, config: GameConfig) -> Mapping[str, Objects | Space[Any]]:
         """The columns that a round holds besides `objects` and `relevance`, by name.
 
-        Each is `Objects`, or Gymnasium's `Discrete`, `MultiDiscrete` or `MultiBinary`.
+        Each is `Objects`, or Gymnasium's `Discrete`, `MultiDiscrete`, `MultiBinary` or `Box`.
         """
         return {}
 
@@ -127,7 +127,8 @@ class Game(CheckedGame):
         """All columns [N, ...] of a data set, in random order, and a mask [N] of its test rounds.
 
         `holdout` is `None` where a function or `holdout_mask` is to choose the test rounds. If you
-        return `None`, and always under the holdout `unseen`, each object is drawn at each level.
+        return `None`, each object is drawn at each level. So it is under the holdout `unseen` and
+        with `frequencies`, which never call this method.
         """
         return None
 
@@ -190,7 +191,8 @@ class Game(CheckedGame):
     def meanings(self, rounds: Rounds) -> ArrayLike:
         """[N, m] what the messages are scored against: integers from 0, and -1 if irrelevant.
 
-        They are the concepts, unless you say otherwise. The sender must be able to see them.
+        They are the concepts, unless you say otherwise. The sender must be able to see them. A game
+        with a `Box` column may return vectors of floats, such as that column.
         """
         return rounds.concepts
 
@@ -232,6 +234,7 @@ class Game(CheckedGame):
             if spec_of(round_.config).columns[name].kind == "items":
                 continue
             rows = np.atleast_2d(column[0])
+            rows = rows.reshape(-1, rows.shape[-1])
             lines += [f"{name if i == 0 else '':<9} {row_text(row)}" for i, row in enumerate(rows)]
         if answer is not None:
             lines.append(f"answer    {row_text(answer.ravel())}")

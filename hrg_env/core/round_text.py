@@ -26,8 +26,9 @@ def object_text(config: GameConfig, values: Iterable[int]) -> str:
     return " ".join(("_" if value == IRRELEVANT else str(value)).rjust(digits) for value in values)
 
 
-def row_text(values: Iterable[int]) -> str:
-    return " ".join(str(int(value)) for value in values)
+def row_text(values: Iterable[float]) -> str:
+    """Numbers with spaces between them, and four digits for each that is not whole."""
+    return " ".join(str(int(value)) if value % 1 == 0 else f"{value:.4g}" for value in values)
 
 
 def reward_text(reward: float) -> str:

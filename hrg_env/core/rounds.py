@@ -96,7 +96,8 @@ class Rounds:
 
     def __repr__(self) -> str:
         game = self.config._game
-        sampled = "distractor_sampling" in game.settings
+        is_fair = self.config.frequencies is not None or self.config.min_distance
+        sampled = "distractor_sampling" in game.settings and not is_fair
         kind = self.config.distractor_sampling if sampled else game.name
         return f"<{len(self):,} {kind} rounds of {self.config.world}>"
 

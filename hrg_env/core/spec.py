@@ -70,6 +70,11 @@ class GameSpec:
         return self.answers_about_candidates and self.answer.kind == "choice"
 
     @cached_property
+    def has_vectors(self) -> bool:
+        """Whether a column is a `Box`."""
+        return any(form.kind == "floats" for form in self.columns.values())
+
+    @cached_property
     def round_bytes(self) -> int:
         """The memory that one round takes."""
         forms = self.columns.values()

@@ -85,7 +85,7 @@ def _check_given(rounds: Rounds, config: GameConfig) -> None:
     """Refuse rounds that the config would not have drawn."""
     check_same_world("Each given round", rounds.config, config)
     if game_of(rounds.config).name == game_of(config).name:
-        for name in game_of(config).settings:
+        for name in (*game_of(config).settings, "frequencies", "min_distance"):
             theirs, ours = getattr(rounds.config, name), getattr(config, name)
             if theirs != ours:
                 raise InputError(f"The given rounds have {name} {theirs!r}, not {ours!r}.")

@@ -7,6 +7,7 @@ import numpy as np
 from gymnasium.spaces import Box, Dict, Discrete, MultiDiscrete, Space
 
 from hrg_env.core.actions import action_counts
+from hrg_env.core.column_spec import ColumnSpec
 from hrg_env.core.config import GameConfig, features_of, script_of
 from hrg_env.core.observations import View, layout, width
 from hrg_env.core.rounds import Floats
@@ -35,8 +36,9 @@ def action_space(config: GameConfig, view: View) -> Space[Any]:
 
 def flat_space(config: GameConfig, view: View) -> Space[Any]:
     """The space of a view's observations as policies take them."""
-    low, high = _range_of_items(config)
-    return Box(min(low, 0), max(high, 1), (width(config, view),), np.float32)
+    ranges = [(form.low, form.high) for form in _forms(config).values() if form.kind == "floats"]
+    bounds = np.concatenate([(0, 1), _range_of_items(config), *map(np.ravel, ranges)])
+    return Box(bounds.min(), bounds.max(), (width(config, view),), np.float32)
 
 
 def shows_images(config: GameConfig) -> bool:
@@ -50,8 +52,7 @@ def agent_space(config: GameConfig, view: View) -> Space[Any]:
     """
     if not shows_images(config):
         return flat_space(config, view)
-    spec, given = spec_of(config), features_of(config)
-    forms = {**spec.parts("sender"), **spec.parts("receiver")}
+    forms, given = _forms(config), features_of(config)
     parts: list[tuple[str, Space[Any]]] = []
     for name, (_, shape) in layout(config, view).items():
         if name in forms and forms[name].kind == "items":
@@ -59,6 +60,9 @@ def agent_space(config: GameConfig, view: View) -> Space[Any]:
             parts.append(
                 (name, Box(*_range_of_items(config), (math.prod(shape[:-2]), *shape[-2:]), dtype))
             )
+        elif name in forms and forms[name].kind == "floats":
+            bounds = min(0, *forms[name].low), max(1, *forms[name].high)
+            parts.append((name, Box(*bounds, (math.prod(shape),), np.float32)))
         else:
             parts.append((name, Box(0, 1, (math.prod(shape),), np.float32)))
     return Dict(parts)
@@ -75,6 +79,11 @@ def in_space(space: Space[Any], flat: Floats) -> Any:
         parts[name] = values.reshape(*flat.shape[:-1], *shape).astype(part.dtype)
         start += math.prod(shape)
     return parts
+
+
+def _forms(config: GameConfig) -> dict[str, ColumnSpec]:
+    """The parts that either agent sees of a round."""
+    return {**spec_of(config).parts("sender"), **spec_of(config).parts("receiver")}
 
 
 def _range_of_items(config: GameConfig) -> tuple[float, float]:

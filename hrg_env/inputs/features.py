@@ -60,6 +60,14 @@ def features(source: Any) -> Features:
         raise InputError(f"{source if is_file else 'features'}: {error}") from None
 
 
+def held_features(vectors: NDArray[Any]) -> Features:
+    """Finite `vectors` [R, d] as features, even if there is only one."""
+    digest = hashlib.sha256(vectors.tobytes()).hexdigest()[:16]
+    summary = map(float, (vectors.min(), vectors.max(), vectors.mean(), vectors.std()))
+    low, high, mean, deviation = summary
+    return Features(vectors.shape, digest, False, low, high, mean, deviation, held=vectors)
+
+
 def _mapped(path: Any) -> NDArray[Any]:
     try:
         return np.asarray(np.lib.format.open_memmap(path, mode="r"))

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hrg_env.errors import InputError
+from hrg_env.inputs.frequencies import Frequencies, hint_at_frequencies, split_off
 from hrg_env.inputs.table_checks import check_header, name_columns, odd_rows, odd_values
 from hrg_env.inputs.table_reader import LeftOutWarning, Line, Table, is_json_lines, key, read_table
 
@@ -37,6 +38,7 @@ class ObjectTable:
         left_out: sentences on what the source had besides. A stored table no longer knows.
         names: for each column that names the objects, its names, each with its index in `rows`.
             They serve people only, so the same table under other names is the same world.
+        frequencies: a number for each row, if a column was read as those.
     """
 
     attributes: tuple[str, ...]
@@ -44,6 +46,7 @@ class ObjectTable:
     rows: NDArray[np.int16]
     left_out: tuple[str, ...] | None = None
     names: Mapping[str, Sequence[tuple[str, int]]] = field(default_factory=dict)
+    frequencies: Frequencies | None = None
 
     @cached_property
     def objects(self) -> NDArray[np.int16]:
@@ -53,6 +56,7 @@ class ObjectTable:
     @cached_property
     def digest(self) -> str:
         words = json.dumps([self.attributes, self.values]).encode()
+        words += self.frequencies.digest.encode() if self.frequencies else b""
         return hashlib.sha256(words + self.rows.astype("<i2").tobytes()).hexdigest()[:16]
 
     def summary(self) -> str:
@@ -69,6 +73,8 @@ class ObjectTable:
         read = (
             f"Read {len(self.objects):,} objects with {len(counts):,} {noun}: {', '.join(parts)}."
         )
+        if self.frequencies:
+            read += f" The column {self.frequencies.column!r} holds their frequencies."
         rest = () if self.left_out is None else self.left_out or ("Nothing was left out.",)
         return " ".join([read, *rest])
 
@@ -83,13 +89,18 @@ class ObjectTable:
 
 
 def object_table(
-    source: Any, columns: Sequence[str] | None = None, *, keep_repeats: bool
+    source: Any,
+    columns: Sequence[str] | None = None,
+    *,
+    keep_repeats: bool,
+    frequencies: str | None = None,
 ) -> ObjectTable:
     """Read a file, a data frame or a mapping of columns.
 
     Args:
         columns: the names of all columns, for a file that has no header.
         keep_repeats: equal rows stay: each is another picture, say, of the same object.
+        frequencies: the column that says how often each row occurs. It is no attribute.
     """
     if isinstance(source, ObjectTable):
         named = [name for name in map(str.strip, columns or ()) if name in source.attributes]
@@ -97,6 +108,12 @@ def object_table(
             raise InputError(
                 f"The table is already read, with the attributes {_some(source.attributes)}: to "
                 "name its columns anew, give its file again in objects."
+            )
+        held = source.frequencies.column if source.frequencies else None
+        if frequencies is not None and (held is None or key(held) != key(frequencies)):
+            raise InputError(
+                f"The table is already read, without {frequencies!r} as its frequencies: give its "
+                "file again in objects."
             )
         return source
     is_file = isinstance(source, str | PathLike)
@@ -112,25 +129,37 @@ def object_table(
         else:
             cells = _from_columns(source)
         may_lack_header = is_file and columns is None and not is_json_lines(Path(source))
-        return _read(cells, keep_repeats=keep_repeats, may_lack_header=may_lack_header)
+        return _read(cells, frequencies, keep_repeats=keep_repeats, may_lack_header=may_lack_header)
     except InputError as error:
         raise InputError(f"{source if is_file else 'objects'}: {error}") from None
 
 
-def _read(source: Table, *, keep_repeats: bool, may_lack_header: bool) -> ObjectTable:
+def _read(
+    source: Table, frequencies: str | None, *, keep_repeats: bool, may_lack_header: bool
+) -> ObjectTable:
     lines = []
     for number, cells in source.rows:
         lines.append((number, list(map(_tidied, cells))))
         if len(lines) > _MAX_ROWS:
             raise InputError(f"it has more rows than the limit of {_MAX_ROWS:,}.")
+    names, counts = source.names, dict[int, float]()
+    if frequencies is None:
+        hint_at_frequencies(names, lines)
+    else:
+        column, names, lines, counts = split_off(frequencies, names, lines)
     # Repeats go twice: a repeat would hide a column of names, and names would hide a repeat.
     repeats: list[tuple[int, int]] = []
     whole = lines if keep_repeats else _without_repeats(lines, repeats)
-    names, named_lines, naming = _attribute_columns(source.names, whole)
+    names, named_lines, naming = _attribute_columns(names, whole)
     if may_lack_header and named_lines:
         check_header(names, _columns(named_lines), list(naming))
     lines = named_lines if keep_repeats else _without_repeats(named_lines, repeats)
     table = _checked(names, lines)
+    if counts:
+        for number, earlier in repeats:
+            counts[earlier] += counts[number]
+        numbers = np.array([counts[number] for number, _ in lines])
+        table = replace(table, frequencies=Frequencies(numbers, column))
     row_of = {tuple(cells): row for row, (_, cells) in enumerate(lines)}
     rows_named = [row_of[tuple(cells)] for _, cells in named_lines]
     object_names = {
@@ -144,7 +173,7 @@ def _read(source: Table, *, keep_repeats: bool, may_lack_header: bool) -> Object
         number, earlier = min(repeats)
         left_out.append(
             f"Row {number} repeats the values of row {earlier}, so the two count as one object "
-            f"(rows left out: {len(repeats):,})."
+            f"(rows left out: {len(repeats):,})." + " Their frequencies add up." * bool(counts)
         )
     for sentence in left_out:
         warnings.warn(sentence, LeftOutWarning, stacklevel=2)

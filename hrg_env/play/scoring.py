@@ -11,6 +11,7 @@ from hrg_env.core.protocol import game_of, rewards_of
 from hrg_env.core.rounds import Bools, Ints, Rewards, Rounds
 from hrg_env.core.script import Role
 from hrg_env.core.transcript import Utterance, utterances
+from hrg_env.core.world.frequencies import accuracies_by_object
 from hrg_env.errors import InputError, check_integer
 from hrg_env.play.conversation import Conversation
 from hrg_env.play.gap import gap_interval, units_of
@@ -114,7 +115,11 @@ class Played:
 
     @property
     def measures(self) -> dict[str, float]:
-        """The game's further scores by name, such as `attributes_right` in reconstruction."""
+        """The game's further scores by name, such as `attributes_right` in reconstruction.
+
+        With frequencies, `weighted_accuracy` and `unweighted_accuracy` are among them: the means
+        over the rounds' different objects, by their frequency and without it.
+        """
         return self._measures(self.choices)
 
     @property
@@ -124,7 +129,11 @@ class Played:
 
     def _measures(self, answers: Ints) -> dict[str, float]:
         found = game_of(self.rounds.config).measures(self.rounds, answers)
-        return {name: float(np.asarray(values).mean()) for name, values in found.items()}
+        means = {name: float(np.asarray(values).mean()) for name, values in found.items()}
+        if (config := self.rounds.config).frequencies is None:
+            return means
+        rewards = rewards_of(self.rounds, answers)
+        return accuracies_by_object(config, self.rounds.objects, rewards) | means
 
     def __repr__(self) -> str:
         replies = f", with shuffled replies {self.shuffled_reply_accuracy:.3f}"

@@ -12,6 +12,7 @@ from hrg_env.core.observations import split_batch
 from hrg_env.core.protocol import DeafAnswers, game_of, method_of
 from hrg_env.core.rounds import Floats, Ints
 from hrg_env.core.spec import spec_of
+from hrg_env.policies.frequent import frequency_baselines
 
 
 class _Random:
@@ -61,8 +62,9 @@ class DeafReceiver:
 
 
 def deaf_baselines(config: GameConfig) -> dict[str, Callable[[Floats, Generator], Ints]]:
-    """The game's `deaf_baselines` by name, as policies."""
+    """The game's `deaf_baselines` and the one for frequencies by name, as policies."""
     baselines = method_of(game_of(config), "deaf_baselines")(config)
+    baselines = {**baselines, **frequency_baselines(config)}
     return {name: partial(_answers, config, answer) for name, answer in baselines.items()}
 
 

@@ -10,6 +10,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike, NDArray
 
 from hrg_env.core.config import GameConfig, check_config, checked_levels, has_only_items, levels_of
+from hrg_env.core.dealing.frequent import frequent_splits, with_frequent_concepts
 from hrg_env.core.dealing.fresh import (
     as_rounds,
     check_data_size,
@@ -73,6 +74,10 @@ def make_dataset(
     The holdout chooses the test rounds, and the others go 75/25 to training and validation. One
     seed gives the same split and concepts under every distractor sampling.
 
+    With `config.frequencies`, training and validation have their objects at those frequencies,
+    though validation has each at least once. The holdout ignores them, and the test rounds have
+    each of their objects equally often.
+
     Args:
         holdout: `"objects"`, a fifth of the sender's objects; `"unseen"`, the same objects, which
             then occur in no other round, not even as candidates; `"abstractions"`, rounds in which
@@ -96,12 +101,14 @@ def make_dataset(
         rounds, test = listed
     else:
         objects, relevance = _concepts(config, chosen, concept_rng)
+        if config.frequencies is not None:
+            objects, relevance = with_frequent_concepts(
+                config, objects, relevance, chosen, concept_rng
+            )
         rounds = draw_rounds(config, objects, relevance, distractor_rng)
     if not (listed and named):
         test = mask_of_test(rounds, holdout, split_rng)
-    # The rounds are in random order, so the first three quarters are a random choice.
-    train = ~test & (np.cumsum(~test, dtype=np.int32) <= (len(test) - test.sum()) * 3 // 4)
-    masks = {"train": train, "validation": ~test & ~train, "test": test}
+    masks = _even_splits(test) if config.frequencies is None else frequent_splits(rounds, test)
     splits = {split: rounds[mask] for split, mask in masks.items()}
     if holdout == "unseen":
         for split in ("train", "validation"):
@@ -122,12 +129,22 @@ def make_dataset(
     return with_origin(data, holdout, int(seed))
 
 
+def _even_splits(test: Bools) -> dict[str, Bools]:
+    """[N] for each split. The rounds are in random order, so the first three quarters train."""
+    train = ~test & (np.cumsum(~test, dtype=np.int32) <= (len(test) - test.sum()) * 3 // 4)
+    return {"train": train, "validation": ~test & ~train, "test": test}
+
+
 def listed_by_game(
     config: GameConfig, holdout: str | None, levels: tuple[int, ...], rng: Generator
 ) -> tuple[Rounds, Bools] | None:
     """The game's `dataset_rounds` with the mask [N] of their test, if it lists them itself."""
     game = game_of(config)
-    if holdout == "unseen" or not goes_with_draw(game, "dataset_rounds"):
+    if (
+        holdout == "unseen"
+        or config.frequencies is not None
+        or not goes_with_draw(game, "dataset_rounds")
+    ):
         return None
     listed = game.dataset_rounds(config, holdout, levels, rng)
     return None if listed is None else checked_listing(config, listed, rng)

@@ -9,11 +9,13 @@ from hrg_env.core.config import GameConfig, advice_for_many_attributes, check_co
 from hrg_env.core.game_checks import checked_rounds
 from hrg_env.core.protocol import Game, game_of, overrides
 from hrg_env.core.random_draws import below, subsets
-from hrg_env.core.rounds import Bools, Columns, Ints, Rounds
+from hrg_env.core.rounds import Bools, Columns, Ints, Rounds, refuse_rounds
 from hrg_env.core.spec import spec_of
+from hrg_env.core.world.frequencies import draw_by_frequency
 from hrg_env.core.world.item_columns import draw_items
 from hrg_env.core.world.object_sets import Allowed
 from hrg_env.core.world.objects import draw_objects
+from hrg_env.core.world.spacing import are_too_close
 from hrg_env.errors import InputError, check_integer
 
 MAX_BYTES = 2 * 10**9
@@ -21,12 +23,16 @@ _DRAWING = ("columns", "draw", "draw_among", "dataset_rounds", "redraw_rounds", 
 
 
 def deal(config: GameConfig, size: int, rng: Generator) -> Rounds:
-    """Draw `size` fresh rounds, with uniform objects and levels unless the game replaces them."""
+    """Draw `size` fresh rounds, with uniform levels, and objects by the config's `frequencies`.
+
+    Without those, the objects are uniform, and a game's `draw` may replace them.
+    """
     check_config(config)
     size = check_integer("size", size, 0, most_rounds(config))
     if not isinstance(rng, Generator):
         raise InputError(f"rng must be a generator such as np.random.default_rng(0), not {rng!r}.")
-    objects, levels = draw_objects(config, size, rng), np.array(levels_of(config))
+    draw = draw_objects if config.frequencies is None else draw_by_frequency
+    objects, levels = draw(config, size, rng), np.array(levels_of(config))
     relevance = draw_relevance(config, levels[below(len(levels), (size,), rng)], rng)
     return draw_rounds(config, objects, relevance, rng)
 
@@ -70,7 +76,13 @@ def draw_rounds(
         drawn = game.draw_among(config, objects.copy(), relevance.copy(), rng, allowed)
     else:
         drawn = game.draw(config, objects.copy(), relevance.copy(), rng)
-    return as_rounds(config, concepts, drawn, rng)
+    rounds = as_rounds(config, concepts, drawn, rng)
+    if config.frequencies is not None and not np.array_equal(rounds.objects, objects):
+        raise InputError(
+            f"{game.name}.draw replaces the objects, which would undo their frequencies: keep the "
+            "objects that it is given, or leave out frequencies."
+        )
+    return rounds
 
 
 def draw_again(config: GameConfig, rounds: Rounds, rng: Generator) -> Rounds:
@@ -97,7 +109,12 @@ def as_rounds(config: GameConfig, concepts: Columns, drawn: object, rng: Generat
     if not {"objects", "relevance"} <= set(arrays):
         raise InputError(f"Rounds of the {game.name} game need objects and relevance.")
     if not has_trusted_draws(game):
-        return checked_rounds(config, arrays, rng)
+        rounds = checked_rounds(config, arrays, rng)
+        if config.min_distance:
+            shown = rounds.columns[spec_of(config).receiver["candidates"]]
+            fault = "has candidates nearer than min_distance: draw them with fair_candidates"
+            refuse_rounds(are_too_close(config, shown[..., 0]), fault)
+        return rounds
     specs = spec_of(config).columns
     columns = {
         name: np.asarray(arrays[name], specs[name].dtype) for name in specs if name in arrays

@@ -120,4 +120,5 @@ def _merged(encoder: Probabilities, meanings: Probabilities, prior: Probabilitie
     kept = np.unique(first_equal)
     if len(kept) < len(first_equal):
         encoder = encoder @ (first_equal[:, None] == kept)
-    return encoder / encoder.sum(axis=1, keepdims=True)
+    merged: Probabilities = encoder / encoder.sum(axis=1, keepdims=True)
+    return merged

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from hrg_env.core.column_spec import Objects
 from hrg_env.core.config import GameConfig, has_only_items, levels_of
+from hrg_env.core.dealing.fair import fair_candidates
 from hrg_env.core.protocol import Game, Seen, rewards_of
 from hrg_env.core.round_text import concept_lines, object_text, reward_text
 from hrg_env.core.rounds import IRRELEVANT, Bools, Columns, Ints, Rounds, refuse_rounds
@@ -55,6 +56,12 @@ class Concept(Game):
             raise InputError(
                 f"{config.world} has too many concepts to number: lower attributes or values."
             )
+        chosen_context = config.distractor_sampling == "shared" or config.granularity != "mixed"
+        if config.frequencies is not None and chosen_context:
+            raise InputError(
+                "With frequencies, the distractors are of a rival that is drawn by frequency, so "
+                "that the targets do not stand out: leave out shared distractors and granularity."
+            )
         if config.granularity == "fine" and max(levels_of(config)) == 1:
             raise InputError(
                 "A fine context needs concepts of level 2 or more: a distractor that has the one "
@@ -82,6 +89,9 @@ class Concept(Game):
         rng: Generator,
         allowed: Allowed | None,
     ) -> Columns:
+        if config.frequencies is not None:
+            rivals = fair_candidates(config, objects, relevance, 2, rng, allowed)[:, 1]
+            return draw_columns(config, objects, relevance, rivals, rng, allowed)
         possible = possible_contexts(config, objects, relevance, config.granularity, allowed)
         contexts = pick_among(possible, 1, rng)[:, 0]
         models = draw_models(config, objects, relevance, contexts, rng, allowed)

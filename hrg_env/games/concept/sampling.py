@@ -78,7 +78,7 @@ def draw_columns(
     )
     if config.distractor_sampling == "shared":
         distractors = Pools(objects, agree, relevance & ~agree, distractors.misses)
-    elif config.distractor_sampling == "rival":
+    elif config.distractor_sampling == "rival" or config.frequencies is not None:
         distractors = Pools.instances(models, relevance)
 
     half = rng.integers(2, size=len(objects))
@@ -88,6 +88,11 @@ def draw_columns(
     receivers = [
         draw_from(config, pools, size, rng, allowed, 1 - half) for pools in (instances, distractors)
     ]
+    if config.frequencies is not None:  # the object that was drawn by frequency comes first
+        examples, everyone = senders[0], np.arange(len(objects))
+        place = (examples == objects[:, None]).all(axis=2).argmax(axis=1)
+        examples[everyone, place] = examples[:, 0].copy()
+        examples[:, 0] = objects
     order = rng.permuted(np.tile(np.arange(2 * size, dtype=np.int16), (len(objects), 1)), axis=1)
     return {
         "objects": senders[0][:, 0],

@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from hrg_env.core.column_spec import Objects
 from hrg_env.core.config import GameConfig
+from hrg_env.core.dealing.fair import fair_candidates
 from hrg_env.core.protocol import Game, Seen, rewards_of
 from hrg_env.core.round_text import concept_lines, object_text, reward_text
 from hrg_env.core.rounds import Bools, Columns, Ints, Rounds, refuse_rounds
@@ -34,7 +35,12 @@ class Hierarchical(Game):
     def check(self, config: GameConfig) -> None:
         sampling = config.distractor_sampling
         check_choice("distractor_sampling in the hierarchical game", sampling, _SAMPLINGS)
-        if sampling != "unbalanced" and is_sparse(config):
+        if _is_fair(config) and sampling == "balanced":
+            raise InputError(
+                "With frequencies or min_distance, the candidates are drawn so that any could be "
+                "the target. balanced distractors would give it away: leave them out."
+            )
+        if sampling != "unbalanced" and is_sparse(config) and not _is_fair(config):
             raise InputError(
                 f"{sampling} distractors need every combination of values, and the table lacks "
                 "some: use 'unbalanced'."
@@ -57,6 +63,7 @@ class Hierarchical(Game):
         allowed: Allowed | None,
     ) -> Columns:
         draw = draw_nearest_misses if is_sparse(config) else draw_candidates
+        draw = _draw_fairly if _is_fair(config) else draw
         candidates, targets = draw(config, objects, relevance, rng, allowed)
         if config.features and config.objects:  # an item that both saw could be named by its looks
             others = draw_other_instances(config, objects, relevance, rng, allowed)
@@ -102,9 +109,10 @@ class Hierarchical(Game):
         return picks
 
     def deaf_receiver(self, config: GameConfig) -> Callable[[Seen, Generator], Ints]:
-        if config.objects:
+        if config.objects or _is_fair(config):
+            world = "A table" if config.objects else "A world with frequencies or min_distance"
             raise InputError(
-                "A table has no exact deaf receiver: use the accuracy with shuffled messages."
+                f"{world} has no exact deaf receiver: use the accuracy with shuffled messages."
             )
         return LikeliestTarget(config)
 
@@ -125,6 +133,22 @@ class Hierarchical(Game):
         from hrg_env.games.hierarchical.picture import paint  # which loads matplotlib
 
         return paint(axes, round_, message, answer)
+
+
+def _is_fair(config: GameConfig) -> bool:
+    """Whether `fair_candidates` draws the rounds. Near misses would be rarer than the target."""
+    return config.frequencies is not None or bool(config.min_distance)
+
+
+def _draw_fairly(
+    config: GameConfig, objects: Ints, relevance: Bools, rng: Generator, allowed: Allowed | None
+) -> tuple[Ints, Ints]:
+    """Candidates [N, C, n] and targets [N]."""
+    size = config.num_candidates
+    candidates = fair_candidates(config, objects, relevance, size, rng, allowed)
+    targets = rng.integers(size, size=len(objects))
+    places = (np.arange(size) - targets[:, None]) % size
+    return np.take_along_axis(candidates, places[..., None], axis=1), targets
 
 
 def _context(config: GameConfig, candidates: Ints, targets: Ints) -> Columns:

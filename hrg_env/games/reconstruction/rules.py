@@ -47,9 +47,10 @@ class Reconstruction(Game):
         return _as_answers(config, concepts)
 
     def deaf_receiver(self, config: GameConfig) -> Callable[[Seen, Generator], Ints]:
-        if config.objects:
+        if config.objects or config.frequencies is not None:
+            world = "A table" if config.objects else "A world with frequencies"
             raise InputError(
-                "A table has no exact deaf receiver: use the accuracy with shuffled messages."
+                f"{world} has no exact deaf receiver: use the accuracy with shuffled messages."
             )
         return LikeliestConcept(config)
 

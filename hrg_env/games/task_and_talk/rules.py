@@ -74,9 +74,10 @@ class TaskAndTalk(Game):
         return np.where(understood >= 0, understood, _guess(config, seen, rng))
 
     def deaf_receiver(self, config: GameConfig) -> DeafAnswers:
-        if config.objects:
+        if config.objects or config.frequencies is not None:
+            world = "A table" if config.objects else "A world with frequencies"
             raise InputError(
-                "A table has no exact deaf receiver: use the accuracy with shuffled messages."
+                f"{world} has no exact deaf receiver: use the accuracy with shuffled messages."
             )
         return partial(_guess, config)
 

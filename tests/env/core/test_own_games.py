@@ -177,7 +177,7 @@ BROKEN = {
     "describe or paint: ": changed(describe=lambda *_: None),
     "shows 'hint', which is none of the columns": changed(receiver_sees=lambda *_: {"a": "hint"}),
     "cannot be called 'message'": changed(receiver_sees=lambda *_: {"message": "decoy"}),
-    "answer space must be Objects, or a flat": changed(answer_space=lambda *_: Box(0, 1)),
+    "An answer is discrete": changed(answer_space=lambda *_: Box(0, 1)),
     "needs the method answer_space": Game.__new__(type("Empty", (Game,), {})),
     "give an instance": Asked,
 }

@@ -39,7 +39,7 @@ def add_settings(
         elif Sequence[Pair] in kinds:
             options = {"type": _pair, "metavar": "S:R", "nargs": "+"}
         elif field.type is Any:
-            options = {"metavar": "FILE"}
+            options = {"metavar": field.metadata.get("metavar", "FILE")}
         else:
             parse = _or_none(kinds[0]) if NoneType in kinds else kinds[0]
             options = {"type": parse, "metavar": "N" if kinds[0] is int else "X"}

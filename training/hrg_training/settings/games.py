@@ -17,6 +17,7 @@ from hrg_env.core.game_choice import field_values, is_built_in
 from hrg_env.core.protocol import Game, game_of
 from hrg_env.core.spec import spec_of
 from hrg_env.inputs.features import Features
+from hrg_env.inputs.frequencies import Frequencies
 from hrg_env.inputs.object_table import ObjectTable
 from hrg_training.settings.naming import describe
 
@@ -34,6 +35,7 @@ def game_to_json(config: GameConfig) -> dict[str, Any]:
         "game": _declared(config),
         "objects": _table_to_json(config.objects),
         "features": _features_to_json(config.features),
+        "frequencies": _frequencies_to_json(config.frequencies),
         "channel": config.channel and _channel_name(config.channel),
     }
     del stored["columns"]  # the table holds them
@@ -41,10 +43,10 @@ def game_to_json(config: GameConfig) -> dict[str, Any]:
 
 
 def comparable(stored: Mapping[str, Any]) -> dict[str, Any]:
-    """A stored game with short names for its table and features, wherever their files were."""
+    """A stored game with short names for its table, its features and listed frequencies."""
     worlds = {
         name: stored[name]["digest"]
-        for name in ("objects", "features")
+        for name in ("objects", "features", "frequencies")
         if isinstance(stored.get(name), Mapping)
     }
     return {**stored, **worlds}
@@ -54,6 +56,9 @@ def _declared(config: GameConfig) -> str | dict[str, Any]:
     game, spec = game_of(config), asdict(spec_of(config))
     if is_built_in(game):
         return game.name
+    for form in (*spec["columns"].values(), spec["answer"]):
+        if form["kind"] != "floats":  # only those have bounds
+            del form["low"], form["high"]
     spec["columns"] = {
         name: form for name, form in spec["columns"].items() if form["kind"] != "items"
     }
@@ -153,9 +158,20 @@ class StoredGame(Game):
 
 
 def _form(stored: Mapping[str, Any]) -> ColumnSpec:
-    return ColumnSpec(
-        stored["kind"], tuple(stored["shape"]), tuple(stored["counts"]), stored["unordered"]
-    )
+    sizes = {name: tuple(stored.get(name, ())) for name in ("shape", "counts", "low", "high")}
+    return ColumnSpec(stored["kind"], unordered=stored["unordered"], **sizes)
+
+
+def _frequencies_to_json(frequencies: Frequencies | str | None) -> Any:
+    """Numbers stand in one string, to keep the file short. A name stays as it is."""
+    if not isinstance(frequencies, Frequencies):
+        return frequencies
+    numbers = " ".join(repr(number).removesuffix(".0") for number in frequencies.numbers.tolist())
+    return {"digest": frequencies.digest, "column": frequencies.column, "numbers": numbers}
+
+
+def _frequencies_from_json(stored: Mapping[str, Any]) -> Frequencies:
+    return Frequencies(np.array(stored["numbers"].split(), np.float64), stored["column"])
 
 
 def _table_to_json(table: ObjectTable | None) -> dict[str, Any] | None:
@@ -172,6 +188,7 @@ def _table_to_json(table: ObjectTable | None) -> dict[str, Any] | None:
         "values": table.values,
         "rows": rows,
         **({"names": names} if names else {}),
+        **({"frequencies": _frequencies_to_json(table.frequencies)} if table.frequencies else {}),
     }
 
 
@@ -198,13 +215,15 @@ def with_world(settings: Mapping[str, Any]) -> dict[str, Any]:
             header: tuple(_name_from_json(entry, len(rows)) for entry in entries)
             for header, entries in table.get("names", {}).items()
         }
-        found["objects"] = ObjectTable(
-            tuple(table["attributes"]), tuple(map(tuple, table["values"])), rows, names=names
-        )
+        counts = _frequencies_from_json(table["frequencies"]) if "frequencies" in table else None
+        words = tuple(table["attributes"]), tuple(map(tuple, table["values"]))
+        found["objects"] = ObjectTable(*words, rows, names=names, frequencies=counts)
         if found["objects"].digest != table["digest"]:
             raise InputError(
                 "The stored table was edited: give a changed one as a file, in objects."
             )
+    if isinstance(listed := settings.get("frequencies"), Mapping) and "digest" in listed:
+        found["frequencies"] = _frequencies_from_json(listed)
     if isinstance(features, Mapping):
         found["features"] = Features(**{**features, "shape": tuple(features["shape"])})
     return found
