@@ -20,6 +20,7 @@ from hrg_env.evaluation.lexicon.dictionary import Meaning, Operator
 from hrg_training.baselines.teaching import Teaching
 from hrg_training.benchmark.summary import Summary
 from hrg_training.cli import COMMANDS
+from hrg_training.runs.contrasts import Contrast, Runs
 from hrg_training.studies.sweeping import Sweep
 
 LISTED = Path(__file__).with_name("interface.txt")
@@ -42,7 +43,7 @@ PACKAGES = [
 HANDED_OUT = {
     *("Played", "Analysis", "Chance", "Dictionary", "Meaning", "Operator", "Effect", "Language"),
     *("Mantel", "Score", "Record", "Agreement", "SymbolVectors", "Epoch", "Run"),
-    *("Influence", "Segmentation", "Teaching", "Sweep"),
+    *("Influence", "Segmentation", "Teaching", "Sweep", "Runs", "Contrast"),
 }
 SUBCLASSED = {"Game"}  # users set their fields in a class of their own
 OPAQUE = {"Comparison", "Summary"}  # the same, but read through their methods alone
@@ -97,6 +98,8 @@ def interface():
         Segmentation,
         Teaching,
         Sweep,
+        Runs,
+        Contrast,
     ):
         yield from described(f"returned {unexported.__name__}", unexported)
     yield from described("returned VectorEnv", SenderVectorEnv)  # by make_vec, for either role

@@ -245,3 +245,13 @@ def test_what_cannot_go_on_is_refused(origins, origin, game, train, tmp_path):
     for cause, options in refusals.items():
         with pytest.raises(InputError, match=cause), warnings.catch_warnings(action="ignore"):
             go_on(**options)
+
+
+def test_no_steps_score_the_origin_in_another_game(origin, game, same_weights, tmp_path):
+    noisy = replace(game, noise=0.3)
+    run = go_on(noisy, start=origin, steps=0, out=tmp_path)
+    assert same_weights(load_run(tmp_path), origin)
+    assert run.results["clean_accuracy"] == origin.results["accuracy"]
+    assert go_on(start=run).results["steps"] > 0
+    with pytest.raises(InputError, match="steps must be at least 1"):
+        go_on(game, steps=0)

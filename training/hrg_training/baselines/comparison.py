@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from rich.progress import track
 
 from hrg_env import InputError, Rounds
 from hrg_env.core.channel import is_clean
@@ -32,7 +31,7 @@ from hrg_training.baselines.lessons import Lesson, Said, default_and_tuned, row_
 from hrg_training.baselines.page import section
 from hrg_training.baselines.results import DEAF, OWN, Findings, Finished, ReceiverRow, run_id
 from hrg_training.display.page import Section
-from hrg_training.display.progress import progress_console
+from hrg_training.display.progress import counted
 from hrg_training.runs.run import Run
 
 
@@ -103,14 +102,12 @@ def compare_receivers(
     in_run_folder = checkpoint and Path(checkpoint).parent == run.folder  # as in `hrg baselines`
     folders = [[run.folder]] * len(tasks) if run.folder and in_run_folder else []
     outcomes = map_tasks(default_and_tuned, tasks, backend, isolate=False, folders=folders)
-    with closing(outcomes):
-        console = progress_console()
-        for index, outcome in track(
-            outcomes, "Comparing", len(tasks), console=console, disable=not progress
-        ):
+    with counted("Comparing", len(tasks), show=progress) as count, closing(outcomes):
+        for index, outcome in outcomes:
             if isinstance(outcome, Failure):
                 raise outcome.exception()
             finished.add(missing[index], outcome)
+            count()
     rows += [row for key in lessons for row in finished.rows[key]]
     maps = symbol_maps(train, run.messages, seed)
     finished.remove()

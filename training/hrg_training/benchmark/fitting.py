@@ -7,8 +7,6 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
-from rich.progress import MofNCompleteColumn, Progress
-
 from hrg_env import InputError
 from hrg_training.algorithms.algorithm import Algorithm
 from hrg_training.algorithms.tuning import TUNING_SEED, Attempt, fit_and_tune
@@ -19,7 +17,7 @@ from hrg_training.benchmark.fits import PlannedFit, fit, reference_names, score_
 from hrg_training.benchmark.results import REFERENCE, Entry, Fit, Key, Results
 from hrg_training.benchmark.saved_runs import RUNS, run_folders, unpack_runs
 from hrg_training.benchmark.suite import TaskSpec, rounds_of
-from hrg_training.display.progress import progress_console
+from hrg_training.display.progress import counted
 
 Entered = tuple[str, TaskSpec]  # an algorithm's name, and a task that it enters
 
@@ -92,11 +90,11 @@ class Fitter:
     def _run(self, missing: Sequence[tuple[Key, PlannedFit]], title: str) -> None:
         results, jobs = self._results, [job for _, job in missing]
         homes = [[results.path.parent]] * len(jobs) if results.path else []
-        columns = *Progress.get_default_columns(), MofNCompleteColumn()
-        hidden = not (self._progress and missing)
-        bar = Progress(*columns, console=progress_console(), disable=hidden, refresh_per_second=1)
-        with bar, closing(map_tasks(fit, jobs, self._backend, folders=homes)) as outcomes:
-            done, warned = bar.add_task(title, total=len(missing)), set()
+        warned = set()
+        with (
+            counted(title, len(missing), show=self._progress) as count,
+            closing(map_tasks(fit, jobs, self._backend, folders=homes)) as outcomes,
+        ):
             for index, outcome in outcomes:
                 key, job = missing[index]
                 entry = results.entries[name := job.algorithm.name]
@@ -112,4 +110,4 @@ class Fitter:
                         unpack_runs(outcome.pop(RUNS), folders, self._kept_in)
                         outcome["kept"] = True
                     results.record(entry, key, Fit(outcome))
-                bar.advance(done)
+                count()

@@ -1,6 +1,7 @@
 """A score over several runs: which runs go together, its mean as text, and its range on an axis."""
 
 import math
+import re
 import statistics
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple, TypeVar
@@ -47,6 +48,12 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list
     for item in items:
         groups.setdefault(key(item), []).append(item)
     return list(groups.values())
+
+
+def natural_order(text: str) -> list[str | float]:
+    """A sort key that takes the numbers in a text as numbers: `size 8` comes before `size 16`."""
+    pieces = re.split(r"(\d+(?:\.\d+)?(?:e-\d+)?)", text)
+    return [float(piece) if place % 2 else piece for place, piece in enumerate(pieces)]
 
 
 def range_of(score: str) -> Range:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 # Journals refuse Type 3 fonts. Without dates and random ids, the same runs give the same bytes.
 _SAVING: Any = {"pdf.fonttype": 42, "svg.hashsalt": "hrg"}
 _NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
-_LONGEST_NAME = 60
+_LONGEST_NAME = 200  # bytes
 
 
 class Mark(NamedTuple):
@@ -86,7 +86,7 @@ def write_figures(figures: Mapping[str, Figure], folder: Path, kind: str) -> lis
     """Write each figure as `svg` or `pdf`, under a name that is made from its title."""
     paths: list[Path] = []
     for title, figure in figures.items():
-        name = re.sub(r"[\W_]+", "-", title.lower())[:_LONGEST_NAME].strip("-")
+        name = _file_name(title)
         path, number = folder / f"{name}.{kind}", 1
         while path in paths:
             number += 1
@@ -94,6 +94,14 @@ def write_figures(figures: Mapping[str, Figure], folder: Path, kind: str) -> lis
         write_atomically(path, _saved(figure, kind))
         paths.append(path)
     return paths
+
+
+def _file_name(title: str) -> str:
+    """The title's words. Too long a name loses its middle, as titles differ at their ends."""
+    name = re.sub(r"[\W_]+", "-", title.lower()).strip("-").encode()
+    if len(name) > _LONGEST_NAME:
+        name = name[: _LONGEST_NAME // 2] + b"--" + name[-_LONGEST_NAME // 2 :]
+    return name.decode(errors="ignore")  # the cut may split a character
 
 
 def _kind(block: object) -> str:

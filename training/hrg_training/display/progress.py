@@ -1,7 +1,8 @@
-"""Progress bars for runs, which may be training in other processes."""
+"""Progress bars: for runs, which may be training in other processes, and for counted tasks."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -11,11 +12,19 @@ from typing import Any
 
 import numpy as np
 from rich.console import Console, RenderableType
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    TaskProgressColumn,
+    TextColumn,
+    TimeRemainingColumn,
+)
 
 from hrg_env.files import writing
 
 _MOST_BARS = 8  # more runs than this share one bar
+_SECONDS_BETWEEN_LINES = 30
 
 
 @dataclass(frozen=True)
@@ -45,9 +54,39 @@ class _Bars(Progress):
         return super().get_renderables()
 
 
-def progress_console() -> Console:
+def _progress_console() -> Console:
     """Standard error. A notebook gets moving bars only with ipywidgets, and otherwise text."""
     return Console(stderr=True, force_jupyter=None if find_spec("ipywidgets") else False)
+
+
+@contextmanager
+def counted(title: str, total: int, *, show: bool) -> Iterator[Callable[[], None]]:
+    """Show how many of `total` tasks are done, and give the function that counts one more.
+
+    A bar cannot move in a file, so that gets a line for each tenth, and more if those are slow.
+    """
+    console, show = _progress_console(), show and total > 0
+    moves = console.is_interactive or console.is_jupyter
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    bar = Progress(*columns, console=console, disable=not (show and moves), refresh_per_second=1)
+    task, done, printed_at = bar.add_task(title, total=total), 0, time.monotonic()
+
+    def print_line() -> None:
+        if show and not moves:
+            console.print(f"{title}: {done:,} of {total:,} done", markup=False, highlight=False)
+
+    def count() -> None:
+        nonlocal done, printed_at
+        done += 1
+        bar.advance(task)
+        is_new_tenth = 10 * done // total > 10 * (done - 1) // total
+        if is_new_tenth or time.monotonic() - printed_at > _SECONDS_BETWEEN_LINES:
+            print_line()
+            printed_at = time.monotonic()
+
+    with bar:
+        print_line()
+        yield count
 
 
 @contextmanager
@@ -61,7 +100,7 @@ def progress_bars(labels: Sequence[str], *, show: bool) -> Iterator[list[Gauge |
         TextColumn("{task.description}", markup=False),
         *columns,
         "{task.fields[note]}",
-        console=progress_console(),
+        console=_progress_console(),
         refresh_per_second=2,
         redirect_stdout=False,
     )

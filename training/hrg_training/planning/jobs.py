@@ -72,6 +72,8 @@ class Job:
             raise InputError("Both agents are frozen, so there is nothing to train.")
         if self.settings.new_agent != "none" and not self.start:
             raise InputError("new_agent needs a run to go on from, in start (--start).")
+        if self.settings.steps == 0 and not self.start:
+            raise InputError("steps must be at least 1, unless it is to score a start (--start).")
         if self.settings.compile and parts.code:
             raise InputError(
                 f"compile is for the built-in parts, not for your own {min(parts.code)}."

@@ -86,7 +86,7 @@ def inherited_settings(origin: Run, asked: Mapping[str, Any], game: GameConfig) 
     choices = {name: settings[name] for name in _CHOOSE_THE_PRESET}
     usual = asdict(resolve(origin.game, {}, choices))
     kept = {k: v for k, v in settings.items() if v != usual[k] and k not in _OF_ONE_RUN} | choices
-    dropped = []
+    dropped = [] if settings["steps"] != 0 else ["steps"]
     if asked.get("algorithm", kept["algorithm"]) != kept["algorithm"]:
         dropped += ["reward_only", "compile"]
     for count in ("senders", "receivers"):

@@ -169,7 +169,7 @@ def conditions_of(runs: Run | Iterable[Run]) -> list[Condition]:
     mixed = len({None if run.name else run.settings.preset for run in runs}) > 1
     conditions = [Condition(group, _notable(group[0], name_preset=mixed)) for group in groups]
     _drop_echoes(conditions)
-    conditions.sort(key=lambda condition: (*_order(condition), len(condition.parts)))
+    order = {condition: (*_order(condition), len(condition.parts)) for condition in conditions}
     # Presets vary other settings with the world, so those are named only where nothing else helps.
     for name in dict.fromkeys(name for run in runs for name in run.condition):
         for alike in grouped(conditions, lambda condition: condition.label):
@@ -177,7 +177,22 @@ def conditions_of(runs: Run | Iterable[Run]) -> list[Condition]:
             if len(set(values)) > 1:
                 for condition, value in zip(alike, values, strict=True):
                     condition.parts[name] = f"{name} {value}"
-    return conditions
+    return sorted(_by_their_numbers(conditions), key=order.__getitem__)
+
+
+def _by_their_numbers(conditions: list[Condition]) -> list[Condition]:
+    """The conditions in the order of their labels' numbers. Words keep the order that they have."""
+    names = list(dict.fromkeys(name for condition in conditions for name in condition.parts))
+    words: dict[tuple[str, str], int] = {}
+    settings = {c: {**c.runs[0].condition, **c.runs[0].variables} for c in conditions}
+
+    def rank(condition: Condition, name: str) -> tuple[bool, float]:
+        value = settings[condition].get(name)
+        if isinstance(value, int | float):
+            return False, value
+        return True, words.setdefault((name, condition.parts.get(name, "")), len(words))
+
+    return sorted(conditions, key=lambda condition: [rank(condition, name) for name in names])
 
 
 def _drop_echoes(conditions: list[Condition]) -> None:

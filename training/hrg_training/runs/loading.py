@@ -14,6 +14,8 @@ from hrg_env import GameConfig, InputError, Policy
 from hrg_env.core.game_choice import is_built_in
 from hrg_env.core.protocol import game_of
 from hrg_env.games import Game
+from hrg_training.display.numbers import natural_order
+from hrg_training.runs.contrasts import Runs
 from hrg_training.runs.folder import CONFIG, HEARD, RESULTS, RunFolder
 from hrg_training.runs.results.languages import correct_item_scores
 from hrg_training.runs.run import Run
@@ -72,13 +74,16 @@ def load_run(
     )
 
 
-def load_runs(paths: Iterable[str | PathLike[str]]) -> list[Run]:
-    """Open the runs in these folders, at any depth. Unfinished ones are left out with a warning."""
+def load_runs(paths: Iterable[str | PathLike[str]]) -> Runs:
+    """Open the runs in these folders, at any depth, as a list that has `contrast`.
+
+    Unfinished ones are left out with a warning.
+    """
     found = find_runs(paths)
     finished = [path for path in found if RunFolder(path).has(RESULTS)]
     if finished and (left := len(found) - len(finished)):
         warnings.warn(f"Leaving out {left} of {len(found)} runs as unfinished.", stacklevel=2)
-    return [load_run(path) for path in finished or found]
+    return Runs(load_run(path) for path in finished or found)
 
 
 def find_run(folder: str | PathLike[str]) -> Path:
@@ -97,7 +102,7 @@ def find_runs(paths: Iterable[str | PathLike[str]]) -> list[Path]:
         if not RunFolder(path).is_run():
             below = (config.parent for config in path.rglob(f"*/{CONFIG}"))
             runs = [folder for folder in below if RunFolder(folder).is_run()]
-        runs.sort(key=lambda run: (run.parent, len(run.name), run.name))
+        runs.sort(key=lambda run: [natural_order(part) for part in run.parts])
         if not runs:
             raise InputError(f"{path} {'holds no run' if path.exists() else 'does not exist'}.")
         found.update({run.resolve(): run for run in runs})

@@ -23,7 +23,7 @@ _HOLDOUTS = dict.fromkeys(chain(HOLDOUTS, *(game.holdouts for game in BUILT_IN_G
 _RANGES = {
     "data_seed": (0, None),
     "epochs": (1, None),
-    "steps": (1, None),
+    "steps": (0, None),
     "patience": (1, None),
     "batch_size": (1, None),
     "hidden_size": (1, _MAX_WIDTH),
@@ -76,7 +76,7 @@ class TrainConfig:
     data_seed: int | None = setting(None, "the data set's seed (the run's seed)")
 
     epochs: int | None = setting(300, "how long to train, in passes over the training rounds")
-    steps: int | None = setting(None, "how long to train, in batches")
+    steps: int | None = setting(None, "how long to train, in batches; 0 only scores --start")
     patience: int | None = setting(
         None, "stop after this many epochs without a better validation accuracy"
     )

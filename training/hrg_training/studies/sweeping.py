@@ -18,6 +18,7 @@ from hrg_training.planning.claiming import claim
 from hrg_training.planning.jobs import Job
 from hrg_training.planning.limits import memory_of, one_of_each_size
 from hrg_training.planning.requests import check_can_train, checked_seeds
+from hrg_training.runs.contrasts import Runs
 from hrg_training.runs.folder import ERROR
 from hrg_training.runs.labels import check_name, variables_text
 from hrg_training.runs.loading import load_run
@@ -34,7 +35,7 @@ class FailedRunsWarning(UserWarning):
     """Some runs of a sweep failed."""
 
 
-class Sweep(list[Run]):
+class Sweep(Runs):
     """The finished runs of a sweep, in the grid's order.
 
     Attributes:
