@@ -14,6 +14,7 @@ from hrg_agents.objectives.estimators import (
 from hrg_agents.objectives.record import Record, categorical, greedy, gumbel_noise, play, relaxed
 from hrg_agents.policies import ReceiverPolicy, SenderPolicy
 from hrg_agents.rsa import RSASender
+from hrg_agents.transcripts import transcript_shape
 
 __all__ = [
     "Batch",
@@ -38,4 +39,5 @@ __all__ = [
     "play",
     "policy_gradient",
     "relaxed",
+    "transcript_shape",
 ]

@@ -8,10 +8,12 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 from torch.nn.functional import one_hot
 
+from hrg_agents.frozen import FrozenReceiver
 from hrg_agents.objectives.record import scores_at_end
-from hrg_agents.policies import FrozenReceiver, ReceiverPolicy, evaluating
+from hrg_agents.policies import ReceiverPolicy, evaluating
 from hrg_env import InputError, Policy, Rounds
 from hrg_env.core.channel import lengths
+from hrg_env.core.config import refuse_dialogue
 from hrg_env.core.observations import split_batch, width
 from hrg_env.core.protocol import game_of
 from hrg_env.core.rounds import Floats, Ints
@@ -56,6 +58,7 @@ class RSASender:
                 f"An RSA sender weighs targets against distractors, and the {game.name} game has "
                 "none."
             )
+        refuse_dialogue(rounds.config, "An RSA sender chooses among single messages")
         check_policy("sender", sender, rounds.config)
         check_policy("receiver", receiver, rounds.config)
         self.config = replace(rounds.config, context=True)

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from hrg_env.core.channel import lost_symbol, spoken
 from hrg_env.core.config import GameConfig, script_of
 from hrg_env.core.rounds import Ints
 from hrg_env.core.script import Role
+from hrg_env.errors import check_integer
 
 LOST = "?"
 
@@ -32,6 +35,16 @@ def utterances(config: GameConfig, said: Ints, heard: Ints) -> list[Utterance]:
         )
         for speaker, slots in script_of(config).turns
     ]
+
+
+def transcript_of(
+    config: GameConfig, messages: Ints, heard: Ints | None, replies: Ints | None, index: int
+) -> list[Utterance]:
+    """The turns of one of N rounds, from the arrays that `Played` describes."""
+    index = check_integer("index", index, 0, len(messages) - 1)
+    replied = np.zeros(0, np.int64) if replies is None else replies[index]
+    sides = messages, messages if heard is None else heard
+    return utterances(config, *(np.concatenate([side[index], replied]) for side in sides))
 
 
 def heard_text(config: GameConfig, symbols: Sequence[int]) -> str:

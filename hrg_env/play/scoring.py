@@ -10,7 +10,7 @@ from hrg_env.core.config import script_of
 from hrg_env.core.protocol import game_of, rewards_of
 from hrg_env.core.rounds import Bools, Ints, Rewards, Rounds
 from hrg_env.core.script import Role
-from hrg_env.core.transcript import Utterance, utterances
+from hrg_env.core.transcript import Utterance, transcript_of
 from hrg_env.core.world.frequencies import accuracies_by_object
 from hrg_env.errors import InputError, check_integer
 from hrg_env.play.conversation import Conversation
@@ -46,11 +46,7 @@ class Played:
 
     def transcript(self, index: int) -> list[Utterance]:
         """The turns of one round. Each has its `speaker`, and the symbols `said` and `heard`."""
-        index = check_integer("index", index, 0, len(self.rounds) - 1)
-        heard = self.messages if self.heard is None else self.heard
-        replies = np.zeros(0, np.int64) if self.replies is None else self.replies[index]
-        sides = (np.concatenate([side[index], replies]) for side in (self.messages, heard))
-        return utterances(self.rounds.config, *sides)
+        return transcript_of(self.rounds.config, self.messages, self.heard, self.replies, index)
 
     @property
     def rewards(self) -> Rewards:

@@ -20,6 +20,7 @@ from hrg_agents import (
 )
 from hrg_agents.networks.attention import make_attention
 from hrg_agents.networks.cells import SharedLinear
+from hrg_agents.transcripts import Speech
 from hrg_env import GameConfig, InputError, make_dataset
 
 GAME = GameConfig()
@@ -104,7 +105,7 @@ def test_a_score_depends_only_on_its_prefix_and_its_candidate(batch, receiver):
 
 @pytest.mark.parametrize("kind", ["gate", "softmax"])
 def test_learned_attention_starts_out_knowing_nothing_of_relevance(batch, kind):
-    passed = make_attention(kind, GAME)(batch.view)
+    passed = make_attention(kind, Speech.of(GAME, "sender"))(batch.view)
     torch.testing.assert_close(passed, batch.view.object * passed.max())
     assert passed.max() > 0
 
@@ -112,7 +113,7 @@ def test_learned_attention_starts_out_knowing_nothing_of_relevance(batch, kind):
 def test_the_mask_passes_the_relevant_values_alone():
     game = GameConfig(attributes=2, values=(2, 3))
     view = SenderView(torch.tensor([[0.0, 1, 0, 0, 1]]), torch.tensor([[0.0, 1]]))
-    assert make_attention("mask", game)(view).tolist() == [[0, 0, 0, 0, 1]]
+    assert make_attention("mask", Speech.of(game, "sender"))(view).tolist() == [[0, 0, 0, 0, 1]]
 
 
 @pytest.mark.parametrize("sender", [Sender, FeedforwardSender])

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from hrg_env import GameConfig, InputError, Policy, Rounds
 from hrg_env.core.answers import check_actions
 from hrg_env.core.channel import spoken, trim
-from hrg_env.core.config import check_config
+from hrg_env.core.config import check_config, refuse_dialogue
 from hrg_env.core.protocol import game_of, solutions_of
 from hrg_env.core.rounds import Ints, as_array
 from hrg_env.core.spec import spec_of
@@ -91,6 +91,7 @@ def check_has_target(config: GameConfig) -> None:
             "Receivers that overhear learn from the candidate that a message refers to, and the "
             f"{game_of(config).name} game has no candidate to pick."
         )
+    refuse_dialogue(config, "A receiver that overhears counts single messages and never replies")
     if look_of(config):
         raise InputError(
             "Receivers that overhear count values, and in this world the agents see features."

@@ -6,8 +6,8 @@ from torch.nn.functional import linear
 
 from hrg_agents.batch import SenderView
 from hrg_agents.networks.encoders import group_sizes
+from hrg_agents.transcripts import Speech
 from hrg_env import GameConfig, InputError
-from hrg_env.core.spec import spec_of
 from hrg_env.core.world.items import look_of
 from hrg_env.errors import check_choice
 
@@ -72,9 +72,12 @@ class Softmax(Gate):
 _KINDS = {"none": Whole, "gate": Gate, "softmax": Softmax, "mask": Mask}
 
 
-def make_attention(kind: str, config: GameConfig) -> nn.Module:
+def make_attention(kind: str, speech: Speech) -> nn.Module:
     check_choice("attention", kind, _KINDS)
-    if kind != "none" and not spec_of(config).sender_sees_concept:
+    config = speech.config
+    if speech.role == "receiver":  # which sees no object with its relevance
+        return nn.Identity()
+    if kind != "none" and not speech.sees_concept:
         raise InputError(
             f"attention must be 'none' in this game: {kind!r} is for a sender that sees one object "
             "and its relevance."

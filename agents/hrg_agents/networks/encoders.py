@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
+from hrg_agents.transcripts import Speech
 from hrg_env import GameConfig
 from hrg_env.core.column_spec import ColumnSpec
 from hrg_env.core.config import features_of
-from hrg_env.core.spec import spec_of
 from hrg_env.core.world.items import look_of
 from hrg_env.inputs.features import Features
 
@@ -109,32 +109,27 @@ def encoded_width(config: GameConfig, form: ColumnSpec, *, pooled: bool = False)
     return sum(group_sizes(config)) * (2 if pooled and form.unordered else form.count or 1)
 
 
-def encode_view(config: GameConfig, encoder: nn.Module, view: Any) -> Any:
-    """The sender's view, with each object's features encoded."""
+def encode_view(speech: Speech, encoder: nn.Module, view: Any) -> Any:
+    """A speaker's view, with each object's features encoded."""
     if isinstance(encoder, nn.Identity):
         return view
-    forms = spec_of(config).parts("sender").values()
-    parts = zip(view, forms, strict=True)
+    parts = zip(view, speech.forms, strict=True)
     return type(view)(*(encoder(part) if form.kind == "items" else part for part, form in parts))
 
 
-def pooled_width(config: GameConfig) -> int:
+def pooled_width(speech: Speech) -> int:
     """The width of `pooled_view`."""
-    return sum(
-        encoded_width(config, form, pooled=True)
-        for form in spec_of(config).parts("sender").values()
-    )
+    return sum(encoded_width(speech.config, form, pooled=True) for form in speech.forms)
 
 
-def pooled_view(config: GameConfig, encoder: nn.Module, attention: nn.Module, view: Any) -> Tensor:
-    """[B, D] the sender's view as one vector, in which a set of objects has no order."""
-    spec, view = spec_of(config), encode_view(config, encoder, view)
-    parts = [attention(view), *view[1:]] if spec.sender_sees_concept else view
-    forms = spec.parts("sender").values()
+def pooled_view(speech: Speech, encoder: nn.Module, attention: nn.Module, view: Any) -> Tensor:
+    """[B, D] a speaker's view as one vector, in which a set of objects has no order."""
+    view = encode_view(speech, encoder, view)
+    parts = [attention(view), *view[1:]] if speech.sees_concept else view
     return torch.cat(
         [
             _pool(part) if form.unordered else part.flatten(1)
-            for part, form in zip(parts, forms, strict=True)
+            for part, form in zip(parts, speech.forms, strict=True)
         ],
         -1,
     )

@@ -9,8 +9,10 @@ from torch import Tensor, nn
 from hrg_agents.networks.attention import make_attention
 from hrg_agents.networks.encoders import group_sizes, make_encoder, pooled_view, pooled_width
 from hrg_agents.networks.layers import DenseHead, normal_weights
+from hrg_agents.transcripts import Speech, transcript_shape
 from hrg_env import GameConfig
-from hrg_env.core.spec import spec_of
+from hrg_env.core.config import script_of
+from hrg_env.core.spec import Role, spec_of
 
 
 class FeedforwardSender(nn.Module):
@@ -27,20 +29,22 @@ class FeedforwardSender(nn.Module):
         hidden_size: int = 128,
         layer_norm: bool = True,
         attention: str = "gate",
+        role: Role = "sender",
     ) -> None:
         super().__init__()
         self.config = config
-        self.attention = make_attention(attention, config)
+        self._speech = speech = Speech.of(config, role)
+        self.attention = make_attention(attention, speech)
         self.encoder = make_encoder(config)
-        self.hidden = nn.Linear(pooled_width(config), hidden_size)
+        self.hidden = nn.Linear(pooled_width(speech), hidden_size)
         self.norm = nn.LayerNorm(hidden_size) if layer_norm else nn.Identity()
-        self.logits = nn.Linear(hidden_size, config.num_positions * config.num_symbols)
+        self.logits = nn.Linear(hidden_size, speech.length * speech.symbols)
 
     def start(self, view: Any) -> tuple[Tensor, ...]:
         """The state is the logits [B, V] of the positions to come."""
-        hidden = self.hidden(pooled_view(self.config, self.encoder, self.attention, view)).relu()
+        hidden = self.hidden(pooled_view(self._speech, self.encoder, self.attention, view)).relu()
         logits: Tensor = self.logits(self.norm(hidden))
-        return logits.chunk(self.config.num_positions, -1)
+        return logits.chunk(self._speech.length, -1)
 
     def step(
         self, state: tuple[Tensor, ...], previous: Tensor
@@ -60,9 +64,9 @@ class FeedforwardReceiver(nn.Module):
     def __init__(self, config: GameConfig, *, hidden_size: int = 128) -> None:
         super().__init__()
         self.config = config
-        size = (config.num_symbols, hidden_size)
-        self.shared = normal_weights(0.5, *size)
-        self.by_position = normal_weights(0.1, config.num_positions + 1, *size)
+        positions, symbols = transcript_shape(config)
+        self.shared = normal_weights(0.5, symbols, hidden_size)
+        self.by_position = normal_weights(0.1, positions + 1, symbols, hidden_size)
         self._has_candidates = spec_of(config).answers_about_candidates
         if self._has_candidates:
             self.encoder = make_encoder(config)
@@ -73,6 +77,8 @@ class FeedforwardReceiver(nn.Module):
         # Large first scores punish every symbol, and a REINFORCE sender then falls silent.
         for weight in last.parameters():
             weight.data *= 0.1
+        if script_of(config).replies:
+            self.speaker = FeedforwardSender(config, hidden_size=hidden_size, role="receiver")
 
     def forward(self, message: Tensor, candidates: Tensor) -> Tensor:
         """Scores [B, T, A] after each prefix of `message` [B, T, V]; see `Batch.candidates`."""

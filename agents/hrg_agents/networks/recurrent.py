@@ -10,8 +10,10 @@ from hrg_agents.networks.attention import make_attention
 from hrg_agents.networks.cells import SharedLinear, advance, carry, fold, make_cell
 from hrg_agents.networks.encoders import encode_view, encoded_width, group_sizes, make_encoder
 from hrg_agents.networks.layers import DenseHead, normal_weights
+from hrg_agents.transcripts import Speech, transcript_shape
 from hrg_env import GameConfig
-from hrg_env.core.spec import spec_of
+from hrg_env.core.config import script_of
+from hrg_env.core.spec import Role, spec_of
 
 
 class _State(NamedTuple):
@@ -26,7 +28,8 @@ class Sender(nn.Module):
     """Maps a view to the first state of a recurrent cell, which gives one symbol at a time.
 
     Each part of the view has a dense layer, and another combines them if there are several. The
-    defaults are the paper's.
+    defaults are the paper's. In a dialogue, each turn starts anew, and the transcript so far is a
+    part of the view.
 
     Args:
         layer_norm: normalise the state before the logits.
@@ -34,6 +37,8 @@ class Sender(nn.Module):
             through a gate that learns, from the relevance, when to close. `"softmax"`: weighted
             by learned attention. `"mask"`: only the relevant ones, which hands the sender the
             abstraction that it is meant to learn.
+        role: with `"receiver"`, the network makes a receiver's replies from that one's view, and
+            goes without attention.
     """
 
     def __init__(
@@ -45,28 +50,29 @@ class Sender(nn.Module):
         cell: str = "gru",
         layer_norm: bool = False,
         attention: str = "none",
+        role: Role = "sender",
     ) -> None:
         super().__init__()
         self.config = config
-        self.attention = make_attention(attention, config)
-        self._sees_concept = spec_of(config).sender_sees_concept
+        self._speech = speech = Speech.of(config, role)
+        self.attention = make_attention(attention, speech)
         self.encoder = make_encoder(config)
-        widths = [encoded_width(config, form) for form in spec_of(config).parts("sender").values()]
+        widths = [encoded_width(config, form) for form in speech.forms]
         layers = [nn.Linear(width, hidden_size) for width in widths]
-        if self._sees_concept:  # under the names that stored weights have
+        if speech.sees_concept:  # under the names that stored weights have
             self.objects, self.relevance = layers[:2]
-        self.parts = nn.ModuleList(layers[2:] if self._sees_concept else layers)
+        self.parts = nn.ModuleList(layers[2:] if speech.sees_concept else layers)
         self.combine = nn.Linear(len(layers) * hidden_size, hidden_size) if layers[1:] else None
         self.first = normal_weights(0.01, embedding_size)
-        self.embedding = nn.Linear(config.num_symbols, embedding_size)
+        self.embedding = nn.Linear(speech.symbols, embedding_size)
         self.cell = make_cell(cell, embedding_size, hidden_size)
         self.norm = nn.LayerNorm(hidden_size) if layer_norm else nn.Identity()
-        self.logits = nn.Linear(hidden_size, config.num_symbols)
+        self.logits = nn.Linear(hidden_size, speech.symbols)
 
     def start(self, view: Any) -> _State:
         """The state before the first symbol."""
-        view, parts = encode_view(self.config, self.encoder, view), []
-        if self._sees_concept:
+        view, parts = encode_view(self._speech, self.encoder, view), []
+        if self._speech.sees_concept:
             parts = [self.objects(self.attention(view)), self.relevance(1 - view.relevance)]
         others = view[len(parts) :]
         parts += [layer(part.flatten(1)) for layer, part in zip(self.parts, others, strict=True)]
@@ -76,7 +82,7 @@ class Sender(nn.Module):
         embeddings = torch.cat([self.first[None], self.embedding.weight.T + self.embedding.bias])
         inputs = fold(self.cell, embeddings) + self.cell.bias_ih
         first, table = inputs.split_with_sizes([1, len(inputs) - 1])
-        product = carry(self.cell, self.config.num_positions, len(hidden))
+        product = carry(self.cell, self._speech.length, len(hidden))
         return _State(hidden, None, product, table, first)
 
     def step(self, state: _State, previous: Tensor) -> tuple[Tensor, _State]:
@@ -109,7 +115,7 @@ class Receiver(nn.Module):
     ) -> None:
         super().__init__()
         self.config = config
-        self.embedding = nn.Linear(config.num_symbols, embedding_size)
+        self.embedding = nn.Linear(transcript_shape(config)[1], embedding_size)
         self.embedding.weight.data *= input_gain
         self.cell = make_cell(cell, embedding_size, hidden_size)
         self._has_candidates = spec_of(config).answers_about_candidates
@@ -118,6 +124,15 @@ class Receiver(nn.Module):
             self.candidates = nn.Linear(sum(group_sizes(config)), hidden_size)
         else:
             self.head = DenseHead(config, hidden_size)
+        if script_of(config).replies:
+            self.speaker = Sender(
+                config,
+                hidden_size=hidden_size,
+                embedding_size=embedding_size,
+                cell=cell,
+                layer_norm=True,
+                role="receiver",
+            )
 
     def forward(self, message: Tensor, candidates: Tensor) -> Tensor:
         """Scores [B, T, A] after each prefix of `message` [B, T, V]; see `Batch.candidates`."""

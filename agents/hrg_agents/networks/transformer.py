@@ -9,8 +9,10 @@ from torch import Tensor, nn
 from hrg_agents.networks.attention import make_attention
 from hrg_agents.networks.encoders import group_sizes, make_encoder, pooled_view, pooled_width
 from hrg_agents.networks.layers import DenseHead, normal_weights
+from hrg_agents.transcripts import Speech, transcript_shape
 from hrg_env import GameConfig
-from hrg_env.core.spec import spec_of
+from hrg_env.core.config import script_of
+from hrg_env.core.spec import Role, spec_of
 
 _HEADS = 4  # or fewer, if the hidden size is no multiple
 
@@ -39,20 +41,26 @@ class TransformerSender(nn.Module):
     """Reads its view and the symbols so far, and gives the next. See `Sender`'s arguments."""
 
     def __init__(
-        self, config: GameConfig, *, hidden_size: int = 64, attention: str = "none"
+        self,
+        config: GameConfig,
+        *,
+        hidden_size: int = 64,
+        attention: str = "none",
+        role: Role = "sender",
     ) -> None:
         super().__init__()
         self.config = config
-        self.attention = make_attention(attention, config)
+        self._speech = speech = Speech.of(config, role)
+        self.attention = make_attention(attention, speech)
         self.encoder = make_encoder(config)
-        self.view = nn.Linear(pooled_width(config), hidden_size)
-        self.embedding = nn.Linear(config.num_symbols, hidden_size)
-        self.layer = _CausalLayer(config.num_positions, hidden_size)
-        self.logits = nn.Linear(hidden_size, config.num_symbols)
+        self.view = nn.Linear(pooled_width(speech), hidden_size)
+        self.embedding = nn.Linear(speech.symbols, hidden_size)
+        self.layer = _CausalLayer(speech.length, hidden_size)
+        self.logits = nn.Linear(hidden_size, speech.symbols)
 
     def start(self, view: Any) -> tuple[Tensor, ...]:
         """The state is the view's vector [B, H], and then the tokens so far, each [B, H]."""
-        return (self.view(pooled_view(self.config, self.encoder, self.attention, view)),)
+        return (self.view(pooled_view(self._speech, self.encoder, self.attention, view)),)
 
     def step(
         self, state: tuple[Tensor, ...], previous: Tensor
@@ -68,14 +76,17 @@ class TransformerReceiver(nn.Module):
     def __init__(self, config: GameConfig, *, hidden_size: int = 64) -> None:
         super().__init__()
         self.config = config
-        self.embedding = normal_weights(0.5, config.num_symbols, hidden_size)
-        self.layer = _CausalLayer(config.num_positions + 1, hidden_size)
+        positions, symbols = transcript_shape(config)
+        self.embedding = normal_weights(0.5, symbols, hidden_size)
+        self.layer = _CausalLayer(positions + 1, hidden_size)
         self._has_candidates = spec_of(config).answers_about_candidates
         if self._has_candidates:
             self.encoder = make_encoder(config)
             self.values = nn.Linear(hidden_size, sum(group_sizes(config)))
         else:
             self.head = DenseHead(config, hidden_size)
+        if script_of(config).replies:
+            self.speaker = TransformerSender(config, hidden_size=hidden_size, role="receiver")
 
     def forward(self, message: Tensor, candidates: Tensor) -> Tensor:
         """Scores [B, T, A] after each prefix of `message` [B, T, V]; see `Batch.candidates`."""

@@ -17,7 +17,15 @@ from hrg_env.core.channel import first_ordinary, through_own_channel, trim
 def transmit(config: GameConfig, sent: Tensor) -> Tensor:
     """[B, L, V] the symbols that are heard. One-hot ones arrive as in the environments."""
     heard = sent if config.channel is None else _through_users_channel(config, config.channel, sent)
-    return _noisy(config, heard) if config.noise else heard
+    heard = _noisy(config, heard) if config.noise else heard
+    return _erased(config, heard) if config.erasure else heard
+
+
+def _erased(config: GameConfig, sent: Tensor) -> Tensor:
+    """Lose symbols, which leaves zeros. The end symbol always arrives."""
+    is_lost = torch.rand(*sent.shape[:2], 1, device=sent.device) < config.erasure
+    is_ordinary = torch.arange(sent.shape[-1], device=sent.device) >= first_ordinary(config)
+    return sent * ~(is_lost & is_ordinary)
 
 
 def _noisy(config: GameConfig, sent: Tensor) -> Tensor:

@@ -8,7 +8,9 @@ from torch import Tensor, nn
 
 from hrg_agents.batch import Batch
 from hrg_agents.objectives.answers import answers_earn, sample_answers
-from hrg_agents.objectives.record import categorical, check_shape, gumbel_noise, play, relaxed
+from hrg_agents.objectives.record import categorical, gumbel_noise, play, relaxed
+from hrg_agents.objectives.speaking import check_shape
+from hrg_env.core.config import script_of
 from hrg_env.core.spec import spec_of
 from hrg_env.errors import InputError, check_number
 
@@ -45,7 +47,7 @@ class GumbelSoftmax:
         length_cost: added for each position that the receiver reads.
         length_cost_power: that cost is multiplied by the batch's accuracy to this power, so that
             it sets in only once the pair understands each other.
-        entropy_bonus: the weight of the sender's entropy; it falls to 0 over the run if `anneal`.
+        entropy_bonus: the weight of each speaker's entropy; it falls to 0 over the run if `anneal`.
         entropy_penalty: taken from that weight, more and more: all of it at the run's end.
     """
 
@@ -95,9 +97,13 @@ class GumbelSoftmax:
         loss, hits = record.at_end(record.losses), record.hits
         if self.length_cost or batch.config.symbol_cost:
             positions = torch.arange(1, record.ends.shape[1] + 1, device=loss.device)
-            loss = loss + _cost_of_a_symbol(self, batch, hits) * (record.ends * positions).sum(1)
+            is_dialogue = script_of(batch.config).is_dialogue  # whose replies cost nothing
+            lengths = record.lengths if is_dialogue else (record.ends * positions).sum(1)
+            loss = loss + _cost_of_a_symbol(self, batch, hits) * lengths
         if self.entropy_bonus or self.entropy_penalty:
             loss = loss - entropy_weight * (record.entropies * record.spoken.detach()).mean(1)
+            if record.replies is not None:
+                loss = loss - entropy_weight * record.reply_entropy
         return loss, {"train_accuracy": hits, "temperature": temperature}
 
 
@@ -106,6 +112,7 @@ class Reinforce:
     """Policy gradient (Williams 1992) on one-hot symbols; those after the end earn none.
 
     The receiver learns by cross-entropy, and the sender's reward is minus that loss.
+    In a dialogue its replies earn that reward too.
     The baseline is the batch's mean reward, and advantages are scaled to unit deviation.
 
     Attributes:
@@ -140,6 +147,9 @@ class Reinforce:
         reward = reward - _cost_of_a_symbol(self, batch, hits) * record.lengths
         loss = loss + policy_gradient(record.log_probabilities, reward)
         loss = loss - weight * (record.entropies * record.spoken).mean(1)
+        if record.replies is not None:
+            loss = loss + policy_gradient(record.reply_log_probabilities, reward)
+            loss = loss - weight * record.reply_entropy
         return loss, {"train_accuracy": hits, "reward": reward}
 
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from hrg_env import GameConfig, InputError, Rounds
 from hrg_env.core.answers import check_actions
 from hrg_env.core.channel import trim
+from hrg_env.core.config import refuse_dialogue
 from hrg_env.core.meanings import meanings_of
 from hrg_env.core.rounds import Ints
 from hrg_env.errors import check_integer
@@ -48,6 +49,9 @@ def ease_of_teaching(
     if not isinstance(rounds, Rounds) or len(rounds) == 0:
         raise InputError("rounds must be Rounds, such as data.train, and not be empty.")
     game = rounds.config
+    refuse_dialogue(
+        game, "A new receiver is taught from recorded messages, which it cannot ask for"
+    )
     shape = len(rounds), game.num_positions
     said = trim(game, check_actions("The messages", messages, shape, game.num_symbols))
     check_integer("receivers", receivers, 2)

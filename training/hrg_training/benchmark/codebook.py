@@ -8,6 +8,7 @@ from numpy.random import Generator
 from hrg_env import GameConfig, InputError, Policy, split_observation
 from hrg_env.core.answers import pick_best
 from hrg_env.core.channel import first_ordinary
+from hrg_env.core.config import refuse_dialogue
 from hrg_env.core.protocol import game_of, overrides
 from hrg_env.core.rounds import Floats, Ints
 
@@ -20,6 +21,7 @@ def codebook_pair(config: GameConfig) -> tuple[Policy, Policy]:
     The language is compositional, so it also has the words for concepts that training holds out.
     Positions that are left over hold random check symbols, with which the receiver undoes noise.
     """
+    refuse_dialogue(config, "The scripted codebook spells a concept in a single message")
     game, shape = game_of(config), [count + 1 for count in config.value_counts]
     if not overrides(game, "scripted_answers") or math.prod(shape) > _MOST_CONCEPTS:
         raise InputError(f"There is no scripted pair for the {game.name} game in {config.world}.")

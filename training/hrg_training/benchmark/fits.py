@@ -171,6 +171,6 @@ def _score(task: TaskSpec, pair_for: Callable[[GameConfig], PolicyPair], seed: i
         paper.accuracy if paper else None,
         *(played.accuracy_by_level.get(top) if played else None for played in concrete),
     )
-    language = {} if task.sender else language_of(pair_for(task.game)[0], rounds.train, seed)
+    language = {} if task.sender else language_of(*pair_for(task.game), rounds.train, seed)
     scores: Scores = dict(zip(ACCURACIES, accuracies, strict=True))
     return scores | {name: language.get(name) for name in BENCHMARKED}

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from hrg_env.core.config import script_of
 from hrg_training.benchmark.rules import ScaledRule
 from hrg_training.benchmark.standings import League, Standing
 from hrg_training.benchmark.suite import Suite, TaskSpec
@@ -124,6 +125,8 @@ def _tasks(suite: Suite, rule: ScaledRule) -> Table:
         game, (floor, scripted) = task.game, rule.bounds[task.name]
         channel = f"{game.num_positions} of {game.num_symbols} symbols"
         channel += f", noise {game.noise:g}" if game.noise else ""
+        channel += f", erasure {game.erasure:g}" if game.erasure else ""
+        channel += f"; {script_of(game)}" if script_of(game).is_dialogue else ""
         tested = f"novel {task.holdout}"
         if task.train_levels or task.holdout in ("specific", "generic"):
             tested = "novel levels"

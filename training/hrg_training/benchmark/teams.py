@@ -70,15 +70,17 @@ def score_team(team: Team, task: TaskSpec, seed: int) -> dict[str, Any]:
     test = team.play(task, rounds.test, seed)
     means = np.mean([on_test(played) for played in test], axis=0)
     figures = [*means.tolist(), team.accuracy(task, rounds.validation, seed)]
-    language = language_of(team.senders[0], rounds.train[:_LANGUAGE_ROUNDS], seed)
+    language = language_of(
+        team.senders[0], team.receivers[0], rounds.train[:_LANGUAGE_ROUNDS], seed
+    )
     return dict(zip(TEAM_SCORES, figures, strict=True)) | language
 
 
-def language_of(sender: Policy, rounds: Rounds, seed: int) -> dict[str, Any]:
+def language_of(sender: Policy, receiver: Policy, rounds: Rounds, seed: int) -> dict[str, Any]:
     """The language scores that a benchmark stores."""
     from hrg_training.runs.results.languages import language_block
 
-    scores = language_block(rounds, speak(sender, rounds, np.random.default_rng(seed)))
+    scores = language_block(rounds, speak(sender, rounds, np.random.default_rng(seed), receiver))
     return {name: scores.get(name) for name in BENCHMARKED}
 
 

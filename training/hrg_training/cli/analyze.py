@@ -19,6 +19,7 @@ from hrg_training.cli import reading
 from hrg_training.display.page import Table
 from hrg_training.runs.folder import METRICS
 from hrg_training.runs.loading import load_run
+from hrg_training.runs.results.languages import keeps_positions, with_true_lengths
 from hrg_training.runs.run import Run
 
 _SCORING = ("vocab_size", "seed", "shuffles", "max_rows", "correlation", "scores")
@@ -69,6 +70,7 @@ def run(args: Namespace) -> None:
 
 def _of_run(args: Namespace) -> _Output:
     from hrg_training.report.language.analysis_tables import score_blocks
+    from hrg_training.report.language.dialogues import reply_tables, turns_table
     from hrg_training.report.language.glossary import language_of
     from hrg_training.report.language.probes import causal_tables, checks_of
 
@@ -81,14 +83,19 @@ def _of_run(args: Namespace) -> _Output:
     about += ", from sender 0" if trained.settings.senders > 1 else ""
     about += ", from a masked sender" * (trained.settings.attention == "mask")
 
-    analysis = _analysis(language, args, game.fixed_length, vocab_size=game.num_symbols)
-    extras = _extras(language, args, game.fixed_length, trained)
+    fixed = keeps_positions(game)
+    analysis = _analysis(language, args, fixed, vocab_size=game.num_symbols)
+    analysis = with_true_lengths(analysis, game, trained.meanings, trained.messages)
+    extras = _extras(language, args, fixed, trained)
     result = {"split": "train", "decoding": "greedy", **analysis.to_dict(), **extras.result}
     blocks = [about, *score_blocks(analysis), *extras.blocks]
-    if args.causal:
+    if args.causal and "dialogue" in trained.results:
+        result["dialogue"] = trained.results["dialogue"]
+        blocks += [turns_table([trained]), *reply_tables(trained)]
+    elif args.causal:
         result["causal"] = checks_of(trained, args.seed)
         blocks += causal_tables(result["causal"])
-    _write_corpus(args.xferbench, language, game.fixed_length)
+    _write_corpus(args.xferbench, language, fixed)
     return _Output(result, blocks + _offers(args))
 
 

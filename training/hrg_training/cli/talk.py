@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from hrg_env import InputError
+from hrg_env.core.config import script_of
 from hrg_env.core.rounds import IRRELEVANT, Ints
 from hrg_env.core.spec import spec_of
 from hrg_training.display.text import printable
@@ -48,9 +49,9 @@ def run(args: Namespace) -> None:
     candidates = args.candidate and trained._wording.read_objects(map(_typed, args.candidate))
     talk = _Talk(trained, args.sender, args.receiver, candidates)
     if args.concept:
-        print(printable(talk.say(args.concept)))
+        _show(talk.say(args.concept))
     elif args.message:
-        print(printable(talk.hear(args.message)))
+        _show([talk.hear(args.message)])
     else:
         _converse(talk)
 
@@ -68,10 +69,14 @@ class _Talk:
     def wording(self) -> Wording:
         return self.run._wording
 
-    def say(self, words: Sequence[str]) -> str:
+    def say(self, words: Sequence[str]) -> list[str]:
         concept = self.wording.read(_typed(words))
+        if script_of(game := self.run.game).is_dialogue:
+            talking.check_can_be_told(game, concept)
+            pair = self.run.policies(sender=self.sender, receiver=self.receiver)
+            return talking.conversations_about(*pair, game, concept)
         message = self.run.say(concept, sender=self.sender)
-        return f"{self.wording.named_text(concept)} → {message_text(message)}"
+        return [f"{self.wording.named_text(concept)} → {message_text(message)}"]
 
     def hear(self, symbols: Sequence[int]) -> str:
         game, spec = self.run.game, spec_of(self.run.game)
@@ -111,6 +116,10 @@ class _Talk:
         return f"{count}: {listed}{', ...' if len(objects) > _MOST_SHOWN else ''}"
 
 
+def _show(lines: Sequence[str]) -> None:
+    print("\n".join(map(printable, lines)))
+
+
 def _typed(words: Sequence[str]) -> str | Sequence[str]:
     """The words as one text, in which a value may have spaces; unless quotes have grouped them."""
     if len(words) > 1 and any(" " in word for word in words):
@@ -120,14 +129,16 @@ def _typed(words: Sequence[str]) -> str | Sequence[str]:
 
 def _converse(talk: _Talk) -> None:
     """Answer line after line. Numbers alone are a message, and all else is a concept."""
-    about = "Type a concept in words, or a message in numbers. An empty line ends."
-    print(printable(f"{about} {talk.wording.known()}"), file=sys.stderr)
+    about = "Type a concept in words, or a message in numbers."
+    if script_of(talk.run.game).is_dialogue:
+        about = "Type a concept in words, to see the two talk about it."
+    print(printable(f"{about} An empty line ends. {talk.wording.known()}"), file=sys.stderr)
     while line := _next_line():
         try:
             # Only double quotes join words, so that a word may have an apostrophe.
             words = [word.strip('"') for word in shlex.split(line, posix=False)]
             is_message = all(word.isdecimal() for word in words)
-            print(printable(talk.hear([*map(int, words)]) if is_message else talk.say(words)))
+            _show([talk.hear([*map(int, words)])] if is_message else talk.say(words))
         except ValueError as error:  # an InputError, or a quote that is not closed
             print(printable(str(error)), file=sys.stderr)
 

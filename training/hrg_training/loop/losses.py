@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from hrg_agents import Batch, Objective, Record, Step
-from hrg_agents.objectives.record import check_shape
+from hrg_agents.objectives.speaking import check_shape
 from hrg_env import InputError
 from hrg_training.planning.jobs import Job
 from hrg_training.settings.agents import ROLES

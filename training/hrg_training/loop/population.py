@@ -8,7 +8,7 @@ from torch import nn
 
 from hrg_agents import greedy
 from hrg_agents.batch import DeviceRounds
-from hrg_agents.objectives.record import reached, unroll
+from hrg_agents.objectives.speaking import rehearse, repeating, spoken
 from hrg_env import Policy
 from hrg_env.core.players import Pair, checked_pairs
 from hrg_env.core.spec import Role
@@ -81,8 +81,13 @@ class Population(nn.ModuleDict):
                 learner = self._build(role, f"{name} of generation {generation}").to(device)
                 if role == "sender" and job.settings.imitation_steps:
                     with seeded(stream(job.seed, f"{name} imitates {generation}"), device):
-                        _imitate(learner, self[name], rounds, job.settings)
+                        _imitate(learner, self[name], self._partner_of(name), rounds, job.settings)
                 self[name].load_state_dict(learner.state_dict())
+
+    def _partner_of(self, sender: str) -> nn.Module:
+        """The first receiver that trains with this sender."""
+        index = self.names("sender").index(sender)
+        return self.pair(min(pair for pair in self.pairs if pair[0] == index))[1]
 
     def _build(self, role: Role, name: str) -> nn.Module:
         job = self._job
@@ -90,19 +95,25 @@ class Population(nn.ModuleDict):
 
 
 def _imitate(
-    learner: nn.Module, teacher: nn.Module, rounds: DeviceRounds, settings: TrainConfig
+    learner: nn.Module,
+    teacher: nn.Module,
+    receiver: nn.Module,
+    rounds: DeviceRounds,
+    settings: TrainConfig,
 ) -> None:
-    """Teach the learner to say what the teacher says, in a sample of the rounds."""
+    """Teach the learner to say what the teacher says, in a sample of the rounds.
+
+    In a dialogue, both hear the replies that the `receiver` gives to the teacher.
+    """
     sample = torch.randperm(len(rounds))[: settings.imitation_rounds].to(rounds.device)
     optimizer = torch.optim.Adam(learner.parameters(), settings.learning_rate)
     learner.train()
     for _ in range(settings.imitation_steps or 0):
         batch = rounds[sample[torch.randperm(len(sample))[: settings.batch_size]]]
         with torch.no_grad():
-            _, said = unroll(teacher, batch, greedy)
-        logits, _ = unroll(learner, batch, lambda _, position, said=said: said[:, position])  # type: ignore[misc]
-        before_the_end = reached(batch.config, said)[:, :-1]
-        loss = -((logits.log_softmax(-1) * said).sum(-1) * before_the_end).sum(1).mean()
+            lesson = rehearse(teacher, receiver, batch, greedy)
+        logits, said = rehearse(learner, receiver, batch, repeating(lesson)).logits, lesson.sent
+        loss = -((logits.log_softmax(-1) * said).sum(-1) * spoken(batch.config, said)).sum(1).mean()
         optimizer.zero_grad()
         torch.autograd.backward(loss)
         optimizer.step()

@@ -7,16 +7,17 @@ from typing import Any
 import numpy as np
 
 from hrg_env import Dataset, Policy
-from hrg_env.core.channel import is_clean, transmit
+from hrg_env.core.config import script_of
 from hrg_env.core.meanings import are_of_objects, meanings_of, unseen_meanings
-from hrg_env.play.policy_turns import speak
+from hrg_env.play.policy_turns import converse
 from hrg_training.backends.worker import Failure
 from hrg_training.planning.jobs import Job
 from hrg_training.runs.experience import stale_tests
-from hrg_training.runs.folder import HEARD, RESULTS, RunFolder
+from hrg_training.runs.folder import HEARD, REPLIES, RESULTS, RunFolder
 from hrg_training.runs.results.accuracies import accuracy_blocks
 from hrg_training.runs.results.causal import causal_checks
 from hrg_training.runs.results.diagnosis import diagnose
+from hrg_training.runs.results.dialogue import dialogue_block
 from hrg_training.runs.results.languages import language_block, lexicon_block
 from hrg_training.runs.results.populations import play_in_turns
 from hrg_training.runs.run import Run
@@ -43,11 +44,13 @@ def record(
     splits = {**data.splits, **job.tests}
     played = {name: play_in_turns(pairs, rounds) for name, rounds in splits.items() if rounds}
     said = {split: played[split].messages for split in data.splits if split in played}
-    heard = played["train"].heard
+    heard, replies = played["train"].heard, played["train"].replies
     if job.settings.senders > 1:  # they took turns, so those messages mix their languages
         rng = np.random.default_rng(0)
-        said = {split: speak(pairs[0][0], splits[split], rng) for split in said}
-        heard = None if is_clean(job.game) else transmit(job.game, said["train"], rng)
+        alone = {split: converse(*pairs[0], splits[split], rng) for split in said}
+        said = {split: each.messages for split, each in alone.items()}
+        heard = None if heard is None else alone["train"].heard_messages
+        replies = None if replies is None else alone["train"].replies
     messages = said["train"]
     results = {
         **accuracy_blocks(played, messages),
@@ -56,7 +59,9 @@ def record(
         **further,
     }
     spoken = {}
-    if job.parts.are_needed_to_play:
+    if script_of(job.game).is_dialogue:
+        results["dialogue"] = dialogue_block(*pairs[0], data)
+    elif job.parts.are_needed_to_play:
         spoken = {split: said[split] for split in said if split != "train"}
         results["causal"] = _causal_or_cause(pairs[0], data)
 
@@ -73,6 +78,7 @@ def record(
         data=data,
         messages=messages,
         heard=heard,
+        replies=replies,
         metrics=metrics,
         results=results,
         folder=None,
@@ -87,6 +93,8 @@ def write_ending(run: Run, folder: RunFolder) -> Run:
     folder.write_language(column, run.meanings, run.messages)
     if run.heard is not None:
         folder.write_language(column, run.meanings, run.heard, HEARD)
+    if run.replies is not None:
+        folder.write_language(column, run.meanings, run.replies, REPLIES)
     if run._spoken:
         folder.write_spoken(run._spoken)
     folder.write_json(RESULTS, run.results)

@@ -10,8 +10,9 @@ from torch import nn
 
 from hrg_agents import Batch, categorical, greedy, gumbel_noise, play, relaxed
 from hrg_agents.batch import DeviceRounds
-from hrg_agents.objectives.record import unroll
+from hrg_agents.objectives.speaking import rehearse
 from hrg_env import Dataset, Rounds
+from hrg_env.core.config import script_of
 from hrg_env.core.observations import width
 from hrg_env.core.rounds import Ints
 from hrg_env.evaluation.catalogue import LOGGED
@@ -45,8 +46,8 @@ def validate(agents: Population, rounds: DeviceRounds, epoch: int) -> float:
 
 def language_scores(agents: Population, rounds: Rounds, *, chance: bool = False) -> dict[str, Any]:
     """The scores that are logged, of the first sender's greedy messages."""
-    sender, _ = agents.policies()
-    language = language_block(rounds, speak(sender, rounds, np.random.default_rng(0)))
+    sender, receiver = agents.policies(min(agents.pairs))
+    language = language_block(rounds, speak(sender, rounds, np.random.default_rng(0), receiver))
     scores = {name: language[name] for name in LOGGED}
     if chance:
         scores |= {
@@ -70,18 +71,22 @@ def generation_scores(agents: Population, data: Dataset) -> dict[str, Any]:
 
 @torch.no_grad()
 def sampled_messages(
-    sender: nn.Module, rounds: DeviceRounds, temperature: float | None, generator: torch.Generator
+    sender: nn.Module,
+    receiver: nn.Module,
+    rounds: DeviceRounds,
+    temperature: float | None,
+    generator: torch.Generator,
 ) -> Ints:
     """[N, L] messages as the paper took them: the argmax of training's samples, at all positions.
 
     With a `temperature` the sender hears its own relaxed symbols, as it does in training.
     """
     # Made at once: small arrays kept between the large ones would stop freed memory from returning.
-    messages, done = np.empty((len(rounds), rounds.config.num_positions), np.int64), 0
+    messages, done = np.empty((len(rounds), script_of(rounds.config).message_slots), np.int64), 0
     for batch in _blocks(rounds):
         noise = gumbel_noise(batch, generator)
         sampler = categorical(noise) if temperature is None else relaxed(noise, temperature)
-        symbols = unroll(sender, batch, sampler)[1].argmax(-1)
+        symbols = rehearse(sender, receiver, batch, sampler).sent.argmax(-1)
         messages[done : done + len(batch)] = symbols.cpu().numpy()
         done += len(batch)
     return messages
@@ -108,7 +113,7 @@ def finish(
     temperature = None if settings.straight_through else metrics[-1].get("temperature")
     further: dict[str, Any] = {}
     with seeded(stream(job.seed, "scoring"), rounds.device):
-        sampled = sampled_messages(agents["sender"], rounds, temperature, generator)
+        sampled = sampled_messages(*agents.pair(min(agents.pairs)), rounds, temperature, generator)
         further["language_paper"] = language_block(data.train, sampled, as_paper=True)
         if settings.senders > 1 or settings.receivers > 1:
             senders = [agents.policies((i, 0))[0] for i in range(settings.senders)]

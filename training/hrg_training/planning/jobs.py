@@ -9,6 +9,7 @@ from importlib.metadata import version
 from typing import Any, get_args
 
 from hrg_env import Dataset, GameConfig, InputError, Rounds, make_dataset
+from hrg_env.core.config import refuse_dialogue, script_of
 from hrg_env.core.meanings import meanings_of
 from hrg_env.core.spec import Role
 from hrg_training.runs.folder import (
@@ -89,6 +90,13 @@ class Job:
                 "Gumbel-softmax needs a gradient through the receiver, which a policy does not "
                 "give: use algorithm='reinforce', or a network with freeze='receiver'."
             )
+        if gumbel and parts.sender_policy is not None and script_of(self.game).replies:
+            raise InputError(
+                "Gumbel-softmax needs a gradient through the sender to learn replies, which a "
+                "policy does not give: use algorithm='reinforce'."
+            )
+        if self.settings.compile:
+            refuse_dialogue(self.game, "compile unrolls a single message")
 
     @property
     def learners(self) -> list[str]:

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from hrg_env import GameConfig, InputError
-from hrg_env.core.config import advice_for_many_attributes, levels_of
+from hrg_env.core.config import advice_for_many_attributes, levels_of, script_of
 from hrg_env.core.dealing.fresh import most_rounds
 from hrg_env.core.spec import Role, spec_of
 from hrg_env.core.world.items import look_of
@@ -36,7 +36,8 @@ _SMALL_STEP = 20_000_000  # multiplications
 # For a table. Posdis compares each attribute with each position at each level, which is slow.
 _MOST_COMPARISONS = 2_000_000
 _SMALLER = (
-    "lower hidden_size, vocab_size, max_length or batch_size, or take a smaller world or population"
+    "lower hidden_size, vocab_size, max_length, exchanges or batch_size, or take a smaller world "
+    "or population"
 )
 
 
@@ -53,7 +54,10 @@ def weights_of(job: Job) -> int:
 def memory_of(job: Job) -> int:
     """About how many bytes the run takes at its peak, on a CPU."""
     game, rounds = job.game, _rounds(job)
-    spec, symbols = spec_of(game), game.num_positions * game.num_symbols
+    spec, script = spec_of(game), script_of(game)
+    symbols = script.slots * (script.message_symbols + script.reply_symbols)
+    if script.is_dialogue:  # each turn keeps the transcript that it began with
+        symbols += symbols * len(script.turns) // 3
     seen = spec.width("sender") + spec.width("receiver")
     roles = _built_in_roles(job)
     kept = sum(_activations(role, game, job.settings, for_gradient=True) for role in roles)
@@ -65,7 +69,7 @@ def memory_of(job: Job) -> int:
     scoring = block * (_COPIES_OF_A_VIEW * seen + 6 * symbols + passing)
     floats = _COPIES_OF_A_WEIGHT * weights_of(job) + max(training, scoring)
     # The rounds are held in several copies, and so are their messages while these are scored.
-    data = rounds * (4 * spec.round_bytes + 100 * game.num_positions)
+    data = rounds * (4 * spec.round_bytes + 100 * script.slots)
     return _PROCESS + _FLOAT * floats + data
 
 
@@ -107,7 +111,7 @@ def check_limits(jobs: Iterable[Job], backend: Backend, *, resume: bool) -> None
                     f"{most / 1e9:,.1f} GB: {_SMALLER}.{advice_for_many_attributes(job.game)}"
                 )
         game = job.game
-        comparisons = game.attributes * game.num_positions * len(levels_of(game))
+        comparisons = game.attributes * script_of(game).message_slots * len(levels_of(game))
         if game.objects and comparisons > _MOST_COMPARISONS:
             raise InputError(
                 f"{run} would take too long to score: attributes x max_length x the number of "
@@ -145,7 +149,20 @@ def _built_in_roles(job: Job) -> list[Role]:
 
 def _activations(role: Role, game: GameConfig, settings: TrainConfig, *, for_gradient: bool) -> int:
     """About how many numbers a built-in network holds for one round, in training or in scoring."""
-    hidden, length, answers = settings.hidden_size, game.num_positions, spec_of(game).answer.width
+    script = script_of(game)
+    if role == "sender":
+        turns = [("sender", script.message_length)] * script.messages
+    else:  # it reads the whole transcript, and has a sender of its own for the replies
+        turns = [("receiver", script.slots)] + [("sender", script.reply_length)] * script.replies
+    each = [_of_a_turn(kind, length, game, settings, for_gradient) for kind, length in turns]
+    return sum(each) if for_gradient else max(each)
+
+
+def _of_a_turn(
+    role: str, length: int, game: GameConfig, settings: TrainConfig, for_gradient: bool
+) -> int:
+    """The activations of saying or of reading `length` symbols."""
+    hidden, answers = settings.hidden_size, spec_of(game).answer.width
     if settings.cell == "transformer":
         if not for_gradient:  # each of four heads has its scores and their softmax
             return length * (8 * hidden + 8 * length)
@@ -165,7 +182,7 @@ def _activations(role: Role, game: GameConfig, settings: TrainConfig, *, for_gra
 def _products(role: Role, game: GameConfig, settings: TrainConfig) -> int:
     """About how many multiplications a built-in network takes for one round."""
     spec, hidden = spec_of(game), settings.hidden_size
-    length, symbols = game.num_positions, game.num_symbols
+    length, symbols = script_of(game).slots, game.num_symbols
     if settings.cell == "none":
         if role == "sender":
             return (spec.width("sender") + length * symbols) * hidden

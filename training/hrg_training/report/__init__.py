@@ -12,6 +12,7 @@ from hrg_env import InputError
 from hrg_env.errors import check_choice
 from hrg_training.display.page import Block, Chart, Section, Table, write_figures, write_page
 from hrg_training.report.breakdowns import breakdown_sections
+from hrg_training.report.language.dialogues import dialogue_sections
 from hrg_training.report.language.examples import language_sections
 from hrg_training.report.language.images import gallery, gallery_sections
 from hrg_training.report.summary import details, summary, warning_sections
@@ -36,7 +37,8 @@ def write_report(
     if conditions:
         by_variable, charts = _drawn(conditions)
         parts += [*warning_sections(conditions), *by_variable, summary(conditions), *charts]
-        parts += [*breakdown_sections(conditions), *gallery_sections(conditions)]
+        parts += [*dialogue_sections(conditions), *breakdown_sections(conditions)]
+        parts += [*gallery_sections(conditions)]
         parts += [*language_sections(conditions), *_baselines(conditions), details(conditions)]
     if not parts:
         raise InputError("There are no runs or sections to report.")

@@ -10,10 +10,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
+from hrg_env.core.config import script_of
 from hrg_env.evaluation.catalogue import HEADLINE, SCORES
 from hrg_training.display.chart_style import COLOURS, GREY, legend, panel, wrapped
 from hrg_training.display.numbers import Range, Spread, axis_within, spread
 from hrg_training.runs.conditions import Condition
+from hrg_training.runs.results.languages import keeps_positions
 from hrg_training.runs.rows import last_logged
 
 Values = Sequence[float | None]  # one for each run
@@ -150,7 +152,7 @@ def language_curves(condition: Condition) -> list[Figure]:
     axes.set_ylim(min(-0.02, axes.get_ylim()[0]), 1.02)
     length, axes = _over_time(f"Message length{whose}", condition, "Symbols")
     _curves(axes, condition, "message_length", "Message length", COLOURS[0], each_run=True)
-    axes.set_ylim(0, condition.game.num_positions * 1.05)
+    axes.set_ylim(0, script_of(condition.game).message_slots * 1.05)
     return [legend(scores), legend(length)]
 
 
@@ -169,7 +171,7 @@ def occurrences(condition: Condition) -> Figure:
         _write_cells(axes, table, top, first=1)
     axes.set(yticks=ranks, ylim=(len(ranks) + 0.5, 0.5), xticks=levels[:: len(levels) // 12 + 1])
     if len(tables) == 1:
-        axes.set(ylabel="Symbol", yticklabels=orders[0] + (not condition.game.fixed_length))
+        axes.set(ylabel="Symbol", yticklabels=orders[0] + (not keeps_positions(condition.game)))
     axes.grid(visible=False)
     return figure
 

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hrg_env.core.config import script_of
 from hrg_env.core.meanings import words_of_meanings
 from hrg_env.core.rounds import IRRELEVANT, Ints
 from hrg_env.evaluation.catalogue import HEADLINE
 from hrg_env.evaluation.language.counting import row_ids
 from hrg_training.display.page import Table
-from hrg_training.report.score_tables import (
-    condition_tables,
-)
+from hrg_training.report.language.dialogues import examples_table
+from hrg_training.report.score_tables import condition_tables
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.labels import title_of
 from hrg_training.runs.run import Run
@@ -31,11 +31,12 @@ def closing_blocks(runs: Sequence[Run]) -> list[str | Table]:
         about.append("masked sender")
     seeds = f"seed {first.seed}" if len(runs) == 1 else f"{len(runs)} seeds, mean ± deviation"
     seconds = statistics.fmean(condition.results("train_seconds"))
+    is_dialogue = script_of(first.game).is_dialogue
     return [
         f"{', '.join(about)}: {seeds}. Training time: {seconds:.1f} s.",
         "",
         *condition_tables(condition, [*HEADLINE, "message_length"]),
-        *phrase_lines(first),
+        *([examples_table(first, _MOST_PHRASES)] if is_dialogue else phrase_lines(first)),
     ]
 
 

@@ -23,6 +23,10 @@ _LANGUAGE = (
 )
 _LEXICON = {"size": "Different messages", "reuse_rate": "Test messages reused"}
 _PAIRS = {"met": "Pairs that trained together", "never_met": "Pairs that never met"}
+_CONTROLS = {
+    "shuffled_reply_accuracy": "The accuracy with the replies shuffled among the rounds.",
+    "clean_accuracy": "The accuracy without noise.",
+}
 AS_PAPER = (
     "In the paper's convention, for comparison with it only: sampled symbols, with those after the "
     "end of a message."
@@ -49,6 +53,9 @@ def accuracy_table(condition: Condition) -> Table:
         for measure in condition.measures:
             cells = _measure_cells(condition, measure, split)
             rows.append([f"↳ {measure_name(measure).lower()}", *cells, "", ""])
+        if replies := _result_cell(condition, "shuffled_reply_accuracy", split):
+            gap = _widest(condition.results("reply_gap_interval", split))
+            rows.append(["↳ replies shuffled", "", replies, gap, ""])
         if clean := _result_cell(condition, "clean_accuracy", split):
             rows.append(["↳ without noise", clean, "", "", ""])
     caption = f"{_ACCURACY} Only the gap between them is communication."
@@ -178,16 +185,18 @@ def _measures(conditions: list[Condition]) -> Iterator[Table]:
 
 
 def _floors(conditions: list[Condition]) -> Iterator[Table]:
-    """The deaf receivers' accuracy, and the accuracy without noise, where they were scored."""
-    splits, deaf, clean = ("validation", "test"), [], []
-    for c in conditions:
-        deaf += _deaf_rows(c, f"{c.label}:")
-        if "clean_accuracy" in c.runs[0].results:
-            clean.append([c.label, *(_result_cell(c, "clean_accuracy", split) for split in splits)])
-    captions = "The accuracy of receivers that ignore the message.", "The accuracy without noise."
-    for rows, caption in zip((deaf, clean), captions, strict=True):
+    """The accuracy of deaf receivers, with shuffled replies and without noise, if it was scored."""
+    header = ["Condition", "Validation", "Test"]
+    if deaf := [row for c in conditions for row in _deaf_rows(c, f"{c.label}:")]:
+        yield table(header, deaf, "The accuracy of receivers that ignore the message.")
+    for kind, caption in _CONTROLS.items():
+        rows = [
+            [c.label, *(_result_cell(c, kind, split) for split in ("validation", "test"))]
+            for c in conditions
+            if kind in c.runs[0].results
+        ]
         if rows:
-            yield table(["Condition", "Validation", "Test"], rows, caption)
+            yield table(header, rows, caption)
 
 
 def runs_table(condition: Condition) -> Table:
@@ -227,6 +236,8 @@ def sweep_table(runs: Sequence[Run], names: Sequence[str]) -> Table:
 
 def _language_caption(conditions: list[Condition]) -> str:
     caption = _LANGUAGE + whose_scores(conditions)
+    if any(condition.game.exchanges > 1 for condition in conditions):
+        caption += " A dialogue's messages are scored side by side, as one."
     if any(condition.results("language", "concept_distance")[0] for condition in conditions):
         caption += " Among items, topsim takes the cosine distance between their features."
         caption += " The scores that need attributes are undefined for them."
@@ -312,5 +323,9 @@ def _gap(condition: Condition, split: str) -> str:
     intervals = [interval for interval in stored if interval]
     if len(intervals) < len(condition.runs):
         return ""
+    return _widest(intervals)
+
+
+def _widest(intervals: Sequence[Sequence[float]]) -> str:
     lows, highs = zip(*intervals, strict=True)
     return f"{min(lows):z.2f} to {max(highs):z.2f}"

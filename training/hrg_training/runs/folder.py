@@ -30,6 +30,7 @@ CONFIG, ROUNDS, METRICS = "config.json", "rounds.npz", "metrics.jsonl"
 CHECKPOINT, LANGUAGE, RESULTS = "checkpoint.safetensors", "language.csv", "results.json"
 
 HEARD = "heard.csv"  # as `language.csv`, but with what arrived; only if the channel is not clean
+REPLIES = "replies.csv"  # as `language.csv`, but with what the receiver said; only in a dialogue
 SPOKEN = "messages.npz"  # for the other splits, if playing again takes the user's code
 START = "start.safetensors"  # only if the run goes on from trained agents: see `Start`
 ERROR = "error.txt"  # the traceback of a run that failed in a sweep
@@ -83,7 +84,7 @@ class RunFolder:
 
     def paths(self) -> list[Path]:
         """The run's files in the order in which it writes them, so `results.json` comes last."""
-        names = START, CONFIG, ROUNDS, METRICS, CHECKPOINT, LANGUAGE, HEARD, SPOKEN
+        names = START, CONFIG, ROUNDS, METRICS, CHECKPOINT, LANGUAGE, HEARD, REPLIES, SPOKEN
         paths = [self.path / name for name in names]
         paths += [*sorted(self.path.glob(_EVENTS)), self.path / RESULTS]
         return [path for path in paths if path.is_file()]
@@ -106,7 +107,9 @@ class RunFolder:
 
     def clear(self) -> None:
         """Remove the run's own files, latest first, and leave any others."""
-        self.remove(RESULTS, SPOKEN, HEARD, LANGUAGE, CHECKPOINT, METRICS, ROUNDS, CONFIG, START)
+        self.remove(
+            RESULTS, SPOKEN, REPLIES, HEARD, LANGUAGE, CHECKPOINT, METRICS, ROUNDS, CONFIG, START
+        )
         self.remove(*(events.name for events in self.path.glob(_EVENTS)))
 
     def read_all(self) -> dict[str, bytes]:

@@ -16,7 +16,7 @@ from hrg_env.core.protocol import game_of
 from hrg_env.games import Game
 from hrg_training.display.numbers import natural_order
 from hrg_training.runs.contrasts import Runs
-from hrg_training.runs.folder import CONFIG, HEARD, RESULTS, RunFolder
+from hrg_training.runs.folder import CONFIG, HEARD, REPLIES, RESULTS, RunFolder
 from hrg_training.runs.results.languages import correct_item_scores
 from hrg_training.runs.run import Run
 from hrg_training.settings.games import game_from_json
@@ -65,6 +65,7 @@ def load_run(
         data=data,
         messages=messages,
         heard=files.read_messages(data.train, HEARD) if files.has(HEARD) else None,
+        replies=files.read_messages(data.train, REPLIES) if files.has(REPLIES) else None,
         metrics=metrics,
         results=results,
         folder=files.path,

@@ -121,7 +121,7 @@ def _rules(game: GameConfig) -> GameConfig:
     return replace(
         game,
         game=game_of(game).name if is_built_in(game_of(game)) else game.game,
-        levels=levels_of(game),
+        levels=None if len(levels_of(game)) == game.attributes else game.levels,
         values=game.value_counts,
         vocab_size=game.num_symbols,
         vocab_factor=1,

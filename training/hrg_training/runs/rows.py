@@ -32,6 +32,8 @@ def score_columns(run: Run) -> dict[str, Any]:
             row[f"{split}_shuffled_{name}"] = measure["shuffled"][split]
         if "clean_accuracy" in results:
             row[f"{split}_clean_accuracy"] = results["clean_accuracy"][split]
+        if "shuffled_reply_accuracy" in results:
+            row[f"{split}_shuffled_reply_accuracy"] = results["shuffled_reply_accuracy"][split]
         if deaf := results.get("deaf"):
             row[f"{split}_deaf_accuracy"] = max(each["accuracy"][split] for each in deaf.values())
         low, high = stored_gap_interval(results, split) or (None, None)

@@ -16,6 +16,7 @@ from hrg_env.core.meanings import meanings_of, unseen_meanings
 from hrg_env.core.protocol import game_of
 from hrg_env.core.rounds import Ints, split_id
 from hrg_env.core.spec import Role, spec_of
+from hrg_env.core.transcript import Utterance, transcript_of
 from hrg_env.errors import check_integer
 from hrg_env.evaluation.catalogue import SCORES
 from hrg_training.display.text import printable
@@ -27,6 +28,7 @@ from hrg_training.runs.start import Start, start_condition
 from hrg_training.runs.talking import (
     answers_with_a_concept,
     check_can_be_told,
+    check_is_one_message,
     commonest,
     is_about,
     messages_about,
@@ -49,7 +51,9 @@ class Run:
     Attributes:
         config: as in `config.json`; `game` and `settings` are its two main parts.
         messages: [N, L] the greedy messages for `data.train`; in a population, those of sender 0.
+            A dialogue's T messages stand side by side, as [N, T x L].
         heard: [N, L] what arrived of them, if the channel can change symbols; else `None`.
+        replies: [N, Q x R] the receiver's Q replies to them, if it makes any; else `None`.
         metrics: one dict for each epoch.
         results: as in `results.json`.
         folder: where it is stored; `None` if it was trained without files.
@@ -62,6 +66,7 @@ class Run:
     results: dict[str, Any]
     folder: Path | None
     heard: Ints | None = None
+    replies: Ints | None = None
     _parts: UserParts = field(default_factory=UserParts)
     _weights: Mapping[str, Tensor] | None = None  # read from the folder if there is one
     _spoken: Mapping[str, Ints] = field(default_factory=dict)  # see `RunFolder.read_spoken`
@@ -173,6 +178,10 @@ class Run:
         self._check_members(sender, receiver)
         return self._policy("sender", sender, sample), self._policy("receiver", receiver, sample)
 
+    def transcript(self, index: int) -> list[Utterance]:
+        """The turns of a training round. Each has its `speaker`, and symbols `said` and `heard`."""
+        return transcript_of(self.game, self.messages, self.heard, self.replies, index)
+
     def say(self, concept: Concept, *, sender: int = 0) -> list[int]:
         """The sender's commonest message over the concept's instances, without the end symbol.
 
@@ -181,6 +190,7 @@ class Run:
         in, its stored messages answer.
         """
         self._check_members(sender, 0)
+        check_is_one_message(self.game)
         values = self._wording.read(concept)
         check_can_be_told(self.game, values)
         if self._missing("sender") and sender == 0:

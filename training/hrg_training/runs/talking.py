@@ -1,13 +1,14 @@
-"""Asking one agent about one concept or one message, outside any data set."""
+"""Asking the agents about one concept or one message, outside any data set."""
 
 import math
 from collections.abc import Iterable
 
 import numpy as np
+from numpy.random import Generator
 
 from hrg_env import GameConfig, InputError, Policy, Rounds
 from hrg_env.core.channel import END, lengths
-from hrg_env.core.config import table_of
+from hrg_env.core.config import script_of, table_of
 from hrg_env.core.dealing.fresh import draw_rounds
 from hrg_env.core.rounds import IRRELEVANT, Bools, Ints
 from hrg_env.core.spec import spec_of
@@ -15,10 +16,12 @@ from hrg_env.core.world.items import items_of, look_of
 from hrg_env.core.world.objects import all_objects
 from hrg_env.core.world.words import words_of
 from hrg_env.errors import check_integer
-from hrg_env.play.policy_turns import choose, speak
+from hrg_env.play.policy_turns import answer, choose, converse, speak
+from hrg_env.rendering.text import describe
 
 _LEAST_ROUNDS = 200  # for a sender that sees more than the object, or sees it in many ways
 _MOST_INSTANCES = 4_096
+_CONVERSATIONS = 3
 
 
 def instances_of(game: GameConfig, concept: Ints) -> Ints:
@@ -56,14 +59,44 @@ def check_can_be_told(game: GameConfig, concept: Ints) -> None:
         )
 
 
-def messages_about(sender: Policy, game: GameConfig, concept: Ints) -> Ints:
-    """[N, L] the sender's messages for `concept` [n], in equally many rounds for each instance."""
-    instances, rng = instances_of(game, concept), np.random.default_rng(0)
+def rounds_about(game: GameConfig, concept: Ints, rng: Generator) -> Rounds:
+    """New rounds about `concept` [n], equally many for each of its instances."""
+    instances = instances_of(game, concept)
     if len(instances) == 0:
         raise InputError("No object of this world has all these values.")
     objects = np.tile(instances, (math.ceil(_LEAST_ROUNDS / len(instances)), 1))
     rounds = draw_rounds(game, objects, np.tile(concept != IRRELEVANT, (len(objects), 1)), rng)
-    return speak(sender, rounds[is_about(rounds, concept)], rng)  # a game may swap in a rival
+    return rounds[is_about(rounds, concept)]  # a game may swap in a rival
+
+
+def messages_about(sender: Policy, game: GameConfig, concept: Ints) -> Ints:
+    """[N, L] the sender's messages in rounds about `concept` [n]."""
+    rng = np.random.default_rng(0)
+    return speak(sender, rounds_about(game, concept, rng), rng)
+
+
+def conversations_about(
+    sender: Policy, receiver: Policy, game: GameConfig, concept: Ints
+) -> list[str]:
+    """A few whole rounds about `concept` [n], as lines of text."""
+    rng = np.random.default_rng(0)
+    rounds = rounds_about(game, concept, rng)
+    rounds = rounds[rng.permutation(len(rounds))[:_CONVERSATIONS]]
+    played = converse(sender, receiver, rounds, rng)
+    answers = answer(receiver, played, rng)
+    texts = (
+        describe(rounds[i], played.transcript(i), answers[i, None]) for i in range(len(rounds))
+    )
+    return "\n\n".join(texts).splitlines()
+
+
+def check_is_one_message(game: GameConfig) -> None:
+    """Refuse to ask one agent of a dialogue alone."""
+    if script_of(game).is_dialogue:
+        raise InputError(
+            "This run's agents hold a dialogue, so neither can be asked about a single message. "
+            "For whole conversations, use hrg talk --concept, or run.transcript(index)."
+        )
 
 
 def is_about(rounds: Rounds, concept: Ints) -> Bools:
@@ -82,6 +115,7 @@ def commonest(game: GameConfig, messages: Ints) -> list[int]:
 
 def padded_message(game: GameConfig, message: Iterable[int]) -> Ints:
     """[L] the message as the channel carries it, if the game has such a message."""
+    check_is_one_message(game)
     if isinstance(message, str) or not isinstance(message, Iterable):
         raise InputError(f"A message is a list of symbols, such as [3, 8], not {message!r}.")
     symbols = [check_integer("A symbol", symbol, 0, game.num_symbols - 1) for symbol in message]
@@ -128,8 +162,8 @@ def answers_with_a_concept(game: GameConfig) -> bool:
 def answer_to(receiver: Policy, game: GameConfig, message: Ints) -> Ints:
     """[...] the answer of a receiver that sees nothing but `message` [L]."""
     rounds = Rounds._unchecked(game, {"objects": np.zeros((1, game.attributes), game.dtype)})
-    answer: Ints = choose(receiver, rounds, message[None], np.random.default_rng(0))[0]
-    return answer
+    given: Ints = choose(receiver, rounds, message[None], np.random.default_rng(0))[0]
+    return given
 
 
 def _as_shown(game: GameConfig, candidates: Ints) -> Ints:

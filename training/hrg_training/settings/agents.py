@@ -20,8 +20,9 @@ from hrg_agents import (
     TransformerReceiver,
     TransformerSender,
 )
+from hrg_agents.frozen import FrozenReceiver, FrozenSender
 from hrg_agents.networks.feedforward import FeedforwardReceiver, FeedforwardSender
-from hrg_agents.policies import FrozenReceiver, FrozenSender, ReceiverPolicy, SenderPolicy
+from hrg_agents.policies import ReceiverPolicy, SenderPolicy
 from hrg_env import GameConfig, InputError, Policy
 from hrg_env.core.spec import Role, check_same_game, check_same_words, spec_of
 from hrg_training.settings.config import TrainConfig

@@ -16,6 +16,7 @@ from hrg_agents import Batch, Record, greedy
 from hrg_agents.objectives.channel import transmit
 from hrg_agents.objectives.record import listen
 from hrg_env import GameConfig
+from hrg_env.core.config import refuse_dialogue
 from hrg_training.algorithms.algorithm import algorithm
 from hrg_training.algorithms.entrants.learners import Learners, feedforward
 from hrg_training.algorithms.tasks import Task
@@ -24,6 +25,7 @@ from hrg_training.algorithms.tasks import Task
 class Speaker(nn.Module):
     def __init__(self, body: Any, codebook: Tensor, game: GameConfig) -> None:
         super().__init__()
+        refuse_dialogue(game, "The vector-quantised channel carries a single message")
         self.body, self.codebook = body, codebook
         # No gradient says when to end a message, so it never says the end symbol.
         self._barred = 3.0 * (torch.arange(game.num_symbols) == 0) * (not game.fixed_length)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
+from hrg_env.core.config import script_of
 from hrg_env.core.spec import spec_of
 from hrg_env.core.world.items import look_of
 from hrg_training.loop.stacking.stack import Stack
@@ -41,9 +42,15 @@ def _shared(job: Job) -> Hashable | None:
     alone = (settings.senders, settings.receivers, settings.generations) == (1, 1, 1)
     one_speed = settings.sender_speeds is None and settings.receiver_speeds is None
     # Noise is drawn inside the loss, where `vmap` allows no draws. The cost's power would count
-    # padded rounds in the batch's accuracy. Encoders and Transformers cannot be batched.
+    # padded rounds in the batch's accuracy. Encoders and Transformers cannot be batched, and a
+    # stack pads one vocabulary, where a dialogue has two.
     unbatched = (
-        game.noise or settings.length_cost_power or look_of(game) or settings.cell == "transformer"
+        game.noise
+        or game.erasure
+        or settings.length_cost_power
+        or look_of(game)
+        or settings.cell == "transformer"
+        or script_of(game).is_dialogue
     )
     if unbatched or not (alone and one_speed):
         return None

@@ -22,6 +22,7 @@ from hrg_training.report.language.glossary import (
 from hrg_training.report.language.probes import causal_tables
 from hrg_training.report.score_tables import whose_language
 from hrg_training.runs.conditions import Condition
+from hrg_training.runs.results.languages import keeps_positions
 from hrg_training.runs.run import Run
 from hrg_training.runs.wording import Wording
 
@@ -84,7 +85,7 @@ def _is_about_items(run: Run) -> bool:
 def _dictionary(run: Run) -> Dictionary:
     if _is_about_items(run):
         raise InputError(NO_DICTIONARY)
-    return dictionary(run.meanings, run.messages, fixed_length=run.game.fixed_length)
+    return dictionary(run.meanings, run.messages, fixed_length=keeps_positions(run.game))
 
 
 def _glossary(run: Run, found: Dictionary) -> list[Block]:

@@ -17,7 +17,7 @@ from hrg_env.evaluation.similarity.distances import ItemDistance
 from hrg_env.inputs.features import Features
 from hrg_training.display.page import Table
 from hrg_training.runs.folder import CONFIG, HEARD, LANGUAGE, ROUNDS, RunFolder
-from hrg_training.runs.results.languages import bare_features
+from hrg_training.runs.results.languages import bare_features, keeps_positions
 from hrg_training.runs.run import Run
 from hrg_training.settings.games import game_from_json
 
@@ -54,7 +54,7 @@ def language_of(run: Run) -> Language:
         messages=run.messages,
         attributes=words.attributes,
         values=tuple(dict(enumerate(values)) for values in words.values),
-        symbols={i: str(i) for i in range(0 if game.fixed_length else 1, game.num_symbols)},
+        symbols={i: str(i) for i in range(0 if keeps_positions(game) else 1, game.num_symbols)},
     )
     features = bare_features(game) if are_of_objects(run.data.train, run.meanings) else None
     return ItemLanguage(**vars(language), features=features) if features else language

@@ -8,7 +8,7 @@ import numpy as np
 from hrg_env import Played, Rounds
 from hrg_env.core.protocol import groups_of
 from hrg_env.core.rounds import Bools, Ints
-from hrg_env.play.gap import units_of
+from hrg_env.play.gap import gap_interval, units_of
 from hrg_env.play.policy_turns import choose
 from hrg_env.policies.chance import deaf_baselines
 from hrg_training.runs.results.languages import entropy_scores
@@ -39,6 +39,14 @@ def accuracy_blocks(played: Mapping[str, Played], messages: Ints) -> dict[str, A
     }
     if played["train"].heard is not None:
         blocks["clean_accuracy"] = {split: p.clean_accuracy for split, p in played.items()}
+    if played["train"].replies is not None:
+        blocks["shuffled_reply_accuracy"] = {
+            s: p.shuffled_reply_accuracy for s, p in played.items()
+        }
+        blocks["reply_gap_interval"] = {
+            split: list(gap_interval(p.rewards - p.shuffled_reply_rewards, units_of(p.rounds)))
+            for split, p in played.items()
+        }
     of_some_games = {
         "deaf": _deaf(played),
         "by_group": _by_group(played, messages),

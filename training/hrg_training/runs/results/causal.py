@@ -21,7 +21,9 @@ def causal_checks(
     """
     rounds = rounds[np.sort(np.random.default_rng(seed).permutation(len(rounds))[:_MAX_ROUNDS])]
     # Each change is to be the only one, so the channel is made clean.
-    rounds = Rounds._unchecked(replace(rounds.config, noise=0, channel=None), rounds.columns)
+    rounds = Rounds._unchecked(
+        replace(rounds.config, noise=0, erasure=0, channel=None), rounds.columns
+    )
     played, fixed = evaluate(sender, receiver, rounds, seed), rounds.config.fixed_length
     arguments = receiver, rounds, played.messages
     said, counts = np.unique(played.messages[(played.messages != END) | fixed], return_counts=True)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hrg_env import Dataset, GameConfig, InputError
-from hrg_env.core.channel import END, is_clean
+from hrg_env.core.channel import is_clean, lengths
 from hrg_env.core.players import checked_pairs
 from hrg_env.core.protocol import game_of, solutions_of
 from hrg_env.core.rounds import Ints
@@ -42,7 +42,8 @@ def diagnose(
     found = [
         _one_message(game, config, results, messages)
         or _no_gain(game, config, results, judged)
-        or _pairs_left_out(config, results),
+        or _pairs_left_out(config, results)
+        or _replies_ignored(results),
         unfair_test,
         _unlike_training(game, config, results, metrics, len(messages)),
     ]
@@ -80,7 +81,7 @@ def _one_message(
     share = counts.max() / len(messages)
     if share < _NEARLY_ALL:
         return None
-    silent = not game.fixed_length and messages[np.argmax(ids == counts.argmax()), 0] == END
+    silent = lengths(game, messages[ids == counts.argmax()][:1])[0] == 0
     what = "is silent" if silent else "is constant, and says the same message"
     where = "every training round" if share == 1 else f"{share:.1%} of the training rounds"
     who = "sender 0" if config["training"]["senders"] > 1 else "the sender"
@@ -141,6 +142,22 @@ def _pairs_left_out(config: Mapping[str, Any], results: Mapping[str, Any]) -> st
     )
 
 
+def _replies_ignored(results: Mapping[str, Any]) -> str | None:
+    if "shuffled_reply_accuracy" not in results:
+        return None
+    kinds = "accuracy", "shuffled_reply_accuracy"
+    accuracy, shuffled = (results[kind]["validation"] for kind in kinds)
+    low, high = results["reply_gap_interval"]["validation"]
+    if low > 0 or accuracy - shuffled > _beyond_luck(results["gap_sample"]["validation"]["rounds"]):
+        return None
+    return (
+        f"The replies seem to be ignored: accuracy on the validation rounds is {accuracy:.3f}, and "
+        f"{shuffled:.3f} with shuffled replies (the gap's 95% interval runs from {low:+.3f} to "
+        f"{high:+.3f}). Either the messages have room for all that is needed, or the pair settled "
+        "on a one-way code: narrow the channel, or lower learning_rate and train for longer."
+    )
+
+
 def _needs_no_message(game: GameConfig) -> str:
     fair = game_of(game).fair_settings
     changes = [f"{name}={value!r}" for name, value in fair.items() if getattr(game, name) != value]
@@ -173,8 +190,9 @@ def _cause(game: GameConfig, config: Mapping[str, Any], results: Mapping[str, An
             f"The likely cause is the {name.replace('_', ' ')} of {cost:g}, which makes silence "
             f"pay before a language has formed: lower {name}."
         )
-    if game.noise >= _MUCH_NOISE:
-        return f"The likely cause is the noise of {game.noise:g}: lower it, or raise max_length."
+    share, name = max((game.noise, "noise"), (game.erasure, "erasure"))
+    if share >= _MUCH_NOISE:
+        return f"The likely cause is the {name} of {share:g}: lower it, or raise max_length."
     if game.channel is not None:
         return "The channel is your own: check what it lets through, or train for longer."
     if settings["algorithm"] == "reinforce" and not settings["entropy_bonus"]:

@@ -2,18 +2,20 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from hrg_env import InputError, Rounds
+from hrg_env.core.channel import lengths
 from hrg_env.core.config import GameConfig, features_of, has_only_items
 from hrg_env.core.meanings import are_of_objects, meanings_of
-from hrg_env.core.rounds import Ints
-from hrg_env.evaluation import analyze
+from hrg_env.core.rounds import IRRELEVANT, Ints
+from hrg_env.evaluation import Analysis, analyze
 from hrg_env.evaluation.language.counting import row_ids
-from hrg_env.evaluation.language.rows import Rows, to_json
-from hrg_env.evaluation.scores import chance, information, usage
+from hrg_env.evaluation.language.rows import Rows, Score, to_json
+from hrg_env.evaluation.scores import chance, information
 from hrg_env.evaluation.similarity.distances import NO_ATTRIBUTES, ItemDistance
 from hrg_env.inputs.features import Features
 
@@ -27,20 +29,59 @@ def language_block(
     """
     convention: Any = "paper" if as_paper else "default"
     meanings = meanings_of(rounds) if meanings is None else meanings
-    features = bare_features(rounds.config) if are_of_objects(rounds, meanings) else None
+    analysis = analysis_of_messages(rounds, meanings, messages, convention=convention)
+    decoding = "sampled" if as_paper else "greedy"
+    block = {"split": "train", "decoding": decoding, "convention": convention, **analysis.to_dict()}
+    if _features_of_meanings(rounds, meanings):
+        block["concept_distance"] = "cosine"
+    return block
+
+
+def analysis_of_messages(
+    rounds: Rounds, meanings: Ints, messages: Ints, **options: Any
+) -> Analysis:
+    """`analyze` one message [N, L] of each round, or all of a dialogue's side by side."""
+    config, features = rounds.config, _features_of_meanings(rounds, meanings)
+    is_one_message = messages.shape[1] == config.num_positions
     analysis = analyze(
         meanings,
         messages,
-        convention,
-        vocab_size=rounds.config.num_symbols,
-        fixed_length=rounds.config.fixed_length,
+        vocab_size=config.num_symbols,
+        fixed_length=config.fixed_length if is_one_message else keeps_positions(config),
         concept_distance=ItemDistance(features) if features else "hamming",
+        **options,
     )
-    decoding = "sampled" if as_paper else "greedy"
-    block = {"split": "train", "decoding": decoding, "convention": convention, **analysis.to_dict()}
-    if features:
-        block["concept_distance"] = "cosine"
-    return block
+    return analysis if is_one_message else with_true_lengths(analysis, config, meanings, messages)
+
+
+def keeps_positions(game: GameConfig) -> bool:
+    """Whether a round's messages are scored as one of a fixed length, with 0 as a symbol.
+
+    A dialogue's messages stand side by side, and an end symbol must not cut off the next message.
+    """
+    return game.fixed_length or game.exchanges > 1
+
+
+def with_true_lengths(
+    analysis: Analysis, game: GameConfig, meanings: Ints, messages: Ints
+) -> Analysis:
+    """The analysis of a dialogue's `messages` [N, T x L], whose padding does not count as said."""
+    if game.fixed_length or game.exchanges == 1:
+        return analysis
+    said, levels = lengths(game, messages), (meanings != IRRELEVANT).sum(axis=1)
+    by_level = [
+        score if score.reason else Score(said[levels == level].mean())
+        for level, score in enumerate(analysis.by_level["message_length"], 1)
+    ]
+    return replace(
+        analysis,
+        message_length=Score(said.mean()),
+        by_level=analysis.by_level | {"message_length": by_level},
+    )
+
+
+def _features_of_meanings(rounds: Rounds, meanings: Ints) -> Features | None:
+    return bare_features(rounds.config) if are_of_objects(rounds, meanings) else None
 
 
 def bare_features(game: GameConfig) -> Features | None:
@@ -52,7 +93,7 @@ def entropy_scores(rounds: Rounds, messages: Ints) -> dict[str, Any]:
     """The entropy scores and message length of some rounds, such as those of one context."""
     config = rounds.config
     rows = Rows.of(
-        meanings_of(rounds), messages, "default", config.fixed_length, config.num_symbols, 0
+        meanings_of(rounds), messages, "default", keeps_positions(config), config.num_symbols, 0
     )
     scores = {
         "nmi": information.nmi(rows),
@@ -62,7 +103,7 @@ def entropy_scores(rounds: Rounds, messages: Ints) -> dict[str, Any]:
     by_chance = chance.of_information(rows)
     return {
         **{name: to_json(score) for name, score in scores.items()},
-        "message_length": to_json(usage.message_length(rows)),
+        "message_length": float(lengths(config, messages).mean()),
         "chance": {
             name: None if score.reason else to_json(by_chance[name])
             for name, score in scores.items()

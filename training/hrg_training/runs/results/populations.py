@@ -1,16 +1,18 @@
 """Scoring a population: how its pairs play, met or not, and how far its senders agree."""
 
 from collections.abc import Sequence
+from dataclasses import fields
 from itertools import product
 from typing import Any
 
 import numpy as np
 
 from hrg_env import Dataset, Played, Policy, Rounds, evaluate
+from hrg_env.core.config import script_of
 from hrg_env.core.players import Pair
 from hrg_env.core.rounds import Ints
 from hrg_env.evaluation.language.counting import row_ids
-from hrg_env.play.policy_turns import choose, speak, told
+from hrg_env.play.policy_turns import choose, converse, speak, told
 from hrg_env.play.scoring import play_out
 from hrg_training.runs.results.languages import language_block
 
@@ -23,26 +25,26 @@ def play_in_turns(pairs: Sequence[tuple[Policy, Policy]], rounds: Rounds) -> Pla
     if len(pairs) == 1:
         return evaluate(*pairs[0], rounds)
     shares = np.array_split(np.arange(len(rounds)), min(len(pairs), len(rounds)))
-    parts = [evaluate(*pair, rounds[rows]) for pair, rows in zip(pairs, shares, strict=False)]
-
-    def joined(name: str) -> Any:
-        arrays = [getattr(part, name) for part in parts]
-        return None if arrays[0] is None else np.concatenate(arrays)
-
-    # A share may be too small to shuffle within, so each receiver hears messages of all rounds.
-    rng, shuffled = np.random.default_rng(0), []
-    for (sender, receiver), rows in zip(pairs, shares, strict=False):
-        others = rounds[rng.integers(len(rounds), size=len(rows))]
-        heard = told(others, speak(sender, others, rng), rng).heard
-        shuffled.append(choose(receiver, rounds[rows], heard, rng))
-    return Played(
-        rounds,
-        joined("messages"),
-        joined("choices"),
-        np.concatenate(shuffled),
-        joined("heard"),
-        joined("_clean_choices"),
-    )
+    # A share may be too small to shuffle within, so the controls draw on all rounds.
+    rng, is_dialogue = np.random.default_rng(0), script_of(rounds.config).is_dialogue
+    further = np.linspace(0, len(rounds) - 1, _LEAST_ROUNDS if is_dialogue else 0, dtype=np.int64)
+    parts = [
+        evaluate(*pair, rounds[np.concatenate([rows, further])])
+        for pair, rows in zip(pairs, shares, strict=False)
+    ]
+    joined: dict[str, Any] = {}
+    for name in (field.name for field in fields(Played) if field.name != "rounds"):
+        if getattr(parts[0], name) is not None:
+            arrays = zip((getattr(part, name) for part in parts), shares, strict=True)
+            joined[name] = np.concatenate([array[: len(rows)] for array, rows in arrays])
+    if not is_dialogue:
+        shuffled = []
+        for (sender, receiver), rows in zip(pairs, shares, strict=False):
+            others = rounds[rng.integers(len(rounds), size=len(rows))]
+            heard = told(others, speak(sender, others, rng), rng).heard
+            shuffled.append(choose(receiver, rounds[rows], heard, rng))
+        joined["shuffled_choices"] = np.concatenate(shuffled)
+    return Played(rounds, **joined)
 
 
 def population_blocks(
@@ -52,16 +54,21 @@ def population_blocks(
     rng = np.random.default_rng(0)
     size = max(_LEAST_ROUNDS, _MOST_CROSS_PLAY // (len(senders) * len(receivers)))
     rounds = data.validation[:size]
-    said = [speak(sender, rounds, rng) for sender in senders]
+    said = [speak(sender, rounds, rng, receivers[0]) for sender in senders]
     accuracy, shuffled = np.zeros((2, len(senders), len(receivers)))
-    for (i, messages), (j, receiver) in product(enumerate(said), enumerate(receivers)):
-        played = play_out({"receiver": receiver}, told(rounds, messages, rng), rng)
+    for (i, sender), (j, receiver) in product(enumerate(senders), enumerate(receivers)):
+        if script_of(rounds.config).is_dialogue:
+            conversation = converse(sender, receiver, rounds, rng)
+        else:  # the message is the same for every receiver
+            conversation = told(rounds, said[i], rng)
+        played = play_out({"sender": sender, "receiver": receiver}, conversation, rng)
         accuracy[i, j], shuffled[i, j] = played.accuracy, played.shuffled_accuracy
 
     have_met = np.zeros(accuracy.shape, bool)
     have_met[tuple(np.transpose(met))] = True
     groups = {"met": have_met, "never_met": ~have_met}
     agreement, chance = _agreement(said)
+    partners = [receivers[j] for j in have_met.argmax(axis=1)]  # who ask in a dialogue
     return {
         "cross_play": accuracy.tolist(),
         "population": {
@@ -75,7 +82,8 @@ def population_blocks(
             "agreement": agreement,
             "chance_agreement": chance,
             "languages": [
-                language_block(data.train, speak(sender, data.train, rng)) for sender in senders
+                language_block(data.train, speak(sender, data.train, rng, partner))
+                for sender, partner in zip(senders, partners, strict=True)
             ],
         },
     }
