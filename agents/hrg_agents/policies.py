@@ -131,17 +131,22 @@ def symbol_logits(speaker: Any, config: GameConfig, role: Role, parts: dict[str,
 
 def answer_logits(receiver: nn.Module, config: GameConfig, parts: dict[str, Tensor]) -> Tensor:
     """[B, ..., K] the logits of each entry of the answer, for the `parts` of B observations."""
-    if script_of(config).is_dialogue:
-        symbols = transcript_in(config, parts)
-    else:
-        symbols = parts["message"].clone()
-        # An observation is blank after the message's end, and where a symbol was lost.
-        if not config.erasure:
-            symbols[..., END] += 1 - symbols.sum(-1)
-        elif not config.fixed_length:
-            symbols[..., END] = symbols[..., END].cumsum(1).clamp(max=1)
+    symbols = symbols_heard(config, parts)
     scores = scores_at_end(receiver, config, symbols, receiver_view(config, parts, symbols))
     return by_entry(spec_of(config).answer, scores)
+
+
+def symbols_heard(config: GameConfig, parts: dict[str, Tensor]) -> Tensor:
+    """[B, L, V] the message in the `parts` of B receivers' observations, or their transcript."""
+    if script_of(config).is_dialogue:
+        return transcript_in(config, parts)
+    symbols = parts["message"].clone()
+    # An observation is blank after the message's end, and where a symbol was lost.
+    if not config.erasure:
+        symbols[..., END] += 1 - symbols.sum(-1)
+    elif not config.fixed_length:
+        symbols[..., END] = symbols[..., END].cumsum(1).clamp(max=1)
+    return symbols
 
 
 def _is_answering(parts: dict[str, Any]) -> Any:

@@ -37,7 +37,7 @@ def utter(speaker: Policy, conversation: Conversation, stage: int, rng: Generato
     """[N, length] what the speaker would say in the `stage` that all rounds are about to begin."""
     rounds, turn = conversation.rounds, conversation.script.turns[stage]
     symbols = np.zeros((len(rounds), turn.length), np.int64)
-    for block in _blocks(rounds):
+    for block in blocks_of(rounds):
         known = conversation.as_known_to(turn.speaker, block)
         while len(rows := np.flatnonzero(known.stages == stage)):
             observations = known.seen[turn.speaker][rows]
@@ -69,7 +69,7 @@ def answer(receiver: Policy, conversation: Conversation, rng: Generator) -> Ints
     """[N, ...] the receiver's answers to what it has heard."""
     rounds = conversation.rounds
     answers = np.zeros((len(rounds), *spec_of(rounds.config).answer.shape), np.int64)
-    for block in _blocks(rounds):
+    for block in blocks_of(rounds):
         observations = conversation.observe("receiver", block)
         answers[block] = act("receiver", receiver, observations, rounds.config, rng)
     return answers
@@ -111,6 +111,7 @@ def choose(receiver: Policy, rounds: Rounds, messages: ArrayLike, rng: Generator
     return answer(receiver, told(rounds, heard), rng)
 
 
-def _blocks(rounds: Rounds) -> Iterator[slice]:
+def blocks_of(rounds: Rounds) -> Iterator[slice]:
+    """The rounds in parts whose observations fit in memory."""
     size = max(1, _BLOCK // width(rounds.config, "state"))
     return (slice(start, start + size) for start in range(0, len(rounds), size))

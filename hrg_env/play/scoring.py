@@ -145,10 +145,7 @@ def evaluate(sender: Policy, receiver: Policy, rounds: Rounds, seed: int = 0) ->
 
     If the receiver replies, they are also played again with the replies shuffled.
     """
-    if not isinstance(rounds, Rounds):
-        raise InputError(f"rounds must be Rounds, such as data.test, not {type(rounds).__name__}.")
-    if len(rounds) == 0:
-        raise InputError("There are no rounds to evaluate.")
+    check_playable(rounds)
     check_policy("sender", sender, rounds.config)
     check_policy("receiver", receiver, rounds.config)
     warn_of_different_splits(*(getattr(agent, "_hrg_split", None) for agent in (sender, receiver)))
@@ -164,6 +161,14 @@ def evaluate(sender: Policy, receiver: Policy, rounds: Rounds, seed: int = 0) ->
         shuffled = answers_after(players, conversation, "receiver", control, rng)
         played = replace(played, replies=conversation.replies, shuffled_reply_choices=shuffled)
     return played
+
+
+def check_playable(rounds: Rounds) -> None:
+    """Refuse what are no rounds, or none at all."""
+    if not isinstance(rounds, Rounds):
+        raise InputError(f"rounds must be Rounds, such as data.test, not {type(rounds).__name__}.")
+    if len(rounds) == 0:
+        raise InputError("There are no rounds to evaluate.")
 
 
 def play_out(

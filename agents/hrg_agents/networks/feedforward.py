@@ -80,11 +80,15 @@ class FeedforwardReceiver(nn.Module):
         if script_of(config).replies:
             self.speaker = FeedforwardSender(config, hidden_size=hidden_size, role="receiver")
 
-    def forward(self, message: Tensor, candidates: Tensor) -> Tensor:
-        """Scores [B, T, A] after each prefix of `message` [B, T, V]; see `Batch.candidates`."""
+    def read(self, message: Tensor) -> Tensor:
+        """The states [B, T, H] after each prefix of `message` [B, T, V]."""
         embeddings = self.shared + self.by_position[: message.shape[1]]
         sums = accumulate((message.transpose(0, 1) @ embeddings).unbind())  # faster than cumsum
-        states = torch.stack(list(sums), 1).relu()
+        return torch.stack(list(sums), 1).relu()
+
+    def forward(self, message: Tensor, candidates: Tensor) -> Tensor:
+        """Scores [B, T, A] after each prefix of `message` [B, T, V]; see `Batch.candidates`."""
+        states = self.read(message)
         if self._has_candidates:
             return cast(Tensor, self.values(states) @ self.encoder(candidates).mT)
         return cast(Tensor, self.head(states, candidates))

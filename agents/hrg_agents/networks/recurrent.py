@@ -134,8 +134,11 @@ class Receiver(nn.Module):
                 role="receiver",
             )
 
-    def forward(self, message: Tensor, candidates: Tensor) -> Tensor:
-        """Scores [B, T, A] after each prefix of `message` [B, T, V]; see `Batch.candidates`."""
+    def read(self, message: Tensor) -> Tensor:
+        """The states [B, T, H] after each prefix of `message` [B, T, V]."""
+        return torch.stack(self._states(message), 1)
+
+    def _states(self, message: Tensor) -> list[Tensor]:
         table = fold(self.cell, self.embedding.weight.T)
         bias = linear(self.embedding.bias, self.cell.weight_ih, self.cell.bias_ih)
         product = carry(self.cell, message.shape[1] - 1, len(message))
@@ -143,6 +146,11 @@ class Receiver(nn.Module):
         for inputs in linear(message.transpose(0, 1), table.T, bias).unbind():
             hidden, memory = advance(self.cell, product, inputs, hidden, memory)
             states.append(hidden)
+        return states
+
+    def forward(self, message: Tensor, candidates: Tensor) -> Tensor:
+        """Scores [B, T, A] after each prefix of `message` [B, T, V]; see `Batch.candidates`."""
+        states = self._states(message)
         if not self._has_candidates:
             scores: Tensor = self.head(torch.stack(states, 1), candidates)
             return scores

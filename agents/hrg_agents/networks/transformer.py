@@ -88,9 +88,13 @@ class TransformerReceiver(nn.Module):
         if script_of(config).replies:
             self.speaker = TransformerSender(config, hidden_size=hidden_size, role="receiver")
 
+    def read(self, message: Tensor) -> Tensor:
+        """The states [B, T, H] after each prefix of `message` [B, T, V]."""
+        return cast(Tensor, self.layer(message @ self.embedding))
+
     def forward(self, message: Tensor, candidates: Tensor) -> Tensor:
         """Scores [B, T, A] after each prefix of `message` [B, T, V]; see `Batch.candidates`."""
-        states = self.layer(message @ self.embedding)
+        states = self.read(message)
         if self._has_candidates:
             return cast(Tensor, self.values(states) @ self.encoder(candidates).mT)
         return cast(Tensor, self.head(states, candidates))

@@ -176,15 +176,19 @@ def listen(
     receiver: nn.Module, config: GameConfig, symbols: Tensor, candidates: Tensor
 ) -> tuple[Tensor, Tensor, Tensor]:
     """A record's `heard`, `scores` and `ends`, for `symbols` [B, L, V] or a whole transcript."""
-    if config.fixed_length or script_of(config).is_dialogue:
-        heard, positions = symbols, torch.arange(symbols.shape[1], device=symbols.device)
-        ends = symbols.new_ones(symbols.shape[:2]) * (positions == symbols.shape[1] - 1)
-    else:
-        end = torch.arange(config.num_symbols, device=symbols.device) == END
-        heard = torch.cat([symbols, end.to(symbols.dtype).expand(symbols.shape[0], 1, -1)], 1)
-        ends = reached(config, symbols) * heard[..., END]
+    heard, ends = with_end(config, symbols)
     shape = (*heard.shape[:2], _answer_width(config, candidates))
     return heard, check_shape("The receiver's scores", receiver(heard, candidates), shape), ends
+
+
+def with_end(config: GameConfig, symbols: Tensor) -> tuple[Tensor, Tensor]:
+    """What a receiver reads [B, T, V] for `symbols`, and 1 [B, T] where it then answers."""
+    if config.fixed_length or script_of(config).is_dialogue:
+        positions = torch.arange(symbols.shape[1], device=symbols.device)
+        return symbols, symbols.new_ones(symbols.shape[:2]) * (positions == symbols.shape[1] - 1)
+    end = torch.arange(config.num_symbols, device=symbols.device) == END
+    heard = torch.cat([symbols, end.to(symbols.dtype).expand(symbols.shape[0], 1, -1)], 1)
+    return heard, reached(config, symbols) * heard[..., END]
 
 
 def scores_at_end(

@@ -255,3 +255,16 @@ def test_no_steps_score_the_origin_in_another_game(origin, game, same_weights, t
     assert go_on(start=run).results["steps"] > 0
     with pytest.raises(InputError, match="steps must be at least 1"):
         go_on(game, steps=0)
+
+
+def test_a_dialogue_goes_on_with_its_replies_and_keeps_its_turns(train, game, same_weights):
+    first = train(replace(game, exchanges=2), preset="fast", steps=4)
+    run = go_on(replace(first.game, erasure=0.2), start=first, **STILL)
+    assert same_weights(run, first)
+    assert go_on(start=first, senders=2, receivers=2, steps=2).replies.shape == (42, 1)
+    run = go_on(first.data, sender=first.sender, receiver=first.receiver, **STILL)
+    assert np.array_equal(run.replies, first.replies)
+    assert set(run.config["own"]) == {"data"}
+    for other in game, replace(game, exchanges=3), replace(first.game, reply_length=2):
+        with pytest.raises(InputError, match="2 exchanges"):
+            go_on(other, start=first)

@@ -11,14 +11,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hrg_env import Dataset, GameConfig, InputError, Policy
+from hrg_env import Dataset, GameConfig, InputError, Policy, Rounds
 from hrg_env.core.meanings import meanings_of, unseen_meanings
 from hrg_env.core.protocol import game_of
-from hrg_env.core.rounds import Ints, split_id
+from hrg_env.core.rounds import Floats, Ints, split_id
 from hrg_env.core.spec import Role, spec_of
 from hrg_env.core.transcript import Utterance, transcript_of
 from hrg_env.errors import check_integer
 from hrg_env.evaluation.catalogue import SCORES
+from hrg_env.play.policy import check_policy
+from hrg_env.play.policy_turns import converse
+from hrg_env.play.scoring import check_playable
 from hrg_training.display.text import printable
 from hrg_training.runs.folder import RunFolder
 from hrg_training.runs.labels import UNNAMED, title_of
@@ -226,6 +229,43 @@ class Run:
         heard, objects = padded_message(self.game, message), self._wording.read_objects(candidates)
         return pick_among(self._policy("receiver", receiver), self.game, heard, objects)
 
+    def states(
+        self,
+        rounds: Rounds,
+        *,
+        exchange: int = -1,
+        sender: int = 0,
+        receiver: int = 0,
+        seed: int = 0,
+    ) -> dict[str, Floats]:
+        """Play the rounds greedily, and give each built-in agent's hidden states [N, H] by role.
+
+        The sender's is the one from which it says its first symbol. The receiver's is the one
+        after the message, before it looks at its own side of the round.
+
+        Args:
+            exchange: the message of a dialogue, from 0. The last, unless given.
+            sender, receiver: members of a population.
+            seed: that of the channel's noise.
+        """
+        from hrg_agents.states import hidden_states
+
+        own = {name.removesuffix("_policy") for name in self.config["own"]}
+        members: dict[Role, int] = {"sender": sender, "receiver": receiver}
+        if self.name or own >= set(members):
+            raise InputError("Only built-in networks have states, and both agents are your own.")
+        check_playable(rounds)
+        check_integer("exchange", exchange, -self.game.exchanges, self.game.exchanges - 1)
+        players = self.policies(sender=sender, receiver=receiver)
+        for role, policy in zip(members, players, strict=True):
+            check_policy(role, policy, rounds.config)
+        played = converse(*players, rounds, np.random.default_rng(check_integer("seed", seed, 0)))
+        return {
+            role: hidden_states(self._member(role, index), role, played, exchange)
+            for role, index in members.items()
+            if role not in own
+        }
+
     def _first_pair(self) -> tuple[Policy, Policy]:
         """Sender 0 and a receiver that it trained with, which receiver 0 need not be."""
         _, receiver = min(self.settings.pairs or [(0, 0)])
@@ -247,8 +287,11 @@ class Run:
             return policy
         from hrg_training.settings.agents import as_policy
 
-        network = self._network(role, index) if index else getattr(self, role)
-        return as_policy(role, network, self.game, sample=sample)
+        return as_policy(role, self._member(role, index), self.game, sample=sample)
+
+    def _member(self, role: Role, index: int) -> nn.Module:
+        """A network. The first is the one that the user holds, and may have changed."""
+        return self._network(role, index) if index else getattr(self, role)
 
     def _missing(self, role: Role) -> str | None:
         """The argument of `load_run` that must hand in this agent, if that has not been done."""
