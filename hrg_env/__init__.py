@@ -12,6 +12,7 @@ from hrg_env.envs.aec import env
 from hrg_env.envs.batched import batched_env
 from hrg_env.envs.parallel import parallel_env
 from hrg_env.envs.single_agent import receiver_env, sender_env
+from hrg_env.envs.text import text_env
 from hrg_env.errors import InputError
 from hrg_env.play.policy import Policy
 from hrg_env.play.scoring import Played, evaluate
@@ -36,4 +37,5 @@ __all__ = [
     "receiver_env",
     "sender_env",
     "split_observation",
+    "text_env",
 ]

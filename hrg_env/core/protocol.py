@@ -30,6 +30,7 @@ from hrg_env.core.rounds import (
 from hrg_env.core.spec import SEES_CONCEPT, spec_of
 from hrg_env.core.world.object_sets import Allowed
 from hrg_env.core.world.objects import decode_objects
+from hrg_env.core.world.words import Words
 from hrg_env.errors import InputError
 
 Seen = Mapping[str, Floats]
@@ -51,6 +52,8 @@ _NEWER_METHODS = (
     "meanings",
     "deaf_baselines",
     "scripted_questions",
+    "text_rules",
+    "text_words",
 )
 
 
@@ -223,6 +226,22 @@ class Game(CheckedGame):
 
     def deaf_baselines(self, config: GameConfig) -> Mapping[str, DeafAnswers]:
         """Receivers that ignore the message, by name, to be scored beside every trained pair."""
+        return {}
+
+    # How a round is put to a language model or a person
+
+    def text_rules(self, config: GameConfig) -> str:
+        """The sentences of a prompt that say what each agent sees, and what it is to do."""
+        return "The sender sees what the receiver cannot, and helps it to find the right answer."
+
+    def text_words(
+        self, config: GameConfig, words: Words, seen: Seen
+    ) -> Mapping[str, Sequence[Sequence[str]]]:
+        """For the `answer` or a part by name: a list for each entry, with a word for each value.
+
+        `words` has the world's `attributes` and `values`, and `seen` is one agent's observation of
+        one round. Objects need no words, and any other part that is left out is shown as numbers.
+        """
         return {}
 
     # How a round is shown

@@ -185,6 +185,12 @@ class Concept(Game):
             rows["comparing the candidates"] = deaf.compare_candidates
         return {name: partial(answer, config) for name, answer in rows.items()}
 
+    def text_rules(self, config: GameConfig) -> str:
+        return (
+            "The sender sees targets, and describes in a message what they have in common. The "
+            "receiver sees candidates, and must choose all that have it too."
+        )
+
     def describe(self, round_: Rounds, message: Sequence[int], answer: Ints | None) -> str:
         config = round_.config
         _, concept, said = concept_lines(round_, message)

@@ -116,6 +116,18 @@ class Hierarchical(Game):
             )
         return LikeliestTarget(config)
 
+    def text_rules(self, config: GameConfig) -> str:
+        if config.levels == (config.attributes,):
+            return (
+                "The sender sees an object, and describes it in a message. The receiver sees "
+                "candidates, and must pick the target, which is that object."
+            )
+        return (
+            "The sender sees an object and which of its attributes are relevant, and describes it "
+            "in a message. The receiver sees candidates, and must pick the target: the one that "
+            "is like the sender's object in all relevant attributes."
+        )
+
     def describe(self, round_: Rounds, message: Sequence[int], answer: Ints | None) -> str:
         lines = [*concept_lines(round_, message), "candidates"]
         for index, candidate in enumerate(round_.candidates[0]):

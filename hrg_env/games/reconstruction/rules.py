@@ -12,6 +12,7 @@ from hrg_env.core.config import GameConfig, has_only_items
 from hrg_env.core.protocol import Game, Seen, rewards_of
 from hrg_env.core.round_text import concept_lines, object_text, reward_text
 from hrg_env.core.rounds import IRRELEVANT, Ints, Rounds
+from hrg_env.core.world.words import Words
 from hrg_env.errors import InputError
 from hrg_env.games.reconstruction.deaf import LikeliestConcept
 
@@ -53,6 +54,17 @@ class Reconstruction(Game):
                 f"{world} has no exact deaf receiver: use the accuracy with shuffled messages."
             )
         return LikeliestConcept(config)
+
+    def text_rules(self, config: GameConfig) -> str:
+        return (
+            "The sender sees an object, and describes it in a message. The receiver must name its "
+            'value of each attribute, or "any" for one that is not relevant.'
+        )
+
+    def text_words(
+        self, config: GameConfig, words: Words, seen: Seen
+    ) -> Mapping[str, Sequence[Sequence[str]]]:
+        return {"answer": [(*values, "any") for values in words.values]}
 
     def describe(self, round_: Rounds, message: Sequence[int], answer: Ints | None) -> str:
         lines = concept_lines(round_, message)

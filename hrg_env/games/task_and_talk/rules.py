@@ -13,7 +13,7 @@ from hrg_env.core.config import GameConfig
 from hrg_env.core.protocol import DeafAnswers, Game, Seen
 from hrg_env.core.round_text import object_text, reward_text, row_text
 from hrg_env.core.rounds import Bools, Columns, Ints, Rounds, refuse_rounds
-from hrg_env.core.world.words import words_of
+from hrg_env.core.world.words import Words, words_of
 from hrg_env.errors import InputError
 
 
@@ -80,6 +80,20 @@ class TaskAndTalk(Game):
                 f"{world} has no exact deaf receiver: use the accuracy with shuffled messages."
             )
         return partial(_guess, config)
+
+    def text_rules(self, config: GameConfig) -> str:
+        return (
+            "Only the sender sees an object. Only the receiver sees a task, which names two "
+            "attributes. The receiver must name the object's values of those two, in that order."
+        )
+
+    def text_words(
+        self, config: GameConfig, words: Words, seen: Seen
+    ) -> Mapping[str, Sequence[Sequence[str]]]:
+        if "task" not in seen:
+            return {}
+        asked = [words.values[attribute] for attribute in _tasks(config, seen)[0]]
+        return {"task": [words.attributes] * 2, "answer": asked}
 
     def describe(self, round_: Rounds, message: Sequence[int], answer: Ints | None) -> str:
         task = round_.tasks[0].tolist()
