@@ -66,6 +66,17 @@ def allot_by_frequency(config: GameConfig, size: int, rng: Generator) -> Ints:
     return allotted
 
 
+def round_weights(config: GameConfig, objects: Ints) -> Shares:
+    """[N] weights that add up to 1, under which the rounds' `objects` [N, n] have their shares."""
+    keys = row_keys(objects, config.value_counts)
+    _, which, rounds = np.unique(keys, return_inverse=True, return_counts=True)
+    weights = object_frequencies(config, objects) / rounds[which]
+    if not weights.any():
+        raise InputError("All objects of these rounds have the frequency 0.")
+    shares: Shares = weights / weights.sum()
+    return shares
+
+
 def accuracies_by_object(config: GameConfig, objects: Ints, rewards: Rewards) -> dict[str, float]:
     """The mean over the different `objects` [N, n] of their `rewards` [N]: by frequency, and not.
 

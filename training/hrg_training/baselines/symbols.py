@@ -10,7 +10,7 @@ from hrg_agents.baselines.overheard import Matrix
 from hrg_agents.baselines.settings import METHODS
 from hrg_agents.baselines.similarity import strongest_meanings
 from hrg_env import InputError, Rounds
-from hrg_env.core.meanings import meanings_of, words_of_meanings
+from hrg_env.core.meanings import as_integers, meanings_of, words_of_meanings
 from hrg_env.core.rounds import IRRELEVANT, Ints
 from hrg_env.core.world.words import Words
 from hrg_env.evaluation import dictionary
@@ -23,7 +23,7 @@ def symbol_maps(rounds: Rounds, messages: Ints, seed: int) -> list[SymbolMap]:
     game, maps = rounds.config, []
     try:
         meant = meanings_of(rounds)
-        entries = dictionary(meant, messages, fixed_length=game.fixed_length)
+        entries = dictionary(as_integers(meant), messages, fixed_length=game.fixed_length)
         embedded = {method: embed_symbols(game, messages, method, seed=seed) for method in METHODS}
     except InputError as error:
         warnings.warn(f"There is no map of the symbols. {error}", stacklevel=2)

@@ -11,7 +11,7 @@ from hrg_env import GameConfig, InputError, Rounds
 from hrg_env.core.answers import check_actions
 from hrg_env.core.channel import trim
 from hrg_env.core.config import refuse_dialogue
-from hrg_env.core.meanings import meanings_of
+from hrg_env.core.meanings import as_integers, meanings_of
 from hrg_env.core.rounds import Ints
 from hrg_env.errors import check_integer
 from hrg_env.evaluation import Language
@@ -89,7 +89,7 @@ def as_reconstruction(language: Language, fixed_length: bool) -> tuple[Rounds, I
 
 def _permuted(rounds: Rounds, messages: Ints, rng: Generator) -> Ints:
     """[N, L] for each round, the message of a random round of the concept that replaces its own."""
-    concepts = row_ids(meanings_of(rounds) + 1)
+    concepts = row_ids(as_integers(meanings_of(rounds)) + 1)
     sizes = np.bincount(concepts)
     in_order, starts = np.argsort(concepts, kind="stable"), sizes.cumsum() - sizes
     others = rng.permutation(len(sizes))[concepts]

@@ -41,12 +41,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--convention", choices=get_args(Convention), default="default", help="(default)")
     add("--dictionary", action="store_true", help="list what each symbol goes with")
     add("--causal", action="store_true", help="change a run's messages, and ask its receiver")
+    add("--efficiency", action="store_true", help="compare with the information bottleneck")
     add("--teaching", action="store_true", help="train new receivers, for the ease of teaching")
     add("--shuffles", type=int, metavar="N", help="add scores of N shuffled languages, and Mantel")
     add("--xferbench", type=Path, metavar="FILE", help="write the messages as a corpus.jsonl")
     add("--seed", type=int, default=0, metavar="N", help="for samples, chance and shuffles (0)")
     add = parser.add_argument_group("topsim").add_argument
-    usual = "(hamming; cosine between features that have no table)"
+    usual = "(hamming; between vectors, the run's --distance)"
     add("--concept-distance", choices=get_args(VectorDistance), help=usual)
     add("--message-distance", choices=get_args(MessageDistance), help="(levenshtein)")
     add("--correlation", choices=get_args(Correlation), help="(spearman)")
@@ -69,6 +70,7 @@ def run(args: Namespace) -> None:
 
 
 def _of_run(args: Namespace) -> _Output:
+    from hrg_training.report.efficiency import Placed, efficiency_table
     from hrg_training.report.language.analysis_tables import score_blocks
     from hrg_training.report.language.dialogues import reply_tables, turns_table
     from hrg_training.report.language.glossary import language_of
@@ -85,10 +87,14 @@ def _of_run(args: Namespace) -> _Output:
 
     fixed = keeps_positions(game)
     analysis = _analysis(language, args, fixed, vocab_size=game.num_symbols)
-    analysis = with_true_lengths(analysis, game, trained.meanings, trained.messages)
+    analysis = with_true_lengths(analysis, game, trained._concepts, trained.messages)
     extras = _extras(language, args, fixed, trained)
     result = {"split": "train", "decoding": "greedy", **analysis.to_dict(), **extras.result}
     blocks = [about, *score_blocks(analysis), *extras.blocks]
+    if args.efficiency:
+        placed = Placed(game.world, trained, trained.efficiency())
+        result["efficiency"] = placed.scores.to_dict() | {"width": trained._naming.width}
+        blocks.append(efficiency_table([placed]))
     if args.causal and "dialogue" in trained.results:
         result["dialogue"] = trained.results["dialogue"]
         blocks += [turns_table([trained]), *reply_tables(trained)]
@@ -104,6 +110,11 @@ def _of_file(args: Namespace) -> _Output:
 
     if args.causal:
         raise InputError("--causal needs a receiver, so it takes a run's folder, not a file.")
+    if args.efficiency:
+        raise InputError(
+            "--efficiency takes a run's folder. A file does not say how similar its meanings are: "
+            "give its columns to gaussian_meanings and efficiency, in hrg_env.evaluation."
+        )
     _check_corpus(args.xferbench, args.source)
     if args.xferbench and args.by:
         raise InputError("A corpus holds one language: choose it with --where instead of --by.")
@@ -145,7 +156,7 @@ def _extras(
     result: dict[str, Any] = {}
     blocks: list[str | Table] = []
     if isinstance(language, glossary.ItemLanguage):
-        result["concept_distance"] = distance = args.concept_distance or "cosine"
+        result["concept_distance"] = distance = args.concept_distance or language.distance
         blocks.append(f"Topsim takes the {distance} distance between the items' features.")
         if args.dictionary:
             empty = Dictionary((), (), ()).to_dict()

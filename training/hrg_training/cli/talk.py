@@ -11,12 +11,14 @@ import numpy as np
 
 from hrg_env import InputError
 from hrg_env.core.config import script_of
+from hrg_env.core.round_text import row_text
 from hrg_env.core.rounds import IRRELEVANT, Ints
 from hrg_env.core.spec import spec_of
 from hrg_training.display.text import printable
 from hrg_training.runs import talking
 from hrg_training.runs.loading import load_run
 from hrg_training.runs.run import Run
+from hrg_training.runs.vectors import as_vector
 from hrg_training.runs.wording import Wording, message_text
 
 _MOST_SHOWN = 8  # objects
@@ -27,7 +29,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("run", type=Path, metavar="RUN", help="a run's folder")
     asked = parser.add_mutually_exclusive_group().add_argument
     asked(
-        "--concept", nargs="+", metavar="WORD", help="what does the sender say? (red circle; cat)"
+        "--concept",
+        nargs="+",
+        metavar="WORD",
+        help="what does the sender say? (red circle; cat; 0.2 0.7)",
     )
     asked("--message", type=int, nargs="+", metavar="N", help="what does the receiver answer?")
     add(
@@ -70,6 +75,9 @@ class _Talk:
         return self.run._wording
 
     def say(self, words: Sequence[str]) -> list[str]:
+        if (numbers := _numbers(words)) and as_vector(self.run.game, numbers) is not None:
+            message = self.run.say(numbers, sender=self.sender)
+            return [f"({row_text(numbers)}) → {message_text(message)}"]
         concept = self.wording.read(_typed(words))
         if script_of(game := self.run.game).is_dialogue:
             talking.check_can_be_told(game, concept)
@@ -125,6 +133,14 @@ def _typed(words: Sequence[str]) -> str | Sequence[str]:
     if len(words) > 1 and any(" " in word for word in words):
         return words
     return " ".join(words)
+
+
+def _numbers(words: Sequence[str]) -> list[float] | None:
+    """The words as numbers, if all are. Whole ones stay integers, as they may be values."""
+    try:
+        return [int(word) if word.lstrip("-").isdecimal() else float(word) for word in words]
+    except ValueError:
+        return None
 
 
 def _converse(talk: _Talk) -> None:

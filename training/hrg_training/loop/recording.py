@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 
 from hrg_env import Dataset, Policy
-from hrg_env.core.config import script_of
-from hrg_env.core.meanings import are_of_objects, meanings_of, unseen_meanings
+from hrg_env.core.config import has_only_items, script_of
+from hrg_env.core.meanings import are_of_objects, are_vectors, meanings_of, unseen_meanings
 from hrg_env.play.policy_turns import converse
 from hrg_training.backends.worker import Failure
 from hrg_training.planning.jobs import Job
 from hrg_training.runs.experience import stale_tests
 from hrg_training.runs.folder import HEARD, REPLIES, RESULTS, RunFolder
 from hrg_training.runs.results.accuracies import accuracy_blocks
+from hrg_training.runs.results.brevity import brevity_block
 from hrg_training.runs.results.causal import causal_checks
 from hrg_training.runs.results.diagnosis import diagnose
 from hrg_training.runs.results.dialogue import dialogue_block
@@ -58,12 +59,15 @@ def record(
         "language": language_block(data.train, messages),
         **further,
     }
-    spoken = {}
+    if job.game.frequencies is not None and not job.game.fixed_length:
+        results["brevity"] = brevity_block(data, said)
     if script_of(job.game).is_dialogue:
         results["dialogue"] = dialogue_block(*pairs[0], data)
     elif job.parts.are_needed_to_play:
-        spoken = {split: said[split] for split in said if split != "train"}
         results["causal"] = _causal_or_cause(pairs[0], data)
+    spoken = {}
+    if "causal" in results or has_only_items(job.game):  # `Run.efficiency` takes every item's
+        spoken = {split: said[split] for split in said if split != "train"}
 
     config = job.folder.read_config() if job.folder else job.config()
     results["warnings"] = diagnose(data, config, results, metrics, messages)
@@ -90,6 +94,8 @@ def record(
 def write_ending(run: Run, folder: RunFolder) -> Run:
     """Write the run's last files, and with `results.json` mark it as finished."""
     column = "attribute" if are_of_objects(run.data.train, run.meanings) else "meaning"
+    if are_vectors(run.meanings):
+        column = "vector"
     folder.write_language(column, run.meanings, run.messages)
     if run.heard is not None:
         folder.write_language(column, run.meanings, run.heard, HEARD)

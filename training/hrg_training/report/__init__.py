@@ -12,6 +12,7 @@ from hrg_env import InputError
 from hrg_env.errors import check_choice
 from hrg_training.display.page import Block, Chart, Section, Table, write_figures, write_page
 from hrg_training.report.breakdowns import breakdown_sections
+from hrg_training.report.efficiency import efficiency_sections
 from hrg_training.report.language.dialogues import dialogue_sections
 from hrg_training.report.language.examples import language_sections
 from hrg_training.report.language.images import gallery, gallery_sections
@@ -66,7 +67,9 @@ def _drawn(conditions: list[Condition]) -> tuple[list[Section], list[Section]]:
 
     if not conditions:
         raise InputError("There are no runs to draw.")
-    return variable_sections(conditions), chart_sections(conditions)
+    return variable_sections(conditions), chart_sections(conditions) + efficiency_sections(
+        conditions
+    )
 
 
 def _baselines(conditions: list[Condition]) -> list[Section]:

@@ -11,6 +11,7 @@ from hrg_env.core.rounds import IRRELEVANT, Ints
 from hrg_env.evaluation.catalogue import HEADLINE
 from hrg_env.evaluation.language.counting import row_ids
 from hrg_training.display.page import Table
+from hrg_training.report.efficiency import length_tables
 from hrg_training.report.language.dialogues import examples_table
 from hrg_training.report.score_tables import condition_tables
 from hrg_training.runs.conditions import Condition
@@ -36,6 +37,7 @@ def closing_blocks(runs: Sequence[Run]) -> list[str | Table]:
         f"{', '.join(about)}: {seeds}. Training time: {seconds:.1f} s.",
         "",
         *condition_tables(condition, [*HEADLINE, "message_length"]),
+        *length_tables([condition]),
         *([examples_table(first, _MOST_PHRASES)] if is_dialogue else phrase_lines(first)),
     ]
 
@@ -45,8 +47,8 @@ def phrase_lines(run: Run) -> list[str]:
     wording = Wording(run.game, words_of_meanings(run.data.train, run.meanings))
     lines = [
         f"  {wording.short_text(meaning)} → "
-        + message_text(commonest(run.game, run.messages[(run.meanings == meaning).all(axis=1)]))
-        for meaning in _related_concepts(run.meanings[:_SEARCHED])
+        + message_text(commonest(run.game, run.messages[(run._concepts == meaning).all(axis=1)]))
+        for meaning in _related_concepts(run._concepts[:_SEARCHED])
     ]
     speaker = "sender 0" if run.settings.senders > 1 else "the sender"
     return [

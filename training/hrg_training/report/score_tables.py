@@ -238,8 +238,9 @@ def _language_caption(conditions: list[Condition]) -> str:
     caption = _LANGUAGE + whose_scores(conditions)
     if any(condition.game.exchanges > 1 for condition in conditions):
         caption += " A dialogue's messages are scored side by side, as one."
-    if any(condition.results("language", "concept_distance")[0] for condition in conditions):
-        caption += " Among items, topsim takes the cosine distance between their features."
+    distances = (condition.results("language", "concept_distance")[0] for condition in conditions)
+    if names := " or ".join(dict.fromkeys(filter(None, distances))):
+        caption += f" Among items, topsim takes the {names} distance between their features."
         caption += " The scores that need attributes are undefined for them."
     return caption
 

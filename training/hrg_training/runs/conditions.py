@@ -36,6 +36,7 @@ _NOTABLE: dict[str, tuple[object, str]] = {
     "context": (False, "with context"),
     "granularity": ("mixed", "{} contexts"),
     "sampled_context": (False, "sampled contexts"),
+    "min_distance": (0, "at least {:g} apart"),
     "noise": (0, "noise {:g}"),
     "erasure": (0, "erasure {:g}"),
     "exchanges": (1, "{} exchanges"),
@@ -96,7 +97,7 @@ class Condition:
     @property
     def has_levels(self) -> bool:
         """Whether the meanings that a language is scored against have more than one level."""
-        levels = (self.runs[0].meanings != IRRELEVANT).sum(axis=1)
+        levels = (self.runs[0]._concepts != IRRELEVANT).sum(axis=1)
         return bool(levels.min() < levels.max())
 
     def label_without(self, *settings: str) -> str:
@@ -257,6 +258,10 @@ def _notable(run: Run, name_preset: bool) -> dict[str, str]:
     for name, value in field_values(game_of(run.game)).items():
         if value != game_fields()[name].default:
             parts[name] = variables_text({name: value})
+    if (frequencies := run.game.frequencies) is not None:
+        parts["frequencies"] = (
+            f"frequencies {frequencies if isinstance(frequencies, str) else 'given'}"
+        )
     if origins := run.config.get("start"):
         parts["start"] = _start_label(origins)
     if levels := run.game.levels:

@@ -13,7 +13,9 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from hrg_env import Dataset, GameConfig, InputError, Rounds
+from hrg_env.core.config import script_of
 from hrg_env.core.dealing.dataset import with_origin
+from hrg_env.core.meanings import Meanings, are_vectors
 from hrg_env.core.rounds import IRRELEVANT, Ints
 from hrg_env.core.spec import spec_of
 from hrg_env.files import check_format, replacing, sync, write_atomically, writing
@@ -31,7 +33,7 @@ CHECKPOINT, LANGUAGE, RESULTS = "checkpoint.safetensors", "language.csv", "resul
 
 HEARD = "heard.csv"  # as `language.csv`, but with what arrived; only if the channel is not clean
 REPLIES = "replies.csv"  # as `language.csv`, but with what the receiver said; only in a dialogue
-SPOKEN = "messages.npz"  # for the other splits, if playing again takes the user's code
+SPOKEN = "messages.npz"  # for the other splits: with the user's code, or items that have features
 START = "start.safetensors"  # only if the run goes on from trained agents: see `Start`
 ERROR = "error.txt"  # the traceback of a run that failed in a sweep
 _FEATURES = "features-{}.npy"  # by their digest, so that new ones never replace their own source
@@ -184,10 +186,10 @@ class RunFolder:
         if not self.has(SPOKEN):
             return {}
         with _reading(self.path / SPOKEN) as path, np.load(path) as arrays:
-            shapes = {
-                split: (len(data.splits[split]), data.config.num_positions) for split in arrays
+            slots = script_of(data.config).message_slots
+            return {
+                split: arrays[split].reshape(len(data.splits[split]), slots) for split in arrays
             }
-            return {split: arrays[split].reshape(shape) for split, shape in shapes.items()}
 
     def write_metrics(self, lines: list[dict[str, Any]]) -> None:
         self.write(METRICS, b"".join(map(_json_line, lines)))
@@ -225,23 +227,25 @@ class RunFolder:
             return int(file.get_tensor("epoch"))
 
     def write_language(
-        self, column: str, meanings: Ints, messages: Ints, name: str = LANGUAGE
+        self, column: str, meanings: Meanings, messages: Ints, name: str = LANGUAGE
     ) -> None:
         """A row for each round. The columns of `meanings` [N, m] are `column`_1, and so on."""
         header = [f"{column}_{i + 1}" for i in range(meanings.shape[1])]
-        values = np.where(meanings == IRRELEVANT, "_", meanings.astype(str)).tolist()
+        irrelevant = (meanings == IRRELEVANT) & (not are_vectors(meanings))
+        values = np.where(irrelevant, "_", meanings.astype(str)).tolist()
         said = (" ".join(map(str, message)) for message in messages.tolist())
         rows = (
             ",".join([*concept, message]) for concept, message in zip(values, said, strict=True)
         )
         self.write(name, "\n".join([",".join([*header, "message"]), *rows, ""]).encode())
 
-    def read_meanings(self) -> Ints:
-        """[N, m] the meanings in `language.csv`."""
+    def read_meanings(self) -> Meanings:
+        """[N, m] the meanings in `language.csv`. Floats have columns such as `vector_1`."""
         with _reading(self.path / LANGUAGE) as path:
-            rows = path.read_text("utf-8").replace("_", str(IRRELEVANT)).splitlines()[1:]
-            cells = [row.rpartition(",")[0] for row in rows]
-            return np.loadtxt(cells, np.int32, delimiter=",", ndmin=2)
+            header, *rows = path.read_text("utf-8").splitlines()
+            cells = [row.rpartition(",")[0].replace("_", str(IRRELEVANT)) for row in rows]
+            kind = np.float32 if header.startswith("vector_") else np.int32
+            return np.loadtxt(cells, kind, delimiter=",", ndmin=2)
 
     def read_messages(self, rounds: Rounds, name: str = LANGUAGE) -> Ints:
         with _reading(self.path / name) as path:

@@ -41,6 +41,8 @@ def score_columns(run: Run) -> dict[str, Any]:
     alone = Condition([run])  # its language scores are means over the run's senders
     row |= {name: alone.language(name)[0] for name in SCORES}
     row |= {f"lexicon_{name}": value for name, value in results.get("lexicon", {}).items()}
+    brevity = results.get("brevity", {})
+    row |= {f"brevity_{name}": value for name, value in brevity.items() if name != "curve"}
     for pairs, value in results.get("population", {}).get("accuracy", {}).items():
         row[f"{pairs}_accuracy"] = value
     row |= {f"chance_{name}": alone.language("chance", name)[0] for name in run._language["chance"]}

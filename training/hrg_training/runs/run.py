@@ -12,17 +12,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hrg_env import Dataset, GameConfig, InputError, Policy, Rounds
-from hrg_env.core.meanings import meanings_of, unseen_meanings
+from hrg_env.core.meanings import Meanings, as_integers, meanings_of, unseen_meanings
 from hrg_env.core.protocol import game_of
 from hrg_env.core.rounds import Floats, Ints, split_id
 from hrg_env.core.spec import Role, spec_of
 from hrg_env.core.transcript import Utterance, transcript_of
 from hrg_env.errors import check_integer
+from hrg_env.evaluation import Efficiency, efficiency
 from hrg_env.evaluation.catalogue import SCORES
 from hrg_env.play.policy import check_policy
 from hrg_env.play.policy_turns import converse
 from hrg_env.play.scoring import check_playable
 from hrg_training.display.text import printable
+from hrg_training.runs.bottleneck import Naming, naming_of
 from hrg_training.runs.folder import RunFolder
 from hrg_training.runs.labels import UNNAMED, title_of
 from hrg_training.runs.results.diagnosis import diagnose
@@ -38,6 +40,7 @@ from hrg_training.runs.talking import (
     padded_message,
     pick_among,
 )
+from hrg_training.runs.vectors import as_vector, messages_for
 from hrg_training.runs.wording import Concept, Wording
 from hrg_training.settings.config import TrainConfig
 from hrg_training.settings.games import comparable
@@ -73,7 +76,7 @@ class Run:
     _parts: UserParts = field(default_factory=UserParts)
     _weights: Mapping[str, Tensor] | None = None  # read from the folder if there is one
     _spoken: Mapping[str, Ints] = field(default_factory=dict)  # see `RunFolder.read_spoken`
-    _stored_meanings: Ints | None = None  # of a user's game, whose code may be gone or changed
+    _stored_meanings: Meanings | None = None  # of a user's game, whose code may be gone or changed
     _held_start: Start | None = None  # read from the folder if there is one
 
     @property
@@ -85,11 +88,16 @@ class Run:
         return TrainConfig(**self.config["training"])
 
     @cached_property
-    def meanings(self) -> Ints:
+    def meanings(self) -> Meanings:
         """[N, m] the meanings of `messages`: the concepts, unless the game has its own."""
         if self._stored_meanings is None:
             return meanings_of(self.data.train)
         return self._stored_meanings
+
+    @cached_property
+    def _concepts(self) -> Ints:
+        """`meanings` for the code that counts: each different vector is a number [N, 1]."""
+        return as_integers(self.meanings)
 
     @property
     def seed(self) -> int:
@@ -185,15 +193,34 @@ class Run:
         """The turns of a training round. Each has its `speaker`, and symbols `said` and `heard`."""
         return transcript_of(self.game, self.messages, self.heard, self.replies, index)
 
+    def efficiency(self) -> Efficiency:
+        """Compare the language with the information bottleneck's best, if meanings are vectors.
+
+        The game's `distance` and `similarity_width` say which meanings are easily confused. Of more
+        than 330 meanings, a fixed sample is scored. In a population, the language is sender 0's.
+        """
+        return efficiency(self._naming.meanings, self._naming.words, self._naming.prior)
+
+    @cached_property
+    def _naming(self) -> Naming:
+        is_dealt_by_user = {"data", "game"} & {*self.config["own"]}
+        by_world = self.game.frequencies is not None or not is_dealt_by_user
+        said = {"train": self.messages, **self._spoken}
+        return naming_of(self.data, self.meanings, said, by_world=by_world)
+
     def say(self, concept: Concept, *, sender: int = 0) -> list[int]:
         """The sender's commonest message over the concept's instances, without the end symbol.
 
         A concept is words (`"red circle"`), a dict (`{"colour": "red"}`), or a number for each
         attribute, with -1 for an irrelevant one. If the sender is your own and has not been handed
-        in, its stored messages answer.
+        in, its stored messages answer. A sender that sees features or a `Box` column can also be
+        shown any vector, such as `[50.0, 20.0, -5.0]`.
         """
         self._check_members(sender, 0)
         check_is_one_message(self.game)
+        if (vector := as_vector(self.game, concept)) is not None:
+            messages = messages_for(self._policy("sender", sender), self.data.train, vector)
+            return commonest(self.game, messages)
         values = self._wording.read(concept)
         check_can_be_told(self.game, values)
         if self._missing("sender") and sender == 0:

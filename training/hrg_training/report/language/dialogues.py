@@ -49,7 +49,7 @@ def examples_table(run: Run, count: int) -> Table:
     rows = []
     for index in np.random.default_rng(0).permutation(len(rounds))[:count]:
         said = (utterance_text(run.game, turn) for turn in run.transcript(index)[:MOST_TURNS])
-        sides = wording.short_text(run.meanings[index]), _receivers_view(run, index)
+        sides = wording.short_text(run._concepts[index]), _receivers_view(run, index)
         rows.append([*sides, *said])
     header = ["The sender means", "The receiver sees"]
     header += [f"{number}. {_KINDS[turn.speaker]}" for number, turn in enumerate(turns, 1)]

@@ -68,12 +68,12 @@ def _about_examples(conditions: list[Condition]) -> str:
             " A symbol has the colour of the attribute whose value it names, if the dictionary "
             "says so."
         )
-    if any(c.runs[0].meanings.shape[1] > _MOST_VALUES for c in conditions):
+    if any(c.runs[0]._concepts.shape[1] > _MOST_VALUES for c in conditions):
         text += (
             f" A row shows {_MOST_VALUES} values at most: those that its symbols go with, and "
             "then the rarest."
         )
-    if any(IRRELEVANT in c.runs[0].meanings for c in conditions):
+    if any(IRRELEVANT in c.runs[0]._concepts for c in conditions):
         text += " _ marks an irrelevant attribute. Candidates for abstraction operators are black."
     return text + whose_language(conditions)
 
@@ -85,7 +85,7 @@ def _is_about_items(run: Run) -> bool:
 def _dictionary(run: Run) -> Dictionary:
     if _is_about_items(run):
         raise InputError(NO_DICTIONARY)
-    return dictionary(run.meanings, run.messages, fixed_length=keeps_positions(run.game))
+    return dictionary(run._concepts, run.messages, fixed_length=keeps_positions(run.game))
 
 
 def _glossary(run: Run, found: Dictionary) -> list[Block]:
@@ -97,8 +97,8 @@ def _glossary(run: Run, found: Dictionary) -> list[Block]:
 
 def _examples(run: Run, found: Dictionary) -> list[Table]:
     rounds, rng = run.data.train, np.random.default_rng(0)
-    concepts, objects, levels = run.meanings, rounds.objects, rounds.levels
-    wording = Wording(run.game, words_of_meanings(rounds, concepts))
+    concepts, objects, levels = run._concepts, rounds.objects, rounds.levels
+    wording = Wording(run.game, words_of_meanings(rounds, run.meanings))
 
     def words(values: Sequence[int], message: Sequence[int]) -> list[Mark]:
         named = [

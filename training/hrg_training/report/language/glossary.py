@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from hrg_env import InputError
-from hrg_env.core.meanings import are_of_objects, words_of_meanings
+from hrg_env.core.meanings import vector_space, words_of_meanings
 from hrg_env.core.rounds import IRRELEVANT
 from hrg_env.core.world.words import words_of
 from hrg_env.evaluation import Analysis, Dictionary, Language, analyze
 from hrg_env.evaluation.lexicon.dictionary import Meaning
 from hrg_env.evaluation.similarity.distances import ItemDistance
+from hrg_env.inputs.distances import VectorDistance
 from hrg_env.inputs.features import Features
 from hrg_training.display.page import Table
 from hrg_training.runs.folder import CONFIG, HEARD, LANGUAGE, ROUNDS, RunFolder
@@ -34,15 +35,16 @@ class ItemLanguage(Language):
     """A language about items without attributes. Its concepts [N, 1] are rows of `features`."""
 
     features: Features
+    distance: VectorDistance
 
 
 def analysis_of(language: Language, **options: Any) -> Analysis:
     """`analyze` the language with these options. Between items, distances are of their features."""
     distance = options.get("concept_distance")
     if isinstance(language, ItemLanguage):
-        options["concept_distance"] = ItemDistance(language.features, distance or "cosine")
+        options["concept_distance"] = ItemDistance(language.features, distance or language.distance)
     elif distance == "cosine":
-        raise InputError("The cosine distance is for a run with features and without a table.")
+        raise InputError("The cosine distance is for a run with features and no table, or a Box.")
     return analyze(language.concepts, language.messages, **options)
 
 
@@ -50,14 +52,15 @@ def language_of(run: Run) -> Language:
     """A run's greedy language, in the words of its meanings."""
     game, words = run.game, words_of_meanings(run.data.train, run.meanings)
     language = Language(
-        concepts=run.meanings,
+        concepts=run._concepts,
         messages=run.messages,
         attributes=words.attributes,
         values=tuple(dict(enumerate(values)) for values in words.values),
         symbols={i: str(i) for i in range(0 if keeps_positions(game) else 1, game.num_symbols)},
     )
-    features = bare_features(game) if are_of_objects(run.data.train, run.meanings) else None
-    return ItemLanguage(**vars(language), features=features) if features else language
+    if space := vector_space(run.data.train, run.meanings):
+        return ItemLanguage(**vars(language), features=space.features, distance=space.distance)
+    return language
 
 
 def in_words_of_run(language: Language, path: Path) -> Language:
@@ -78,11 +81,11 @@ def in_words_of_run(language: Language, path: Path) -> Language:
     named = replace(language, attributes=tuple(attributes), values=tuple(values), groups=groups)
     features = bare_features(game)
     if features and language.attributes == ("attribute_1",):
-        return _about_items(named, features)
+        return _about_items(named, features, game.distance or "cosine")
     return named
 
 
-def _about_items(language: Language, features: Features) -> ItemLanguage:
+def _about_items(language: Language, features: Features, distance: VectorDistance) -> ItemLanguage:
     """The language of a file, with the items' own numbers in place of the reader's codes."""
     texts = [language.values[0].get(code, "_") for code in language.concepts[:, 0].tolist()]
     for text in set(texts):
@@ -90,7 +93,7 @@ def _about_items(language: Language, features: Features) -> ItemLanguage:
             raise InputError(f"{text!r} is the number of none of the run's items.")
     items = np.array(texts, np.int64)[:, None]
     numbered = replace(language, concepts=items, values=({int(text): text for text in texts},))
-    return ItemLanguage(**vars(numbered), features=features)
+    return ItemLanguage(**vars(numbered), features=features, distance=distance)
 
 
 def dictionary_tables(found: Dictionary, language: Language) -> list[Table]:

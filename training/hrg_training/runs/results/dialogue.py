@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from hrg_env import Dataset, Policy, Rounds
 from hrg_env.core.channel import lost_symbol
-from hrg_env.core.meanings import meanings_of, words_of_meanings
+from hrg_env.core.meanings import as_integers, meanings_of, words_of_meanings
 from hrg_env.core.protocol import rewards_of
 from hrg_env.core.rounds import Bools, Ints
 from hrg_env.core.spec import spec_of
@@ -118,7 +118,7 @@ def _next_message(played: Conversation, stage: int, chosen: Bools) -> dict[str, 
     rounds, turns = played.rounds[chosen], played.script.turns
     config, meanings = rounds.config, meanings_of(rounds)
     messages = played.said[chosen, turns[stage + 1].slots]
-    found = dictionary(meanings, messages, fixed_length=config.fixed_length).meanings
+    found = dictionary(as_integers(meanings), messages, fixed_length=config.fixed_length).meanings
     strongest = max((meaning.strength for meaning in found), default=0)
     told = sorted({m.attribute for m in found if m.strength >= strongest / 2})
     names = words_of_meanings(rounds, meanings).attributes

@@ -10,7 +10,7 @@ import numpy as np
 from hrg_env import InputError, Rounds
 from hrg_env.core.channel import lengths
 from hrg_env.core.config import GameConfig, features_of, has_only_items
-from hrg_env.core.meanings import are_of_objects, meanings_of
+from hrg_env.core.meanings import Meanings, as_integers, meanings_of, vector_space
 from hrg_env.core.rounds import IRRELEVANT, Ints
 from hrg_env.evaluation import Analysis, analyze
 from hrg_env.evaluation.language.counting import row_ids
@@ -21,7 +21,7 @@ from hrg_env.inputs.features import Features
 
 
 def language_block(
-    rounds: Rounds, messages: Ints, *, as_paper: bool = False, meanings: Ints | None = None
+    rounds: Rounds, messages: Ints, *, as_paper: bool = False, meanings: Meanings | None = None
 ) -> dict[str, Any]:
     """A language block of `results.json`, for the training `rounds` and their messages [N, L].
 
@@ -32,23 +32,24 @@ def language_block(
     analysis = analysis_of_messages(rounds, meanings, messages, convention=convention)
     decoding = "sampled" if as_paper else "greedy"
     block = {"split": "train", "decoding": decoding, "convention": convention, **analysis.to_dict()}
-    if _features_of_meanings(rounds, meanings):
-        block["concept_distance"] = "cosine"
+    if space := vector_space(rounds, meanings):
+        block["concept_distance"] = space.distance
     return block
 
 
 def analysis_of_messages(
-    rounds: Rounds, meanings: Ints, messages: Ints, **options: Any
+    rounds: Rounds, meanings: Meanings, messages: Ints, **options: Any
 ) -> Analysis:
     """`analyze` one message [N, L] of each round, or all of a dialogue's side by side."""
-    config, features = rounds.config, _features_of_meanings(rounds, meanings)
+    config, space = rounds.config, vector_space(rounds, meanings)
+    meanings = space.items if space else meanings
     is_one_message = messages.shape[1] == config.num_positions
     analysis = analyze(
         meanings,
         messages,
         vocab_size=config.num_symbols,
         fixed_length=config.fixed_length if is_one_message else keeps_positions(config),
-        concept_distance=ItemDistance(features) if features else "hamming",
+        concept_distance=ItemDistance(space.features, space.distance) if space else "hamming",
         **options,
     )
     return analysis if is_one_message else with_true_lengths(analysis, config, meanings, messages)
@@ -80,10 +81,6 @@ def with_true_lengths(
     )
 
 
-def _features_of_meanings(rounds: Rounds, meanings: Ints) -> Features | None:
-    return bare_features(rounds.config) if are_of_objects(rounds, meanings) else None
-
-
 def bare_features(game: GameConfig) -> Features | None:
     """The features that a language is scored against, in a world that has no attributes."""
     return features_of(game) if has_only_items(game) else None
@@ -91,10 +88,8 @@ def bare_features(game: GameConfig) -> Features | None:
 
 def entropy_scores(rounds: Rounds, messages: Ints) -> dict[str, Any]:
     """The entropy scores and message length of some rounds, such as those of one context."""
-    config = rounds.config
-    rows = Rows.of(
-        meanings_of(rounds), messages, "default", keeps_positions(config), config.num_symbols, 0
-    )
+    config, meanings = rounds.config, as_integers(meanings_of(rounds))
+    rows = Rows.of(meanings, messages, "default", keeps_positions(config), config.num_symbols, 0)
     scores = {
         "nmi": information.nmi(rows),
         "effectiveness": information.effectiveness(rows),
