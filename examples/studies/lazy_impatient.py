@@ -11,12 +11,17 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from hrg_agents import categorical, gumbel_noise, play, policy_gradient
-from hrg_env import Dataset, GameConfig, Rounds, evaluate
-from hrg_env.evaluation import abbreviation
+from hrg_env import GameConfig, object_frequencies
+from hrg_env.evaluation import optimal_lengths
 from hrg_training import sweep
 
-GAME = GameConfig(game="reconstruction", attributes=1, values=25, vocab_size=10, max_length=6)
-TRAINING = {"learning_rate": 0.01, "weight_decay": 0, "hidden_size": 64}
+WORLD = {"attributes": 1, "values": 25, "frequencies": "zipf", "samples_per_level": 400}
+GAME = GameConfig(game="reconstruction", vocab_size=10, max_length=6, **WORLD)
+TRAINING = {"learning_rate": 0.01, "weight_decay": 0, "hidden_size": 64, "holdout": None}
+SCORES = (
+    *("brevity_weighted_length", "brevity_p_shorter", "brevity_p_longer"),
+    *("validation_unweighted_accuracy", "validation_shuffled_unweighted_accuracy"),
+)
 
 
 def objective(sender, receiver, batch, step, *, lazy, impatient):
@@ -41,23 +46,22 @@ AGENTS = {
 
 
 def main(seeds=range(5), steps=1200):
-    ranks = np.arange(1, GAME.values + 1)
-    each = Rounds(GAME, objects=ranks[:, None] - 1, relevance=np.ones((len(ranks), 1), bool))
-    train = each[np.repeat(ranks - 1, 2000 // ranks)]  # an object's frequency is 1 / rank
-    data = Dataset(train, validation=each[np.repeat(ranks - 1, 20)], test=each[:0])
-    runs = sweep(data, {"objective": AGENTS}, seeds=seeds, steps=steps, **TRAINING)
+    runs = sweep(GAME, {"objective": AGENTS}, seeds=seeds, steps=steps, **TRAINING)
+    shares = object_frequencies(GAME, np.arange(GAME.values)[:, None])
+    ranks, by_rank = np.arange(1, GAME.values + 1), np.argsort(-shares)
 
     _, axes = plt.subplots(figsize=(7.5, 3.6), layout="constrained")
     for name in AGENTS:
         group = [run for run in runs if run.variables["objective"] == name]
-        lengths = [(evaluate(*run.policies(), each).messages != 0).sum(1) for run in group]
+        lengths = [[len(run.say([value])) for value in by_rank] for run in group]
         axes.plot(ranks, np.mean(lengths, 0), marker=".", label=name)
-        print(f"{name}: length {np.average(lengths, 1, weights=1 / ranks).round(2)}")
-        correlations = [abbreviation(train.concepts, run.messages) for run in group]
-        print(f"  correlation of frequency and length {np.round(correlations, 2)}")
-        for score in ("train_accuracy", "validation_accuracy", "validation_shuffled_accuracy"):
+        print(name)
+        for score in SCORES:
             values = [row[score] for row in runs.table if row["objective"] == name]
-            print(f"  {score} {np.round(values, 2)}")
+            print(f"  {score} {np.round(values, 3)}")
+    optimal = optimal_lengths(shares, GAME.vocab_size)
+    print(f"The optimal code has a weighted length of {shares @ optimal:.2f}")
+    axes.plot(ranks, optimal[by_rank], "k--", label="optimal code")
     axes.set(xlabel="object's rank by frequency", ylabel="symbols (mean of seeds)", ylim=(0, 6.2))
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
     plt.savefig("lazy_impatient.png")

@@ -82,9 +82,26 @@ def test_ease_of_teaching():
 
 
 def test_lazy_and_impatient():
-    run_study("lazy_impatient", steps=3)
-    assert list(lines()) == ["standard", "lazy", "impatient", "lazy and impatient"]
-    assert np.shape(list(lines().values())) == (4, 25)
+    runs = run_study("lazy_impatient", 20, steps=3)
+    *spoken, optimal = lines().values()
+    assert list(lines())[:4] == ["standard", "lazy", "impatient", "lazy and impatient"]
+    assert optimal.tolist() == [0, *[1] * 9, *[2] * 15]
+    for run, lengths in zip(runs, spoken, strict=True):
+        weighted = np.average(lengths, weights=1 / np.arange(1, 26))
+        assert run.results["brevity"]["weighted_length"] == pytest.approx(weighted)
+
+
+def test_colour_names_lie_nearer_to_the_frontier_than_chance():
+    study = load("colour_naming")
+    assert study["CHIPS"].shape == (330, 3)
+    red = np.array([53.24, 80.09, 67.2])  # a screen's, in CIELAB
+    assert study["linear_rgb"](red) == pytest.approx([1, 0, 0], abs=0.001)
+    study["CHIPS"] = study["make_chips"](hues=6, lightnesses=3)
+    runs = study["main"](seeds=[100], steps=100, percentiles=(25, 0))
+    assert runs[0].game.min_distance > runs[1].game.min_distance == 0
+    *spoken, dealt, _ = lines().values()
+    assert np.ravel(spoken) == pytest.approx([run.efficiency().accuracy for run in runs])
+    assert (np.ravel(spoken) > dealt).all()
 
 
 @pytest.mark.parametrize("agents", ["standard", "lazy", "impatient", "lazy and impatient"])
