@@ -3,18 +3,21 @@
 The tests get languages without structure, whose rounds are there once or copied 50 times. The
 intervals over seeds get made-up scores: normal ones, and ones of which a fifth are failed runs.
 
-    python benchmarks/interval_coverage.py [languages] [seeds] [teaching]
+    python benchmarks/interval_coverage.py [languages] [structure] [seeds] [contrasts] [teaching]
 """
 
 import sys
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
-from hrg_env import GameConfig, Rounds
-from hrg_env.evaluation import analyze, dictionary, mantel_test
+from hrg_env import GameConfig, Rounds, make_dataset
+from hrg_env.evaluation import analyze, dictionary, mantel_test, topsim
 from hrg_env.evaluation.language.rows import Rows
 from hrg_env.evaluation.scores.usage import abbreviation_p_value
+from hrg_env.policies import scripted_pair
+from hrg_training import assess
 from hrg_training.baselines.teaching import ease_of_teaching
 from hrg_training.benchmark.statistics import (
     estimate,
@@ -22,7 +25,9 @@ from hrg_training.benchmark.statistics import (
     mean_over_tasks,
     probability_of_improvement,
 )
+from hrg_training.report.findings import is_structured
 from hrg_training.report.variables import mean_and_margin
+from hrg_training.runs.contrasts import Runs
 
 WORLD = np.array(list(product(range(4), repeat=3)))
 
@@ -68,6 +73,16 @@ def languages(trials=100):
         print(f"{'Holistic' if holistic else 'Random'}, {copies} copies. {means}", flush=True)
 
 
+def structure(trials=1000):
+    rng = np.random.default_rng(0)
+    for size in (8, 16, 64):
+        alarms = 0
+        for _ in range(trials):
+            concepts = rng.permutation(WORLD)[:size]
+            alarms += is_structured(topsim(concepts, random_messages(size, rng)), size)
+        print(f"Holistic languages of {size} concepts called structured: {alarms / trials:.1%}")
+
+
 def seeds(trials=400):
     rng = np.random.default_rng(0)
 
@@ -94,6 +109,31 @@ def seeds(trials=400):
         print(f"{size} seeds, {failing:.0%} failing. {shares}", flush=True)
 
 
+def contrasts(trials=10_000, difference=0.03):
+    """A seed's data move its score in both conditions alike, and each run has luck of its own."""
+    rng, game = np.random.default_rng(0), GameConfig(attributes=2, values=3, distractors=3)
+
+    def condition(noise, seeds):
+        noisy = replace(game, noise=noise)
+        return [assess(*scripted_pair(noisy), make_dataset(noisy, seed=seed)) for seed in seeds]
+
+    for size, shift, failing in [(3, 0, 0), (5, 0, 0), (5, 5, 0), (5, 0, 0.2)]:
+        runs = Runs(condition(0, range(size)) + condition(0.1, range(shift, shift + size)))
+        covered = 0
+        for _ in range(trials):
+            by_seed = rng.normal(0.7, 0.05, 2 * size)
+            scores = {
+                run: by_seed[run.seed]
+                + (rng.normal(difference, 0.04) if run.game.noise else rng.normal(0, 0.02))
+                - 0.4 * (rng.random() < failing)
+                for run in runs
+            }
+            found = runs.contrast("noise", 0, 0.1, score=scores.get)
+            covered += found.interval[0] <= difference <= found.interval[1]
+        test = "paired" if found.paired else "Welch"
+        print(f"{size} seeds, {test}, {failing:.0%} failing: {covered / trials:.2%}", flush=True)
+
+
 def teaching(trials=40):
     rng, game = np.random.default_rng(0), GameConfig(game="reconstruction", vocab_size=8)
     rounds = Rounds(game, WORLD, np.ones_like(WORLD, bool))  # receivers redraw, so copies are idle
@@ -106,6 +146,6 @@ def teaching(trials=40):
 
 
 if __name__ == "__main__":
-    for part in (languages, seeds, teaching):
+    for part in (languages, structure, seeds, contrasts, teaching):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

@@ -45,7 +45,8 @@ def made_up_run():
             data=Dataset(train, train[:20], train[:20]),
             messages=messages,
             metrics=[
-                {"epoch": epoch, "validation_accuracy": accuracy * (epoch / epochs) ** 0.3}
+                {"epoch": epoch, "steps": 10 * epoch}
+                | {"validation_accuracy": accuracy * (epoch / epochs) ** 0.3}
                 for epoch in range(1, epochs + 1)
             ],
             results=results,

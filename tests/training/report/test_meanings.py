@@ -92,7 +92,7 @@ def test_the_report_has_the_levels_and_words_of_the_meanings(tmp_path):
     assert load_run(run.folder).meanings.tolist() == (run.data.train.cards - [0, 1]).tolist()
     page, table = tmp_path / "page.html", tmp_path / "runs.csv"
     assert main(["report", str(run.folder), "--out", str(page), "--csv", str(table)]) == 0
-    for text in "meaning_2 = 3", "Meanings and their messages", "Figure 5":
+    for text in "meaning_2 = 3", "Meanings and their messages", "The same scores within each level":
         assert text in page.read_text("utf-8")
     [row] = csv.DictReader(table.read_text().splitlines())
     assert float(row["nmi"]) == pytest.approx(1)

@@ -83,7 +83,7 @@ def test_a_chart_shows_the_seeds_their_mean_and_its_interval():
     drawn = charts(runs)
     [axes] = drawn["Validation accuracy by noise"].axes
     noisy = [run.results["accuracy"]["validation"] for run in runs[:3]]
-    assert list(axes.lines[1].get_ydata()) == noisy
+    assert list(axes.lines[0].get_ydata()) == [1, 1, 1, *noisy]
     means, _, (bars,) = axes.containers[0]
     assert means.get_xydata().tolist() == [[0, 1], [0.5, pytest.approx(np.mean(noisy))]]
     interval = stats.ttest_1samp(noisy, 0).confidence_interval()

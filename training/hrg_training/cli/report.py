@@ -11,6 +11,13 @@ from hrg_env.evaluation.language.arrays import DroppedSymbolsWarning
 from hrg_env.files import write_atomically
 from hrg_training.cli import reading
 
+_OUTPUTS = {
+    "out": ("the page", (".html", ".htm")),
+    "csv": ("the table", (".csv",)),
+    "language": ("the table of messages", (".csv",)),
+    "latex": ("the LaTeX table", (".tex",)),
+}
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
@@ -18,6 +25,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("runs", type=Path, nargs="+", metavar="RUN", help=sources)
     add("--out", type=Path, default="report.html", metavar="FILE", help="the page (report.html)")
     add("--csv", type=Path, metavar="FILE", help="also write a row for each run or language")
+    add("--latex", type=Path, metavar="FILE", help="also write the conditions' table, as .tex")
+    add("--language", type=Path, metavar="FILE", help="also write the runs' messages, as .csv")
     add("--figures", type=Path, metavar="DIR", help="also write the runs' charts, a file each")
     add("--format", choices=("pdf", "svg"), help="the format of the charts' files (pdf)")
     add("--title", metavar="TEXT", help="the page's heading")
@@ -26,16 +35,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    if args.out.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"--out names the page, so it must end in .html, and {args.out} does not.")
-    if args.csv and args.csv.suffix.lower() != ".csv":
-        raise InputError(f"--csv names the table, so it must end in .csv, and {args.csv} does not.")
+    for flag, (what, endings) in _OUTPUTS.items():
+        if (path := getattr(args, flag)) and path.suffix.lower() not in endings:
+            raise InputError(
+                f"--{flag} names {what}, so it must end in {endings[0]}, and {path} does not."
+            )
+    if args.csv and args.language and args.csv.resolve() == args.language.resolve():
+        raise InputError("--csv and --language are two tables: give each its own file.")
     if args.format and not args.figures:
         raise InputError("--format is that of the files in --figures DIR: give that too.")
     if not any(path.is_file() for path in args.runs):
         _of_runs(args)
-    elif args.figures:
-        raise InputError("--figures applies to runs, not to a file.")
+    elif flags := [flag for flag in ("figures", "latex", "language") if getattr(args, flag)]:
+        raise InputError(f"--{flags[0]} applies to runs, not to a file.")
     elif len(args.runs) > 1:
         raise InputError("A file is reported alone. For several languages in one, use --by.")
     else:
@@ -46,21 +58,33 @@ def run(args: Namespace) -> None:
 
 
 def _of_runs(args: Namespace) -> None:
-    from hrg_training.report import save_figures, write_report
-    from hrg_training.runs.folder import LANGUAGE
+    from hrg_training.display.text import printable
+    from hrg_training.report import save_figures, write_language, write_latex, write_report
+    from hrg_training.report.differences import differences_of
+    from hrg_training.report.findings import sentences
+    from hrg_training.runs.conditions import conditions_of
+    from hrg_training.runs.folder import HEARD, LANGUAGE, REPLIES
     from hrg_training.runs.loading import load_runs
     from hrg_training.runs.rows import write_csv
 
     runs = load_runs(args.runs)
     reading.refuse_file_flags(args, "scores")
-    if args.csv:
-        if any(r.folder and args.csv.resolve() == r.folder.resolve() / LANGUAGE for r in runs):
-            raise InputError(f"{args.csv} is a run's own file: choose another name for --csv.")
-        write_csv(runs, args.csv)
-        print(f"Saved {args.csv}")
+    folders = [run.folder.resolve() for run in runs if run.folder]
+    own_files = {folder / name for folder in folders for name in (LANGUAGE, HEARD, REPLIES)}
+    writers = {"language": write_language, "csv": write_csv, "latex": write_latex}
+    paths = {flag: path for flag in writers if (path := getattr(args, flag))}
+    for flag, path in paths.items():
+        if path.resolve() in own_files:
+            raise InputError(f"{path} is a run's own file: choose another name for --{flag}.")
+    conditions = conditions_of(runs)
+    for sentence in sentences(conditions, differences_of(conditions)):
+        print(printable(sentence))
+    for flag, path in paths.items():
+        writers[flag](runs, path)
+        print(f"Saved {path}")
     if args.figures:
-        paths = save_figures(runs, args.figures, args.format or "pdf")
-        print(f"Saved {len(paths)} figures in {args.figures}")
+        saved = save_figures(runs, args.figures, args.format or "pdf")
+        print(f"Saved {len(saved)} figures in {args.figures}")
     write_report(runs, args.out, title=args.title)
 
 

@@ -3,11 +3,17 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from hrg_training.display.page import Section, Table
 
+_GREEK = {
+    letter: unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA").lower()
+    for letter in "αβγδεζηθικλμνξπρστυφχψω"
+}
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
     **{character: "{" + character + "}" for character in "[]*`"},  # after \\, or in a ligature
@@ -17,7 +23,9 @@ _LATEX = {
     "|": r"\textbar{}",
     "<": r"\textless{}",
     ">": r"\textgreater{}",
+    **{letter: rf"$\{name}$" for letter, name in _GREEK.items()},  # pdflatex reads none as text
 }
+_ROWS_IN_A_FLOAT = 36
 
 
 def markdown(sections: Sequence[Section]) -> str:
@@ -38,27 +46,33 @@ def markdown(sections: Sequence[Section]) -> str:
 
 
 def latex(sections: Sequence[Section]) -> str:
-    """The sections' tables, a float each."""
-
-    def escaped(text: object) -> str:
-        return re.sub("-(?=-)", "-{}", str(text).translate(str.maketrans(_LATEX)))
-
-    lines = ["% Needs the packages booktabs and adjustbox."]
+    """The sections' tables, a float each. One that is too long for a page goes on in another."""
+    lines = ["% Needs the packages booktabs and graphicx."]
     for section in sections:
         for table in tables_in(section):
-            header, *rows = (
-                " & ".join(map(escaped, r)) + r" \\" for r in [table.header, *table.rows]
-            )
-            columns = "l" * table.labels + "r" * (len(table.header) - table.labels)
-            lines += [
-                *("", r"\begin{table}", r"\centering"),
-                rf"\caption{{{escaped(section.title)}. {escaped(table.caption)}}}",
-                r"\smallskip",
-                *(r"\begin{adjustbox}{max width=\linewidth}", rf"\begin{{tabular}}{{{columns}}}"),
-                *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
-                *(r"\end{tabular}", r"\end{adjustbox}", r"\end{table}"),
-            ]
+            for start in range(0, max(1, len(table.rows)), _ROWS_IN_A_FLOAT):
+                caption = f"{section.title}. {table.caption}"
+                caption = f"{section.title}, continued." if start else caption
+                rows = table.rows[start : start + _ROWS_IN_A_FLOAT]
+                lines += _float(replace(table, rows=rows, caption=caption))
     return "\n".join([*lines, ""])
+
+
+def _float(table: Table) -> list[str]:
+    """The lines of a table that shrinks to the width of the text, if it is wider."""
+
+    def escaped(text: object) -> str:
+        return re.sub("-(?=-)", "-{}", printable(str(text)).translate(str.maketrans(_LATEX)))
+
+    header, *rows = (" & ".join(map(escaped, r)) + r" \\" for r in [table.header, *table.rows])
+    columns = "l" * table.labels + "r" * (len(table.header) - table.labels)
+    return [
+        *("", r"\begin{table}", r"\centering", rf"\caption{{{escaped(table.caption)}}}"),
+        r"\smallskip",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        *(rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule", *rows),
+        *(r"\bottomrule", r"\end{tabular}}", r"\end{table}"),
+    ]
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:

@@ -12,10 +12,14 @@ from hrg_env import InputError
 from hrg_env.errors import check_choice
 from hrg_training.display.page import Block, Chart, Section, Table, write_figures, write_page
 from hrg_training.report.breakdowns import breakdown_sections
+from hrg_training.report.differences import differences_of
 from hrg_training.report.efficiency import efficiency_sections
+from hrg_training.report.exports import write_language, write_latex
+from hrg_training.report.findings import findings
 from hrg_training.report.language.dialogues import dialogue_sections
 from hrg_training.report.language.examples import language_sections
 from hrg_training.report.language.images import gallery, gallery_sections
+from hrg_training.report.selection import featured, is_many, selection_sections
 from hrg_training.report.summary import details, summary, warning_sections
 from hrg_training.runs.conditions import Condition, conditions_of
 from hrg_training.runs.run import Run
@@ -23,7 +27,17 @@ from hrg_training.runs.run import Run
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-__all__ = ["Chart", "Section", "Table", "figures", "gallery", "save_figures", "write_report"]
+__all__ = [
+    "Chart",
+    "Section",
+    "Table",
+    "figures",
+    "gallery",
+    "save_figures",
+    "write_language",
+    "write_latex",
+    "write_report",
+]
 
 
 def write_report(
@@ -34,22 +48,21 @@ def write_report(
     sections: Sequence[Section] = (),
 ) -> None:
     """Write one page: your own `sections` first, then those about the runs, if there are any."""
-    conditions, parts = conditions_of(runs), list(sections)
-    if conditions:
-        by_variable, charts = _drawn(conditions)
-        parts += [*warning_sections(conditions), *by_variable, summary(conditions), *charts]
-        parts += [*dialogue_sections(conditions), *breakdown_sections(conditions)]
-        parts += [*gallery_sections(conditions)]
-        parts += [*language_sections(conditions), *_baselines(conditions), details(conditions)]
-    if not parts:
+    conditions = conditions_of(runs)
+    if not (conditions or sections):
         raise InputError("There are no runs or sections to report.")
-    write_page(path, title or _title(conditions), parts)
+    about_runs = _sections(conditions) if conditions else []
+    write_page(path, title or _title(conditions), [*sections, *about_runs])
 
 
 def figures(runs: Run | Iterable[Run]) -> dict[str, Figure]:
-    """The charts of the runs' report, by title."""
-    by_variable, charts = _drawn(conditions_of(runs))
-    return {str(figure.get_label()): figure for figure in _figures(by_variable + charts)}
+    """The charts of the runs' report by title, and any that it leaves out for their number."""
+    from hrg_training.report.variables import variable_sections
+
+    if not (conditions := conditions_of(runs)):
+        raise InputError("There are no runs to draw.")
+    sections = variable_sections(conditions) + _chart_sections(conditions)
+    return {str(figure.get_label()): figure for figure in _figures(sections)}
 
 
 def save_figures(
@@ -60,16 +73,31 @@ def save_figures(
     return write_figures(figures(runs), Path(folder), format)
 
 
-def _drawn(conditions: list[Condition]) -> tuple[list[Section], list[Section]]:
-    """The sections that need matplotlib: those on a sweep's variables, and the other charts."""
-    from hrg_training.report.paper_figures import chart_sections
+def _sections(conditions: list[Condition]) -> list[Section]:
+    """The page's sections: first those on all conditions, and then a closer look at each."""
     from hrg_training.report.variables import variable_sections
 
-    if not conditions:
-        raise InputError("There are no runs to draw.")
-    return variable_sections(conditions), chart_sections(conditions) + efficiency_sections(
-        conditions
-    )
+    differences, shown = differences_of(conditions), featured(conditions)
+    return [
+        findings(conditions, differences),
+        *warning_sections(conditions),
+        *variable_sections(conditions, differences, brief=is_many(conditions)),
+        summary(conditions),
+        *selection_sections(conditions),
+        *_chart_sections(shown),
+        *dialogue_sections(shown),
+        *breakdown_sections(shown),
+        *gallery_sections(shown),
+        *language_sections(shown),
+        *_baselines(conditions),
+        details(conditions),
+    ]
+
+
+def _chart_sections(conditions: list[Condition]) -> list[Section]:
+    from hrg_training.report.paper_figures import chart_sections
+
+    return chart_sections(conditions) + efficiency_sections(conditions)
 
 
 def _baselines(conditions: list[Condition]) -> list[Section]:

@@ -1,10 +1,12 @@
 """The kinds of chart. Each shows runs of one condition together, and never averages across two."""
 
+import math
 from collections.abc import Mapping, Sequence
 from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -13,7 +15,7 @@ from numpy.typing import NDArray
 from hrg_env.core.config import script_of
 from hrg_env.evaluation.catalogue import HEADLINE, SCORES
 from hrg_training.display.chart_style import COLOURS, GREY, legend, panel, wrapped
-from hrg_training.display.numbers import Range, Spread, axis_within, spread
+from hrg_training.display.numbers import ANY_NUMBER, Range, Spread, axis_within, spread
 from hrg_training.runs.conditions import Condition
 from hrg_training.runs.results.languages import keeps_positions
 from hrg_training.runs.rows import last_logged
@@ -23,6 +25,7 @@ Values = Sequence[float | None]  # one for each run
 LEVEL = "Relevant attributes (abstract to concrete)"
 _RANKS = 10
 _MOST_WRITTEN = 8  # rows or columns of a matrix that has its numbers written in
+_MOST_ROWS, _MOST_COLUMNS = 50, 12  # that a map names
 _EPOCHS = (0, 1, 3, 10, 30, 100, 300)
 
 
@@ -127,6 +130,28 @@ def learning_curve(condition: Condition) -> list[Figure]:
     return [legend(figure)]
 
 
+def joint_curves(conditions: Sequence[Condition]) -> list[Figure]:
+    """The conditions' validation accuracies on one axis, for each unit that several are counted in.
+
+    Our runs count both steps and epochs, and a user's history only one of them.
+    """
+    logged = [c for c in conditions if "validation_accuracy" in _logged(c)]
+    figures = []
+    for unit in dict.fromkeys(_clock(c) for c in logged if c.runs[0].name) or ["steps"]:
+        alike = [c for c in logged if not c.runs[0].name or _clock(c) == unit]
+        if not 1 < len(alike) <= len(COLOURS):
+            continue
+        figure, axes = panel(f"Validation accuracy by {unit}", unit.capitalize(), height=2.8)
+        for c, colour in zip(alike, COLOURS, strict=False):
+            _curves(axes, c, "validation_accuracy", c.label, colour, each_run=True, unit=unit)
+            shuffled = spread(c.results("shuffled_accuracy", "validation")).mean
+            axes.axhline(shuffled, ls=":", lw=1, color=colour)
+        axes.plot([], [], ":", lw=1, color=GREY, label="Shuffled, at the end")
+        axes.set(ylim=(0, 1.02), xlim=(0, None))
+        figures.append(legend(figure))
+    return figures
+
+
 def logged_curves(condition: Condition) -> list[Figure]:
     """A chart for each number that a callback, an objective or a history has logged."""
     figures = []
@@ -191,6 +216,36 @@ def pair_matrix(title: str, columns: str, runs: Sequence[Any]) -> Figure:
     return figure
 
 
+def score_map(
+    title: str,
+    x: str,
+    cells: NDArray[np.float64],
+    rows: Sequence[str],
+    columns: Sequence[str],
+    possible: Range,
+) -> Figure:
+    """The scores `cells` [rows, columns] as colours. Of very many rows, only some are named."""
+    row_step, column_step = (
+        math.ceil(len(rows) / _MOST_ROWS),
+        math.ceil(len(columns) / _MOST_COLUMNS),
+    )
+    names = [wrapped(row, 30) for row in rows[::row_step]]
+    lines = max(name.count("\n") + 1 for name in names)
+    figure, axes = panel(title, wrapped(x, 40), height=max(2, 1.1 + 0.15 * lines * len(names)))
+    low, high = float(np.nanmin(cells)), float(np.nanmax(cells))
+    if possible != ANY_NUMBER:  # a logged number may have any scale
+        low, high = axis_within((low, high), possible)
+    colours = colormaps["viridis"].with_extremes(bad="#d0d7de")
+    image = axes.imshow(cells, colours, vmin=low, vmax=high, aspect="auto", interpolation="none")
+    figure.colorbar(image, ticks=MaxNLocator(4)).ax.tick_params(labelsize=9)
+    axes.set_yticks(range(0, len(rows), row_step), names, size=8)
+    shown = [wrapped(column, 20) for column in columns[::column_step]]
+    turned = 90 if sum(len(name) + 1 for name in shown) > 24 else 0
+    axes.set_xticks(range(0, len(columns), column_step), shown, size=8, rotation=turned)
+    axes.grid(visible=False)
+    return figure
+
+
 def _write_cells(axes: Axes, cells: NDArray[np.float64], top: float, first: int) -> None:
     """Write a heat map's numbers in. Its colours end at `top`, and its axes start at `first`."""
     place: dict[str, Any] = {"ha": "center", "va": "center", "in_layout": False}
@@ -215,18 +270,30 @@ def _over_time(title: str, condition: Condition, y: str = "") -> tuple[Figure, A
 
 
 def _curves(
-    axes: Axes, condition: Condition, name: str, label: str, colour: str, each_run: bool
+    axes: Axes,
+    condition: Condition,
+    name: str,
+    label: str,
+    colour: str,
+    each_run: bool,
+    unit: str | None = None,
 ) -> None:
-    """The mean over the epochs that all runs reached, and with `each_run` the runs faintly."""
+    """The mean over the epochs that all runs reached, and with `each_run` the runs faintly.
+
+    With a `unit`, an epoch stands at the runs' mean count of that, as their epochs may differ.
+    """
     clock = _clock(condition)
-    runs = [{m[clock]: m[name] for m in run.metrics if name in m} for run in condition.runs]
+    runs = [
+        {m[clock]: (m[unit or clock], m[name]) for m in run.metrics if name in m}
+        for run in condition.runs
+    ]
     epochs = sorted(set(runs[0]).intersection(*runs))
     if (each_run or not epochs) and len(runs) > 1:
-        for run in runs:
-            axes.plot(list(run), _numbers(list(run.values())), color=colour, lw=0.6, alpha=0.35)
+        for run in filter(None, runs):
+            axes.plot(*_numbers(list(run.values())).T, color=colour, lw=0.6, alpha=0.35)
     if epochs:
-        means = _numbers([[run[epoch] for epoch in epochs] for run in runs]).mean(axis=0)
-        axes.plot(epochs, means, "o-" if len(epochs) < 15 else "-", ms=3, color=colour, label=label)
+        x, y = _numbers([[run[epoch] for epoch in epochs] for run in runs]).mean(axis=0).T
+        axes.plot(x, y, "o-" if len(epochs) < 15 else "-", ms=3, color=colour, label=label)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
 
 

@@ -42,14 +42,19 @@ def closing_blocks(runs: Sequence[Run]) -> list[str | Table]:
     ]
 
 
+def phrases(run: Run) -> list[tuple[str, str]]:
+    """A few meanings in words, each with its commonest message in the training rounds."""
+    wording, found = Wording(run.game, words_of_meanings(run.data.train, run.meanings)), []
+    for meaning in _related_concepts(run._concepts[:_SEARCHED]):
+        said = run.messages[(run._concepts == meaning).all(axis=1)]
+        text = wording.named_text if wording.names_of(meaning) else wording.short_text
+        found.append((text(meaning), message_text(commonest(run.game, said))))
+    return found
+
+
 def phrase_lines(run: Run) -> list[str]:
     """A few lines of the language, such as `red circle → 3 8`."""
-    wording = Wording(run.game, words_of_meanings(run.data.train, run.meanings))
-    lines = [
-        f"  {wording.short_text(meaning)} → "
-        + message_text(commonest(run.game, run.messages[(run._concepts == meaning).all(axis=1)]))
-        for meaning in _related_concepts(run._concepts[:_SEARCHED])
-    ]
+    lines = [f"  {meaning} → {message}" for meaning, message in phrases(run)]
     speaker = "sender 0" if run.settings.senders > 1 else "the sender"
     return [
         f"What {speaker} of seed {run.seed} says most often in the training rounds:",

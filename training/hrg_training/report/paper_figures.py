@@ -1,4 +1,4 @@
-"""The learning curves, and the counterparts of the paper's Figures 3 to 11."""
+"""The learning curves, and the charts of scores that follow those of the paper."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -25,9 +25,7 @@ def chart_sections(conditions: list[Condition]) -> list[Section]:
     """The sections of charts, without those for which the runs have nothing to show."""
     tested = leading(conditions)
     main = without_twins(tested)
-    about_accuracy = (
-        "Figure 3. Only what lies above the accuracy with shuffled messages is communication."
-    )
+    about_accuracy = "Only what lies above the accuracy with shuffled messages is communication."
     if any(condition.published("train") for condition in tested):
         about_accuracy += (
             " Ours are all greedy; the published training accuracy is that of the last epoch's "
@@ -40,12 +38,12 @@ def chart_sections(conditions: list[Condition]) -> list[Section]:
         Section(
             "Concepts and messages",
             [
-                "Figure 4. Effectiveness is 1 if no message has two meanings, consistency is 1 if "
+                "Effectiveness is 1 if no message has two meanings, consistency is 1 if "
                 "no concept has two messages, and NMI lies between them. Here and below, the "
                 "language is the one that is played: greedy messages on the training rounds.",
                 *_charts(_scores("Entropy scores", _ENTROPY, main)),
                 *_captioned(
-                    "Figure 5. The same scores within each level.",
+                    "The same scores within each level.",
                     (figure for name in _ENTROPY for figure in _by_level(name, main)),
                 ),
             ],
@@ -54,12 +52,12 @@ def chart_sections(conditions: list[Condition]) -> list[Section]:
             "Abstraction",
             [
                 *_captioned(
-                    "Figure 6. Implicit abstraction: abstract concepts get shorter messages, or "
+                    "Implicit abstraction: abstract concepts get shorter messages, or "
                     "repeat the symbols of their values.",
                     _by_level("message_length", main) + _by_level("symbol_redundancy", main),
                 ),
                 *_captioned(
-                    "Figure 7. Explicit abstraction: an operator is frequent on the left and fades "
+                    "Explicit abstraction: an operator is frequent on the left and fades "
                     "to the right. The cells are mean occurrences per message, and each run ranks "
                     "its symbols by the leftmost column.",
                     (chart_kinds.occurrences(c) for c in main if c.has_levels),
@@ -69,7 +67,7 @@ def chart_sections(conditions: list[Condition]) -> list[Section]:
         Section(
             "Compositionality",
             [
-                "Figure 11. Topsim is high if similar concepts get similar messages, posdis if "
+                "Topsim is high if similar concepts get similar messages, posdis if "
                 "each position speaks of one attribute, and bosdis if each symbol does.",
                 *_charts(_scores("Compositionality", STRUCTURE, main)),
             ],
@@ -107,7 +105,8 @@ def _learning(main: list[Condition], others: list[Condition]) -> Section:
 
     blocks: list[Block] = []
     if charts := curves(main):
-        blocks = [_about_curves([*main, *others]), *charts]
+        joint = _charts(chart_kinds.joint_curves(main))
+        blocks = [_about_curves([*main, *others]), *joint, *charts]
     if charts := curves(others):
         blocks.append(Section("The other conditions", charts, folded=True))
     return Section("Learning curves", blocks)
@@ -126,6 +125,11 @@ def _about_curves(conditions: list[Condition]) -> str:
         sentences.append("Language scores are of greedy messages, in the default convention.")
     if names := sorted({run.name for run in runs if run.name}):
         sentences.append(f"The curves of {', '.join(names)} are the history that your code gave.")
+        if trained:
+            sentences.append(
+                "A step of our trainer is one batch, and an epoch one pass over the training "
+                "rounds: curves on one axis compare only if your history counts alike."
+            )
     if any(len(condition.runs) > 1 for condition in conditions):
         sentences.append("Faint lines show each run, and strong ones their mean.")
     return " ".join(sentences)
@@ -138,13 +142,13 @@ def _controls(conditions: list[Condition]) -> Section:
         trained, suffix = without_twins(sweep), f": controls of {name}"
         samplings = _samplings(group)
         if len({c.label for c in samplings}) < len(samplings):
-            blocks.append(f"Figure 8. Compositionality by vocabulary, in {name}.")
+            blocks.append(f"Compositionality by vocabulary, in {name}.")
             blocks += _charts(_by_vocabulary(score, name, samplings) for score in STRUCTURE)
-        blocks.append(f"Figure 9. Accuracy by distractor sampling and vocabulary, in {name}.")
+        blocks.append(f"Accuracy by distractor sampling and vocabulary, in {name}.")
         blocks += _charts(_accuracies(sweep, suffix))
         if len({condition.game.distractor_sampling for condition in trained}) > 1:
             blocks += _captioned(
-                f"Figure 10. Entropy scores by level and distractor sampling in {name}, with a "
+                f"Entropy scores by level and distractor sampling in {name}, with a "
                 f"line for each vocabulary.",
                 (f for s in _ENTROPY[:2] for f in _by_level(s, samplings, suffix)),
             )

@@ -1,4 +1,4 @@
-"""The report's opening and closing sections: warnings, the summary, and each run's settings."""
+"""The report's sections of plain tables: warnings, the summary, and each run's settings."""
 
 from collections.abc import Sequence
 
@@ -6,11 +6,14 @@ from hrg_env.core.game_choice import GAME_SETTINGS
 from hrg_env.core.protocol import game_of
 from hrg_training.display.page import Block, Section, Table
 from hrg_training.report.score_tables import condition_tables, overview_tables, runs_table, table
+from hrg_training.report.selection import is_many
 from hrg_training.runs.conditions import Condition, leading
+from hrg_training.runs.labels import some_labels
 from hrg_training.runs.run import Run
 from hrg_training.settings.config import TrainConfig
 
 _SPLITS = {"train": "training", "validation": "validation", "test": "test"}
+_MOST_WARNINGS = 4  # further ones are folded
 
 
 def summary(conditions: list[Condition]) -> Section:
@@ -22,7 +25,7 @@ def summary(conditions: list[Condition]) -> Section:
             "Runs are averaged only where all settings but the seeds agree; ± and the error bars "
             "below are one standard deviation over them. "
         )
-    text += "Figure numbers are those of Ohmer, Duda and Bruni (2022)."
+    text = text.rstrip()
     if credits := dict.fromkeys(c.credit for c in conditions if c.credit):
         text += f" Published figures are means of five runs, by {' and by '.join(credits)}."
     full = TrainConfig().epochs or 0
@@ -48,7 +51,8 @@ def summary(conditions: list[Condition]) -> Section:
             f"on at least {min(sizes):,} rows."
         )
     main = leading(conditions)
-    blocks += condition_tables(conditions[0]) if len(conditions) == 1 else overview_tables(main)
+    tables = condition_tables(conditions[0]) if len(conditions) == 1 else overview_tables(main)
+    blocks += [Section("Each condition's scores", tables, folded=True)] if is_many(main) else tables
     if others := [condition for condition in conditions if condition not in main]:
         blocks.append(
             Section("Other vocabularies and distractors", overview_tables(others), folded=True)
@@ -64,6 +68,12 @@ def warning_sections(conditions: list[Condition]) -> list[Section]:
         for run in condition.runs
         for warning in run._warnings
     ]
+    if rest := blocks[_MOST_WARNINGS:]:
+        return [
+            Section(
+                "Warnings", [*blocks[:_MOST_WARNINGS], Section(f"{len(rest)} more", rest, True)]
+            )
+        ]
     return [Section("Warnings", blocks)] if blocks else []
 
 
@@ -80,6 +90,8 @@ def details(conditions: list[Condition]) -> Section:
             Table(["Setting", "Value"], settings, "The settings.", labels=2),
         ]
         parts.append(Section(condition.label, blocks, folded=True))
+    if is_many(conditions):
+        parts = [Section(f"The {len(conditions)} conditions", parts, folded=True)]
     return Section("Runs and settings", parts)
 
 
@@ -94,7 +106,11 @@ def _how_trained(conditions: list[Condition]) -> str:
     methods = [_method(c.runs[0]) for c in ours]
     for method in dict.fromkeys(methods):
         labels = [c.label for c, each in zip(ours, methods, strict=True) if each == method]
-        who = "The agents" if len(labels) == len(conditions) else f"The agents of {_some(labels)}"
+        who = (
+            "The agents"
+            if len(labels) == len(conditions)
+            else f"The agents of {some_labels(labels)}"
+        )
         text += f"{who} learned {method}. "
     if names := sorted({name for c in conditions if (name := c.runs[0].name)}):
         text += (
@@ -149,8 +165,3 @@ def _counts(runs: Sequence[Run]) -> dict[str, str]:
         low, high = min(sizes), max(sizes)
         counts[name] = f"{low:,} to {high:,}" if low < high else f"{high:,}" if high else ""
     return counts
-
-
-def _some(labels: Sequence[str], most: int = 3) -> str:
-    more = f" and {len(labels) - most} more" if len(labels) > most else ""
-    return ", ".join(f"“{label}”" for label in labels[:most]) + more

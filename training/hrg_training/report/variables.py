@@ -1,4 +1,4 @@
-"""The charts of a sweep: each score against each variable that it varied."""
+"""The sections on a sweep: each score against each variable that it varied."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -15,22 +15,30 @@ from hrg_training.display.numbers import (
     SHARE,
     Range,
     axis_within,
-    grouped,
     range_of,
+    spread,
 )
 from hrg_training.display.page import Block, Chart, Section
+from hrg_training.report.chart_kinds import score_map
+from hrg_training.report.differences import Difference, difference_blocks
 from hrg_training.report.score_tables import whose_scores
+from hrg_training.report.series import Series, in_order, series_by_variable, value_in
 from hrg_training.runs.conditions import Condition
-from hrg_training.runs.labels import measure_name, split_name, value_text, variables_text
+from hrg_training.runs.labels import measure_name, split_name, value_text
 from hrg_training.runs.rows import last_logged, score_columns
 
 _MOST_TICKS = 9
+_MOST_NAMES = 12  # side by side on an axis
 _BESIDE = 0.02  # of the variable's range: the seeds stand to the right of their bar
 _ABOUT = (
     "A faint dot is one seed. A line joins the means, and a bar is the 95% interval of a mean "
     "(Student's t over the seeds), so it is wide where there are few seeds. The dotted line is the "
     "accuracy with shuffled messages, or a language score's chance level. That level may itself "
     "change with the variable, so read each score against it."
+)
+_ABOUT_MAPS = (
+    "Each cell is one condition, in the colour of its mean over the seeds. A grey cell has no "
+    "score. Read each map against the accuracy with shuffled messages or the chance level under it."
 )
 
 
@@ -53,58 +61,41 @@ class _Trend(NamedTuple):
         return any(score is not None for mark in self.marks for score in mark.scores)
 
 
-def variable_sections(conditions: list[Condition]) -> list[Section]:
-    """A section for each variable that has several values among the runs."""
+def variable_sections(
+    conditions: list[Condition], differences: Sequence[Difference] = (), *, brief: bool = False
+) -> list[Section]:
+    """A section for each variable that has several values among the runs.
+
+    A score with too many lines for one chart gets a map. If `brief`, it gets only that.
+    """
     sections = []
-    for name in dict.fromkeys(name for c in conditions for name in c.runs[0].variables):
-        varied = [c for c in conditions if name in c.runs[0].variables]
-        if len({value_text(_value(c, name)) for c in varied}) > 1:
-            series = _series(_in_order(varied, name), name)
-            blocks: list[Block] = [
-                _ABOUT + whose_scores(varied),
-                *_confounds(series, name),
-                *_charts(series, name),
-            ]
-            sections.append(Section(f"By {name}", blocks))
+    for name, series in series_by_variable(conditions).items():
+        varied = [condition for group in series.values() for condition in group]
+        about = _ABOUT_MAPS if brief and _needs_a_map(series, name) else _ABOUT
+        blocks: list[Block] = [
+            *_confounds(series, name),
+            *difference_blocks(differences, name),
+            about + whose_scores(varied),
+            *_charts(series, name, brief),
+        ]
+        sections.append(Section(f"By {name}", blocks))
     return sections
 
 
-def _value(condition: Condition, name: str) -> Any:
-    return condition.runs[0].variables[name]
+def _needs_a_map(series: Series, name: str) -> bool:
+    values = [value_in(condition, name) for group in series.values() for condition in group]
+    return len(series) > len(COLOURS) or _are_many_names(values)
 
 
-def _in_order(conditions: list[Condition], name: str) -> list[Condition]:
-    """Numbers first and from the smallest; then all else, by its text."""
-
-    def rank(condition: Condition) -> tuple[bool, Any]:
-        value = _value(condition, name)
-        return (False, value) if isinstance(value, int | float) else (True, value_text(value))
-
-    return sorted(conditions, key=rank)
+def _are_many_names(values: Sequence[Any]) -> bool:
+    return len(set(map(value_text, values))) > _MOST_NAMES and not _are_numbers(values)
 
 
-def _series(conditions: list[Condition], name: str) -> dict[str, list[Condition]]:
-    """The conditions that one line joins, by its label. No two of them share a value of `name`."""
-    every = [condition.runs[0].variables for condition in conditions]
-    others = [k for k in dict.fromkeys(k for each in every for k in each) if k != name]
-    others = [k for k in others if len({value_text(each.get(k)) for each in every}) > 1]
-    # Several sweeps may be reported together: then their labels tell them apart.
-    apart = {
-        part
-        for alike in grouped(conditions, lambda c: repr(sorted(c.runs[0].variables.items())))
-        for part in {part for c in alike for part in c.parts}
-        if len({c.parts.get(part) for c in alike}) > 1
-    }
-
-    def label(condition: Condition) -> str:
-        variables = {k: v for k, v in condition.runs[0].variables.items() if k in others}
-        parts = [text for part, text in condition.parts.items() if part in apart]
-        return ", ".join(filter(None, [*parts, variables_text(variables)]))
-
-    return {label(group[0]): group for group in grouped(conditions, label)}
+def _are_numbers(values: Sequence[Any]) -> bool:
+    return all(isinstance(v, int | float) and not isinstance(v, bool) for v in values)
 
 
-def _confounds(series: dict[str, list[Condition]], name: str) -> list[str]:
+def _confounds(series: Series, name: str) -> list[str]:
     """A sentence on what else changes along a line, as a preset's budget does with the world."""
     changing = dict.fromkeys(
         setting
@@ -117,14 +108,16 @@ def _confounds(series: dict[str, list[Condition]], name: str) -> list[str]:
     return [f"These settings change along with {name}: {', '.join(changing)}."] if changing else []
 
 
-def _charts(series: dict[str, list[Condition]], name: str) -> Iterator[Chart]:
-    conditions = _in_order([c for group in series.values() for c in group], name)
-    axis = list({value_text(_value(c, name)): _value(c, name) for c in conditions}.values())
+def _charts(series: Series, name: str, brief: bool) -> Iterator[Chart]:
+    conditions = in_order([c for group in series.values() for c in group], name)
+    axis = list({value_text(value_in(c, name)): value_in(c, name) for c in conditions}.values())
     columns = {c: [score_columns(run) for run in c.runs] for c in conditions}
 
     def mark(c: Condition, column: str, floor: str) -> _Scores:
         rows = columns[c]
-        return _Scores(_value(c, name), [r.get(column) for r in rows], [r.get(floor) for r in rows])
+        return _Scores(
+            value_in(c, name), [r.get(column) for r in rows], [r.get(floor) for r in rows]
+        )
 
     for title, column, floor in _plotted(conditions):
         trends = [
@@ -136,6 +129,11 @@ def _charts(series: dict[str, list[Condition]], name: str) -> Iterator[Chart]:
         if column in SCORES and any(c.has_senders for c in conditions):
             y += ", mean over senders"
         floor_name = "Chance" if floor.startswith("chance") else "Shuffled"
+        if _needs_a_map(series, name):
+            if any(trend.is_defined for trend in trends):
+                yield _map(f"{title} by {name}, as a map", name, axis, trends, floor_name, possible)
+            if brief:
+                continue
         for number, start in enumerate(range(0, len(trends), len(COLOURS)), 1):
             heading = f"{title} by {name}" + (f" ({number})" if number > 1 else "")
             part = trends[start : start + len(COLOURS)]
@@ -178,6 +176,31 @@ def mean_and_margin(values: Sequence[float | None]) -> tuple[float, float]:
     return float(numbers.mean()), float(stdtrit(len(numbers) - 1, 0.975) * error)
 
 
+def _map(
+    title: str,
+    x: str,
+    values: Sequence[Any],
+    trends: Sequence[_Trend],
+    floor_name: str,
+    possible: Range,
+) -> Chart:
+    """A cell for each condition, in the colour of its mean score."""
+    texts = list(map(value_text, values))
+    cells, floors = np.full((2, len(trends), len(values)), np.nan)
+    for row, trend in enumerate(trends):
+        for mark in trend.marks:
+            place = row, texts.index(value_text(mark.value))
+            cells[place], floors[place] = spread(mark.scores).mean, spread(mark.floors).mean
+    labels = [trend.label for trend in trends]
+    if _are_many_names(values) and len(texts) > len(labels):  # only a row has room for a name
+        figure = score_map(title, "", cells.T, [f"{x} {t}" for t in texts], labels, possible)
+    else:
+        figure = score_map(title, x, cells, labels, texts, possible)
+    if np.isnan(floors).all():
+        return Chart(figure)
+    return Chart(figure, f"{floor_name}: {np.nanmin(floors):z.2f} to {np.nanmax(floors):z.2f}.")
+
+
 def _trend_chart(
     title: str,
     x: str,
@@ -205,10 +228,9 @@ def _trend_chart(
             continue
         shift = spacing * (number - (len(trends) - 1) / 2)  # so that bars do not hide others
         at = [place[value_text(mark.value)] + shift for mark in trend.marks]
-        for position, mark in zip(at, trend.marks, strict=True):
-            scores = np.array(mark.scores, np.float64)
-            beside = [position + _BESIDE * span] * len(scores)
-            axes.plot(beside, scores, "o", ms=4, mew=0, alpha=0.45, color=colour)
+        beside = np.repeat(at, [len(mark.scores) for mark in trend.marks]) + _BESIDE * span
+        scores = np.array([score for mark in trend.marks for score in mark.scores], np.float64)
+        axes.plot(beside, scores, "o", ms=4, mew=0, alpha=0.45, color=colour)
         means, margins = np.array([mean_and_margin(mark.scores) for mark in trend.marks]).T
         name = wrapped(trend.label, 200) or ("Mean" if len(trends) == 1 else "The others")
         axes.errorbar(
@@ -234,7 +256,7 @@ def _trend_chart(
 
 def _positions(values: Sequence[Any]) -> tuple[list[float], str]:
     """Where the values stand, and by which scale: the one that spaces them more evenly."""
-    if not all(isinstance(v, int | float) and not isinstance(v, bool) for v in values):
+    if not _are_numbers(values):
         return [float(index) for index in range(len(values))], "names"
 
     def narrowest_gap(positions: Sequence[float]) -> float:

@@ -187,18 +187,16 @@ def conditions_of(runs: Run | Iterable[Run]) -> list[Condition]:
 
 
 def _by_their_numbers(conditions: list[Condition]) -> list[Condition]:
-    """The conditions in the order of their labels' numbers. Words keep the order that they have."""
+    """Conditions with the same words stand together, in the order of their labels' numbers."""
     names = list(dict.fromkeys(name for condition in conditions for name in condition.parts))
-    words: dict[tuple[str, str], int] = {}
-    settings = {c: {**c.runs[0].condition, **c.runs[0].variables} for c in conditions}
-
-    def rank(condition: Condition, name: str) -> tuple[bool, float]:
-        value = settings[condition].get(name)
-        if isinstance(value, int | float):
-            return False, value
-        return True, words.setdefault((name, condition.parts.get(name, "")), len(words))
-
-    return sorted(conditions, key=lambda condition: [rank(condition, name) for name in names])
+    numbers = {}
+    for c in conditions:
+        settings = {**c.runs[0].condition, **c.runs[0].variables}
+        numbers[c] = {k: settings[k] for k in names if isinstance(settings.get(k), int | float)}
+    alike = grouped(
+        conditions, lambda c: tuple(None if k in numbers[c] else c.parts.get(k, "") for k in names)
+    )
+    return [c for group in alike for c in sorted(group, key=lambda c: list(numbers[c].values()))]
 
 
 def _drop_echoes(conditions: list[Condition]) -> None:

@@ -1,6 +1,6 @@
 """The names of games, splits, variables and a game's further scores in tables and charts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from hrg_env import GameConfig, InputError
@@ -52,3 +52,9 @@ def check_name(what: str, name: object) -> None:
     """Refuse a name that a table cannot show on one line."""
     if not (isinstance(name, str) and name.isprintable() and 0 < len(name.strip()) <= _MAX_NAME):
         raise InputError(f"{what} must be 1 to {_MAX_NAME} printable characters, not {name!r}.")
+
+
+def some_labels(labels: Sequence[str], most: int = 3) -> str:
+    """The first labels in quotation marks, and the number of the others."""
+    more = f" and {len(labels) - most} more" if len(labels) > most else ""
+    return ", ".join(f"“{label}”" for label in labels[:most]) + more

@@ -1,4 +1,4 @@
-"""The dictionaries, and the counterparts of the paper's Figures 12 to 15: example messages."""
+"""The dictionaries, and example messages as the paper shows them."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -134,17 +134,17 @@ def _examples(run: Run, found: Dictionary) -> list[Table]:
     one = objects[rng.integers(len(rounds))]
     about, drawn = run._wording.short_text(concepts[instances[0]]), some(instances, run.messages)
     if "objects" in spec_of(run.game).sender.values():
-        first = table("Object", objects, drawn, f"Figure 12. Instances of the concept “{about}”.")
+        first = table("Object", objects, drawn, f"Instances of the concept “{about}”.")
         views, caption = np.flatnonzero((objects == one).all(axis=1)), "One object, at each level."
     else:  # a round's object is then nothing that the sender speaks of
-        first = table("Concept", concepts, drawn, "Figure 12. Rounds about one abstract concept.")
+        first = table("Concept", concepts, drawn, "Rounds about one abstract concept.")
         views = np.flatnonzero(((concepts == one) | ~rounds.relevance).all(axis=1))
         caption = "The concepts that one object falls under."
-    last = table("Concept", concepts, some(abstract, concepts), "Figure 15. Abstract concepts.")
+    last = table("Concept", concepts, some(abstract, concepts), "Abstract concepts.")
     if levels.min() == levels.max():
         return [first, last]
     views = views[np.lexsort((*concepts[views].T, -levels[views]))]
-    return [first, table("Concept", concepts, views, f"Figures 13 and 14. {caption}"), last]
+    return [first, table("Concept", concepts, views, caption), last]
 
 
 def _values(values: Sequence[int], wording: Wording, order: Sequence[int]) -> list[Mark]:

@@ -96,11 +96,8 @@ def _no_gain(
     for split in [split for split in splits if split != "train"]:
         gap = accuracy[split] - shuffled[split]
         low, high = stored_gap_interval(results, split) or (gap, gap)
-        if low > 0:
-            continue
         sample = results.get("gap_sample", {}).get(split)
-        # Validation is about these very concepts, however few they are, so each round is evidence.
-        if split == "validation" and sample and gap > _beyond_luck(sample["rounds"]):
+        if low > 0 or is_gap_shown(results, split):
             continue
         verdict = "is not shown to be better" if gap > 0 else "is no better"
         finding = (
@@ -116,6 +113,18 @@ def _no_gain(
             return f"The language does not carry over: {finding}."
         return f"Communication failed: {finding}. {_cause(game, config, results)}"
     return None
+
+
+def is_gap_shown(results: Mapping[str, Any], split: str, *, of_replies: bool = False) -> bool:
+    """Whether a split's accuracy is shown to lie above that with shuffled messages, or replies."""
+    kind = "reply_" if of_replies else ""
+    gap: float = results["accuracy"][split] - results[f"shuffled_{kind}accuracy"][split]
+    if "gap_sample" not in results:  # an earlier release stored no interval that holds
+        return gap > _FAR_APART
+    if results[f"{kind}gap_interval"][split][0] > 0:
+        return True
+    # Validation is about these very concepts, however few they are, so each round is evidence.
+    return split == "validation" and gap > _beyond_luck(results["gap_sample"][split]["rounds"])
 
 
 def _beyond_luck(rounds: int) -> float:
@@ -148,7 +157,7 @@ def _replies_ignored(results: Mapping[str, Any]) -> str | None:
     kinds = "accuracy", "shuffled_reply_accuracy"
     accuracy, shuffled = (results[kind]["validation"] for kind in kinds)
     low, high = results["reply_gap_interval"]["validation"]
-    if low > 0 or accuracy - shuffled > _beyond_luck(results["gap_sample"]["validation"]["rounds"]):
+    if is_gap_shown(results, "validation", of_replies=True):
         return None
     return (
         f"The replies seem to be ignored: accuracy on the validation rounds is {accuracy:.3f}, and "
