@@ -119,6 +119,12 @@ def test_many_conditions_get_maps_and_a_few_closer_looks(point):
     assert axes.get_yticklabels()[8].get_text() == "x 8"
 
 
+def test_a_grids_maps_are_drawn_once(point):
+    runs = [point(0, 0.5, x=x, y=y) for x in range(9) for y in range(9)]
+    _, by_y = variable_sections(conditions_of(runs), brief=True)
+    assert by_y.blocks == ["The maps under “By x” have a cell for each of these conditions."]
+
+
 def test_a_history_and_our_run_share_an_axis_of_steps(train, game):
     ours = train(epochs=2)
     history = [{"steps": 3, "validation_accuracy": 0.5}, {"steps": 9, "validation_accuracy": 0.7}]

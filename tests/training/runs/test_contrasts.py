@@ -64,7 +64,7 @@ def test_too_few_seeds_are_named(scored):
         return str(Runs(scored(first, x=0) + scored(second, x=1)).contrast("x", 0, 1))
 
     assert sentence(CLEAN[:1], NOISY).endswith("One seed is too few to tell it from luck.")
-    assert sentence(CLEAN[:3], NOISY[:3]).endswith("So few seeds show only a large difference.")
+    assert sentence(CLEAN[:3], NOISY[:3]).endswith("a real difference is easily missed.")
     assert sentence([1, 1], [1, 1]).endswith("no test applies.")
     assert sentence([0.9, 0.7], [0.8, 0.6]).endswith("no test applies.")
     assert math.isnan(t_test([1, 1], [0.5, 0.5], paired=True)[1])

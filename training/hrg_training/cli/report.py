@@ -58,10 +58,10 @@ def run(args: Namespace) -> None:
 
 
 def _of_runs(args: Namespace) -> None:
+    from hrg_training.display.page import write_page
     from hrg_training.display.text import printable
-    from hrg_training.report import save_figures, write_language, write_latex, write_report
-    from hrg_training.report.differences import differences_of
-    from hrg_training.report.findings import sentences
+    from hrg_training.report import save_figures, write_language, write_latex
+    from hrg_training.report.run_page import page_title, run_sections
     from hrg_training.runs.conditions import conditions_of
     from hrg_training.runs.folder import HEARD, LANGUAGE, REPLIES
     from hrg_training.runs.loading import load_runs
@@ -77,15 +77,15 @@ def _of_runs(args: Namespace) -> None:
         if path.resolve() in own_files:
             raise InputError(f"{path} is a run's own file: choose another name for --{flag}.")
     conditions = conditions_of(runs)
-    for sentence in sentences(conditions, differences_of(conditions)):
-        print(printable(sentence))
+    findings, *sections = run_sections(conditions)
+    print(*(printable(block) for block in findings.blocks if isinstance(block, str)), sep="\n")
     for flag, path in paths.items():
         writers[flag](runs, path)
         print(f"Saved {path}")
     if args.figures:
         saved = save_figures(runs, args.figures, args.format or "pdf")
         print(f"Saved {len(saved)} figures in {args.figures}")
-    write_report(runs, args.out, title=args.title)
+    write_page(args.out, args.title or page_title(conditions), [findings, *sections])
 
 
 def _of_file(path: Path, args: Namespace) -> None:

@@ -3,7 +3,7 @@
 import math
 import re
 import statistics
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 Item = TypeVar("Item")
@@ -40,6 +40,11 @@ def show(figure: Spread | None) -> str:
         return "undefined"
     deviation = "" if math.isnan(figure.deviation) else f" ± {figure.deviation:.3f}"
     return f"{figure.mean:.3f}{deviation}"
+
+
+def range_text(numbers: Sequence[float], form: str) -> str:
+    """`0.31 to 0.52`, or `0.31` if the lowest and the highest look alike in this format."""
+    return " to ".join(dict.fromkeys(format(end, form) for end in (min(numbers), max(numbers))))
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -11,17 +10,10 @@ from typing import TYPE_CHECKING, Literal
 from hrg_env import InputError
 from hrg_env.errors import check_choice
 from hrg_training.display.page import Block, Chart, Section, Table, write_figures, write_page
-from hrg_training.report.breakdowns import breakdown_sections
-from hrg_training.report.differences import differences_of
-from hrg_training.report.efficiency import efficiency_sections
 from hrg_training.report.exports import write_language, write_latex
-from hrg_training.report.findings import findings
-from hrg_training.report.language.dialogues import dialogue_sections
-from hrg_training.report.language.examples import language_sections
-from hrg_training.report.language.images import gallery, gallery_sections
-from hrg_training.report.selection import featured, is_many, selection_sections
-from hrg_training.report.summary import details, summary, warning_sections
-from hrg_training.runs.conditions import Condition, conditions_of
+from hrg_training.report.language.images import gallery
+from hrg_training.report.run_page import drawn_sections, page_title, run_sections
+from hrg_training.runs.conditions import conditions_of
 from hrg_training.runs.run import Run
 
 if TYPE_CHECKING:
@@ -51,8 +43,8 @@ def write_report(
     conditions = conditions_of(runs)
     if not (conditions or sections):
         raise InputError("There are no runs or sections to report.")
-    about_runs = _sections(conditions) if conditions else []
-    write_page(path, title or _title(conditions), [*sections, *about_runs])
+    about_runs = run_sections(conditions) if conditions else []
+    write_page(path, title or page_title(conditions), [*sections, *about_runs])
 
 
 def figures(runs: Run | Iterable[Run]) -> dict[str, Figure]:
@@ -61,7 +53,7 @@ def figures(runs: Run | Iterable[Run]) -> dict[str, Figure]:
 
     if not (conditions := conditions_of(runs)):
         raise InputError("There are no runs to draw.")
-    sections = variable_sections(conditions) + _chart_sections(conditions)
+    sections = variable_sections(conditions) + drawn_sections(conditions)
     return {str(figure.get_label()): figure for figure in _figures(sections)}
 
 
@@ -73,59 +65,9 @@ def save_figures(
     return write_figures(figures(runs), Path(folder), format)
 
 
-def _sections(conditions: list[Condition]) -> list[Section]:
-    """The page's sections: first those on all conditions, and then a closer look at each."""
-    from hrg_training.report.variables import variable_sections
-
-    differences, shown = differences_of(conditions), featured(conditions)
-    return [
-        findings(conditions, differences),
-        *warning_sections(conditions),
-        *variable_sections(conditions, differences, brief=is_many(conditions)),
-        summary(conditions),
-        *selection_sections(conditions),
-        *_chart_sections(shown),
-        *dialogue_sections(shown),
-        *breakdown_sections(shown),
-        *gallery_sections(shown),
-        *language_sections(shown),
-        *_baselines(conditions),
-        details(conditions),
-    ]
-
-
-def _chart_sections(conditions: list[Condition]) -> list[Section]:
-    from hrg_training.report.paper_figures import chart_sections
-
-    return chart_sections(conditions) + efficiency_sections(conditions)
-
-
-def _baselines(conditions: list[Condition]) -> list[Section]:
-    """The sections that `hrg baselines` stored: open for one run, and folded for several."""
-    from hrg_training.baselines.page import stored_section  # `hrg analyze` starts sooner without
-
-    found = [
-        Section(f"Baselines: {condition.speaker_label}, seed {run.seed}", section.blocks)
-        for condition in conditions
-        for run in condition.runs
-        if (section := stored_section(run))
-    ]
-    folded = [replace(section, folded=True) for section in found]
-    return [Section("Baselines", folded)] if len(found) > 1 else found
-
-
 def _figures(blocks: Sequence[Block]) -> Iterator[Figure]:
     for block in blocks:
         if isinstance(block, Chart):
             yield block.figure
         elif isinstance(block, Section):
             yield from _figures(block.blocks)
-
-
-def _title(conditions: list[Condition]) -> str:
-    runs = [run for condition in conditions for run in condition.runs]
-    if len(conditions) != 1:
-        return f"{len(runs)} runs in {len(conditions)} conditions" if runs else "Report"
-    return f"{conditions[0].label}: " + (
-        f"{len(runs)} runs" if runs[1:] else f"seed {runs[0].seed}"
-    )

@@ -240,7 +240,7 @@ def score_map(
     figure.colorbar(image, ticks=MaxNLocator(4)).ax.tick_params(labelsize=9)
     axes.set_yticks(range(0, len(rows), row_step), names, size=8)
     shown = [wrapped(column, 20) for column in columns[::column_step]]
-    turned = 90 if sum(len(name) + 1 for name in shown) > 24 else 0
+    turned = 90 if sum(len(name) + 1 for name in shown) > 30 else 0
     axes.set_xticks(range(0, len(columns), column_step), shown, size=8, rotation=turned)
     axes.grid(visible=False)
     return figure

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from hrg_training.display.numbers import grouped
+from hrg_training.display.numbers import grouped, range_text
 from hrg_training.display.page import Block, Section, Table
 from hrg_training.report.score_tables import table
 from hrg_training.report.series import series_by_variable, value_in
 from hrg_training.runs.conditions import Condition
-from hrg_training.runs.contrasts import FEW_SEEDS, Contrast, contrast_of, holm
+from hrg_training.runs.contrasts import FEW_SEEDS, TOO_FEW, Contrast, contrast_of, holm
 from hrg_training.runs.labels import value_text
 from hrg_training.runs.run import Run
 
@@ -147,17 +147,15 @@ def difference_sentences(differences: Sequence[Difference]) -> Iterator[str]:
 
 
 def _counted(differences: Sequence[Difference], tests: int) -> str:
-    low, high = (f(each.contrast.difference for each in differences) for f in (min, max))
-    text = (
-        f"Against the first value of {differences[0].variable}, the others change the accuracy by "
-        f"{low:+z.3f} to {high:+z.3f}."
-    )
+    changes = range_text([each.contrast.difference for each in differences], "+z.3f")
+    variable = differences[0].variable
+    text = f"Against the first value of {variable}, the others change the accuracy by {changes}."
     seeds = [min(each.contrast.seeds) for each in differences]
     if max(seeds) < 2:
         return f"{text} One seed is too few to tell that from luck."
     clear = sum(each.corrected < _LEVEL for each in differences)
     text += (
-        f" Of these {len(differences)} differences, {clear or 'none'} can be told from luck "
-        f"(p < 0.05, corrected for the report's {tests} tests)."
+        f" Of these {len(differences)} differences, {clear or 'none'} "
+        f"{'are' if clear > 1 else 'is'} significant (p < 0.05, corrected for {tests} tests)."
     )
-    return text + " So few seeds show only a large difference." * (min(seeds) < FEW_SEEDS)
+    return text + TOO_FEW * (min(seeds) < FEW_SEEDS)

@@ -6,6 +6,7 @@ from statistics import fmean
 
 from hrg_env.core.config import script_of
 from hrg_env.evaluation.language.counting import row_ids
+from hrg_training.display.numbers import range_text
 from hrg_training.display.page import Section, Table
 from hrg_training.report.closing import phrases
 from hrg_training.report.differences import Difference, difference_sentences
@@ -122,8 +123,8 @@ def _structure(conditions: list[Condition]) -> str:
     )
     return (
         f"{_verdict(scored, _has_structure, verdicts, len(conditions))}: its topsim is "
-        f"{_range(means, 'z.2f')}. Topsim is 1 if messages differ just as much as their meanings "
-        "do, and about 0 if the two are unrelated."
+        f"{range_text(means, 'z.2f')}. Topsim is 1 if messages differ just as much as their "
+        "meanings do, and about 0 if the two are unrelated."
     )
 
 
@@ -163,12 +164,7 @@ def _share_gained(condition: Condition, split: str) -> float:
 
 
 def _span(conditions: list[Condition], kind: str, split: str) -> str:
-    return _range([fmean(condition.results(kind, split)) for condition in conditions], ".1%")
-
-
-def _range(means: Sequence[float], form: str) -> str:
-    """`0.31`, or `0.31 to 0.52` if the conditions' means differ."""
-    return " to ".join(dict.fromkeys(format(mean, form) for mean in (min(means), max(means))))
+    return range_text([fmean(condition.results(kind, split)) for condition in conditions], ".1%")
 
 
 def _messages(conditions: list[Condition]) -> Table:
@@ -178,6 +174,6 @@ def _messages(conditions: list[Condition]) -> Table:
         table = examples_table(run, _CONVERSATIONS)
         return Table(table.header, table.rows, where + table.caption, table.labels)
     speaker = "sender 0" if first.has_senders else "the sender"
-    caption = f"{where}{speaker} of seed {run.seed} says these most often."
+    caption = f"{where}what {speaker} of seed {run.seed} says most often."
     rows = [list(phrase) for phrase in phrases(run)]
     return Table(["Meaning", "Message"], rows, caption[0].upper() + caption[1:], labels=2)

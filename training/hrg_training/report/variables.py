@@ -16,6 +16,7 @@ from hrg_training.display.numbers import (
     Range,
     axis_within,
     range_of,
+    range_text,
     spread,
 )
 from hrg_training.display.page import Block, Chart, Section
@@ -68,17 +69,20 @@ def variable_sections(
 
     A score with too many lines for one chart gets a map. If `brief`, it gets only that.
     """
-    sections = []
+    sections: list[Section] = []
+    mapped: dict[frozenset[Condition], str] = {}  # the section that has these conditions' maps
     for name, series in series_by_variable(conditions).items():
         varied = [condition for group in series.values() for condition in group]
-        about = _ABOUT_MAPS if brief and _needs_a_map(series, name) else _ABOUT
-        blocks: list[Block] = [
-            *_confounds(series, name),
-            *difference_blocks(differences, name),
-            about + whose_scores(varied),
-            *_charts(series, name, brief),
-        ]
-        sections.append(Section(f"By {name}", blocks))
+        title, about = f"By {name}", _ABOUT
+        blocks: list[Block] = [*_confounds(series, name), *difference_blocks(differences, name)]
+        first = title
+        if brief and _needs_a_map(series, name):
+            first, about = mapped.setdefault(frozenset(varied), title), _ABOUT_MAPS
+        if first == title:
+            blocks += [about + whose_scores(varied), *_charts(series, name, brief)]
+        else:
+            blocks.append(f"The maps under “{first}” have a cell for each of these conditions.")
+        sections.append(Section(title, blocks))
     return sections
 
 
@@ -97,13 +101,14 @@ def _are_numbers(values: Sequence[Any]) -> bool:
 
 def _confounds(series: Series, name: str) -> list[str]:
     """A sentence on what else changes along a line, as a preset's budget does with the world."""
+    lines = [[c.runs[0].condition for c in group] for group in series.values()]
     changing = dict.fromkeys(
         setting
-        for group in series.values()
-        for setting in dict.fromkeys(key for c in group for key in c.runs[0].condition)
+        for line in lines
+        for setting in dict.fromkeys(key for settings in line for key in settings)
         if setting != name
         and not setting.startswith("own_")
-        and len({repr(c.runs[0].condition.get(setting)) for c in group}) > 1
+        and len({repr(settings.get(setting)) for settings in line}) > 1
     )
     return [f"These settings change along with {name}: {', '.join(changing)}."] if changing else []
 
@@ -198,7 +203,7 @@ def _map(
         figure = score_map(title, x, cells, labels, texts, possible)
     if np.isnan(floors).all():
         return Chart(figure)
-    return Chart(figure, f"{floor_name}: {np.nanmin(floors):z.2f} to {np.nanmax(floors):z.2f}.")
+    return Chart(figure, f"{floor_name}: {range_text(floors[~np.isnan(floors)].tolist(), 'z.2f')}.")
 
 
 def _trend_chart(

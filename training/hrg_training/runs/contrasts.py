@@ -23,6 +23,7 @@ Score = str | Callable[[Run], float]
 """A column of a sweep's table, or a function that gives a run's score."""
 
 FEW_SEEDS = 5  # with fewer, one failed run misleads the test, and only a large difference shows
+TOO_FEW = " With so few seeds, a real difference is easily missed."
 _ROUNDING = 1e-12
 _STAND_FOR_ALL_SETTINGS = ("folder", "name")
 
@@ -67,7 +68,7 @@ class Contrast:
         if not self.paired:
             test = f"Welch's t-test over {self.seeds[0]} and {self.seeds[1]}"
         text += f" (95% interval {low:+.3f} to {high:+.3f}, {p_text(self.p_value)}, {test} seeds)."
-        return text + " So few seeds show only a large difference." * (min(self.seeds) < FEW_SEEDS)
+        return text + TOO_FEW * (min(self.seeds) < FEW_SEEDS)
 
 
 class Runs(list[Run]):
