@@ -64,6 +64,7 @@ def test_kill_9_while_a_checkpoint_is_written(hrg_train, tiny_flags, contents, u
     [
         "--game=reconstruction --epochs=4",
         "--game=concept --noise=0.1 --senders=2 --receivers=3 --epochs=4",
+        "--exchanges=2 --first-speaker=receiver --erasure=0.3 --epochs=4",
         # The last checkpoint is that of the first generation's end, just before the replacement.
         "--pixels --generations=3 --new-learner=both --imitation-steps=2 --epochs=1",
     ],

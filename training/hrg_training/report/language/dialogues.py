@@ -98,7 +98,7 @@ def reply_tables(run: Run) -> list[Table]:
     for turn in run.results["dialogue"]["replies"]:
         for entry in turn["by_reply"]:
             names = [str(turn["turn"]), row_text(entry["reply"])]
-            said_when, asks_for = "; ".join(entry["said_when"]), ", ".join(entry["asks_for"])
+            said_when, asks_for = entry["said_when"], ", ".join(entry["asks_for"])
             repeats = "" if entry["repeats"] is None else f"{entry['repeats']:.2f}"
             words = [said_when or "no clear cause", asks_for or "nothing clear"]
             meanings.append([*names, *words, f"{entry['share']:.2f}", repeats])

@@ -1,30 +1,26 @@
 """The block `dialogue` of `results.json`: what each turn does, and what the replies mean."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from hrg_env import Dataset, Policy, Rounds
-from hrg_env.core.channel import lost_symbol
+from hrg_env import Dataset, Policy
 from hrg_env.core.meanings import as_integers, meanings_of, words_of_meanings
 from hrg_env.core.protocol import rewards_of
 from hrg_env.core.rounds import Bools, Ints
-from hrg_env.core.spec import spec_of
-from hrg_env.core.world.words import words_of
 from hrg_env.evaluation import Analysis, analyze, dictionary
 from hrg_env.evaluation.catalogue import HEADLINE
 from hrg_env.evaluation.language.counting import row_ids
 from hrg_env.evaluation.language.rows import to_json
-from hrg_env.evaluation.lexicon.dictionary import Meaning
 from hrg_env.play.conversation import Conversation
 from hrg_env.play.policy_turns import Change, Players, answer, converse, replay, shuffling
 from hrg_training.runs.results.languages import analysis_of_messages
+from hrg_training.runs.results.reply_facts import facts_before, said_when
 
 MOST_TURNS = 20  # each costs two replays of the rest
 _MOST_ROUNDS = 3_000
 _MOST_REPLIES = 8  # of a turn: the commonest
-_MOST_FACTS = 30
 _TOPSIM_ROWS = 500
 
 
@@ -75,36 +71,23 @@ def turn_effect(
     return {"turn": stage + 1, "speaker": speaker, **shuffled, "control": control}
 
 
-class _Fact(NamedTuple):
-    """Something that a receiver knows when it replies: its `values` [N], and words for some."""
-
-    name: str
-    values: Ints
-    words: dict[int, str]
-
-    def text(self, value: int) -> str:
-        return f"{self.name} = {self.words.get(value, value)}"
-
-
 def _reply_block(played: Conversation, stage: int) -> dict[str, Any]:
     """The language of one turn's replies, and what follows each of the commonest."""
     script = played.script
     replies = played.said[:, script.turns[stage].slots]
-    facts = [fact for fact in _facts(played, stage) if np.ptp(fact.values)][:_MOST_FACTS]
+    facts = facts_before(played, stage)
     ids = row_ids(replies)
     language = None
-    links: tuple[Meaning, ...] = ()
     if facts:
         known = np.stack([fact.values for fact in facts], axis=1)
         options: Any = {"fixed_length": True, "max_rows": _TOPSIM_ROWS}
         language = _scores(analyze(known, replies, vocab_size=script.reply_symbols, **options))
-        links = dictionary(known, ids[:, None], fixed_length=True).meanings
     commonest = np.argsort(-np.bincount(ids), kind="stable")[:_MOST_REPLIES]
     by_reply = [
         {
             "reply": replies[np.argmax(ids == reply)].tolist(),
             "share": float(np.mean(ids == reply)),
-            "said_when": [facts[m.attribute].text(m.value) for m in links if m.symbol == reply],
+            "said_when": said_when(facts, ids == reply),
             **_next_message(played, stage, ids == reply),
         }
         for reply in commonest
@@ -133,42 +116,3 @@ def _next_message(played: Conversation, stage: int, chosen: Bools) -> dict[str, 
 def _scores(analysis: Analysis) -> dict[str, Any]:
     scores = {name: to_json(getattr(analysis, name)) for name in HEADLINE}
     return {**scores, "chance": {name: analysis.chance[name] for name in HEADLINE}}
-
-
-def _facts(played: Conversation, stage: int) -> list[_Fact]:
-    """What a reply in this stage may be about: the message before it, and the receiver's view."""
-    rounds, facts = played.rounds, []
-    if stage > 0:
-        heard = played.heard[:, played.script.turns[stage - 1].slots]
-        lost = {lost_symbol(rounds.config): "lost"}
-        facts += _entries("heard", heard, lost)
-    for part, column in spec_of(rounds.config).receiver.items():
-        facts += _facts_of_part(rounds, part, column)
-    return facts
-
-
-def _facts_of_part(rounds: Rounds, part: str, column: str) -> list[_Fact]:
-    form, values = spec_of(rounds.config).columns[column], rounds.columns[column]
-    if form.kind in ("choice", "choices", "bits"):
-        return _entries(part, values.reshape(len(values), -1).astype(np.int64), {})
-    if form.kind != "objects":
-        return []
-    words = words_of(rounds.config)
-    if form.count is None:
-        return [
-            _Fact(f"{name} of the {part}", values[:, i], dict(enumerate(words.values[i])))
-            for i, name in enumerate(words.attributes)
-        ]
-    # A question helps most about an attribute in which the candidates differ.
-    different = 1 + (np.diff(np.sort(values, axis=1), axis=1) != 0).sum(axis=1)
-    return [
-        _Fact(f"values of {name} among the {part}", different[:, i], {})
-        for i, name in enumerate(words.attributes)
-    ]
-
-
-def _entries(name: str, values: Ints, words: dict[int, str]) -> list[_Fact]:
-    """A fact for each column of `values` [N, m]."""
-    if values.shape[1] == 1:
-        return [_Fact(name, values[:, 0], words)]
-    return [_Fact(f"{name}[{i}]", column, words) for i, column in enumerate(values.T)]
