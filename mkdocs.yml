@@ -53,6 +53,8 @@ nav:
       - own-networks.md
       - own-game.md
       - own-data.md
+      - frequencies.md
+      - efficiency.md
       - channel.md
       - populations.md
       - files.md

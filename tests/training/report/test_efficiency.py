@@ -115,6 +115,7 @@ def test_the_width_is_the_usual_distance_to_a_neighbour(tmp_path, capsys, monkey
     assert found["efficiency"]["width"] == pytest.approx(width)
     expected = efficiency(gaussian_meanings(POINTS, width), WORDS).accuracy
     assert found["efficiency"]["accuracy"] == pytest.approx(expected)
+    assert run.efficiency(3).accuracy == efficiency(gaussian_meanings(POINTS, 3), WORDS).accuracy
     # The run's distance is topsim's too.
     items = np.unique(run.meanings)
     topsim = spearmanr(pdist(POINTS[items]), pdist(np.c_[WORDS][items], "hamming")).statistic

@@ -93,7 +93,7 @@ def _of_run(args: Namespace) -> _Output:
     blocks = [about, *score_blocks(analysis), *extras.blocks]
     if args.efficiency:
         placed = Placed(game.world, trained, trained.efficiency())
-        result["efficiency"] = placed.scores.to_dict() | {"width": trained._naming.width}
+        result["efficiency"] = placed.scores.to_dict() | {"width": trained._naming().width}
         blocks.append(efficiency_table([placed]))
     if args.causal and "dialogue" in trained.results:
         result["dialogue"] = trained.results["dialogue"]

@@ -71,14 +71,14 @@ def efficiency_table(placed: Sequence[Placed]) -> Table:
     for group in grouped(placed, lambda each: each.label):
         cells = [show(spread(each.scores.to_dict()[name] for each in group)) for name in _SCORES]
         by_chance = spread(each.scores.chance["epsilon"] for each in group)
-        width = spread(each.run._naming.width for each in group).mean
+        width = spread(each.run._naming().width for each in group).mean
         rows.append([group[0].label, *cells, show(by_chance), f"{width:.3g}"])
     caption = (
         "Epsilon is how far a language falls short of the best one, in bits, and gNID how unlike "
         "that one it is, from 0 to 1. Silence has an epsilon of 0 too. The width is the distance "
         "at which meanings are easily confused (similarity_width)."
     )
-    if any(each.run._naming.is_sample for each in placed):
+    if any(each.run._naming().is_sample for each in placed):
         caption += f" Of more than {MOST_MEANINGS} meanings, a sample of that size is scored."
     return Table(["Condition", *_SCORES.values(), "By chance", "Width"], rows, caption)
 

@@ -35,12 +35,18 @@ class Naming(NamedTuple):
 
 
 def naming_of(
-    data: Dataset, meanings: Meanings, said: Mapping[str, Ints], *, by_world: bool
+    data: Dataset,
+    meanings: Meanings,
+    said: Mapping[str, Ints],
+    width: float | None,
+    *,
+    by_world: bool,
 ) -> Naming:
     """The language of the messages [N, L] that were `said` in each split.
 
     Args:
         meanings: [N, m] those of the training rounds.
+        width: as in `Naming`; None for the usual distance between neighbours.
         by_world: take items from all splits, each at its frequency in the world, which gives every
             seed the same frontier. Otherwise the training rounds count, each of them once.
     """
@@ -64,7 +70,8 @@ def naming_of(
     rows = np.c_[np.searchsorted(chosen, items[kept]), row_ids(messages[kept])]
     pairs, ids = np.unique(rows, axis=0, return_inverse=True)
     vectors = space.features.array[chosen].reshape(len(chosen), -1)
-    width = config.similarity_width or _usual_width(distances(vectors, vectors, space.distance))
+    if width is None:
+        width = _usual_width(distances(vectors, vectors, space.distance))
     return Naming(
         meanings=gaussian_meanings(vectors, width, space.distance)[pairs[:, 0]],
         words=pairs[:, 1],

@@ -193,20 +193,22 @@ class Run:
         """The turns of a training round. Each has its `speaker`, and symbols `said` and `heard`."""
         return transcript_of(self.game, self.messages, self.heard, self.replies, index)
 
-    def efficiency(self) -> Efficiency:
+    def efficiency(self, width: float | None = None) -> Efficiency:
         """Compare the language with the information bottleneck's best, if meanings are vectors.
 
-        The game's `distance` and `similarity_width` say which meanings are easily confused. Of more
-        than 330 meanings, a fixed sample is scored. In a population, the language is sender 0's.
+        The game's `distance` says which meanings are near, and `width` how near two must be to be
+        confused; by default it is the game's `similarity_width`. Of more than 330 meanings, a fixed
+        sample is scored. In a population, the language is sender 0's.
         """
-        return efficiency(self._naming.meanings, self._naming.words, self._naming.prior)
+        naming = self._naming(width)
+        return efficiency(naming.meanings, naming.words, naming.prior)
 
-    @cached_property
-    def _naming(self) -> Naming:
+    def _naming(self, width: float | None = None) -> Naming:
         is_dealt_by_user = {"data", "game"} & {*self.config["own"]}
         by_world = self.game.frequencies is not None or not is_dealt_by_user
         said = {"train": self.messages, **self._spoken}
-        return naming_of(self.data, self.meanings, said, by_world=by_world)
+        width = self.game.similarity_width if width is None else width
+        return naming_of(self.data, self.meanings, said, width, by_world=by_world)
 
     def say(self, concept: Concept, *, sender: int = 0) -> list[int]:
         """The sender's commonest message over the concept's instances, without the end symbol.
