@@ -77,7 +77,7 @@ def vector(config):
 
 FORMS = {
     name: one_at_a_time(getattr(hrg_env, name))
-    for name in ("env", "parallel_env", "sender_env", "receiver_env")
+    for name in ("env", "parallel_env", "sender_env", "receiver_env", "text_env")
 } | {"batched": batched, "vector": vector}
 
 

@@ -10,12 +10,13 @@ from rapidfuzz.distance import Levenshtein
 from scipy.spatial.distance import cdist, pdist
 from scipy.stats import entropy, spearmanr
 
-from hrg_env import GameConfig, InputError, make_dataset, split_observation
+from hrg_env import GameConfig, InputError, make_dataset, object_frequencies, split_observation
 from hrg_env.evaluation import efficiency, gaussian_meanings
 from hrg_env.evaluation.bottleneck import frontier
 from hrg_env.policies import RandomReceiver
-from hrg_training import assess, load_run
+from hrg_training import assess, load_run, load_runs
 from hrg_training.cli import main
+from hrg_training.loop import launch
 from hrg_training.report import figures, write_report
 from hrg_training.runs import bottleneck
 
@@ -78,6 +79,26 @@ def test_any_run_with_frequencies_is_scored_both_ways(train, tmp_path, settings)
     assert ("brevity" in run.results) != game.fixed_length
     if not game.fixed_length:
         assert (run.results["brevity"]["optimal_length"] is None) == (game.exchanges == 2)
+
+
+def test_the_commands_take_a_column_of_frequencies(hrg_train, tmp_path, monkeypatch):
+    (tmp_path / "a.csv").write_text("colour,shape,count\nr,x,5\nr,y,1\ng,x,2\ng,y,2\n")
+    flags = ["--objects", "a.csv", "--distractors", "1", "--holdout", "none", "--steps", "2"]
+    code, out, error = hrg_train(*flags, "--frequencies", "count", "--out", "one")
+    assert (code, "p shorter" in out, "not read as" in error) == (0, True, False)
+    assert hrg_train("--start", "one", "--steps", "2", "--out", "two")[0] == 0
+    assert load_run("two").game.objects.frequencies.numbers.tolist() == [5, 1, 2, 2]
+    train_all = launch.train_all  # a worker would take longer to start than these runs
+    monkeypatch.setattr(
+        launch, "train_all", lambda *a, **k: train_all(*a, **k | {"isolate": False})
+    )
+    varied = ["--vary", "frequencies", "count", "uniform", "none", "--seeds", "0", "--workers", "1"]
+    assert main(["sweep", *flags, *varied, "--out", "all"]) == 0
+    first = {
+        run.game.frequencies: object_frequencies(run.game, run.game.objects.rows)[0]
+        for run in load_runs(["all"])
+    }
+    assert first == pytest.approx({"count": 0.5, "uniform": 0.25, None: 0.25})
 
 
 def by_region(observations, rng):

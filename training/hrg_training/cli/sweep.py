@@ -50,7 +50,8 @@ def run(args: Namespace) -> int:
             raise InputError(f"{name} is varied twice: give all its values after one --vary.")
         grid[name] = _values(name, values)
     template, origins = train.given_template(args), opened_origins(args.start)
-    fixed = {**train.given_game(args, template), **given_settings(args, TrainConfig)}
+    typed_game = train.given_game(args, template, grid.get("frequencies", ()))
+    fixed = {**typed_game, **given_settings(args, TrainConfig)}
     game = template.get("game", {})
     if origins:
         fixed["start"] = origins
@@ -97,6 +98,8 @@ def _values(name: str, texts: Sequence[str]) -> list[Any]:
         if wrong := [text for text in texts if text.lower() not in _SWITCH]:
             raise InputError(f"{name} is true or false, not {wrong[0]!r}.")
         return [_SWITCH[text.lower()] for text in texts]
+    if name == "frequencies":
+        return [None if text == "none" else text for text in texts]
     if field.type is Any:  # a file
         return list(texts)
     parser = ArgumentParser(exit_on_error=False, allow_abbrev=False)

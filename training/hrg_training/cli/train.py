@@ -13,6 +13,7 @@ import numpy as np
 
 from hrg_env import GameConfig, InputError
 from hrg_env.core.config import check_applies, setting_fields
+from hrg_env.inputs.frequencies import column_name
 from hrg_env.inputs.table_reader import LeftOutWarning
 from hrg_training.backends.settings import add_backend_arguments, given_backend
 from hrg_training.cli.flags import STACK_HELP, add_settings, given_settings
@@ -134,13 +135,20 @@ def run(args: Namespace) -> None:
     print(f"Saved in {out}")
 
 
-def given_game(args: Namespace, template: Mapping[str, Any]) -> dict[str, Any]:
-    """The game's settings whose flags were typed. Their files are read here, once for all runs."""
+def given_game(
+    args: Namespace, template: Mapping[str, Any], frequencies: Sequence[str | None] = ()
+) -> dict[str, Any]:
+    """The game's settings whose flags were typed. Their files are read here, once for all runs.
+
+    A column that a sweep's `frequencies` name is no attribute in any of its runs.
+    """
     warnings.simplefilter("ignore", LeftOutWarning)  # the table's summary says it
     game = given_settings(args, GameConfig)
-    columns = {**template.get("game", {}), **game}.get("columns") if "objects" in game else None
+    of_table = {**template.get("game", {}), **game} if "objects" in game else {}
+    named = map(column_name, [of_table.get("frequencies"), *frequencies])
     if files := {name: game[name] for name in ("objects", "features") if name in game}:
-        world = GameConfig(**files, columns=columns)
+        counts = next(filter(None, named), None)
+        world = GameConfig(**files, columns=of_table.get("columns"), frequencies=counts)
         game |= {name: getattr(world, name) for name in files}
     return game
 
