@@ -65,13 +65,8 @@ def main(seeds=range(5), steps=1500, percentiles=(50, 25, 0)):
         print(f"Chips at least {distance} apart")
         for name, values in scores.items():
             print(f"  {name} {np.round(values, 3)}")
-        axes.plot(
-            scores["complexity"],
-            scores["accuracy"],
-            "o",
-            alpha=0.7,
-            label=f"at least {distance} apart",
-        )
+        label = f"chips at least {distance} apart" if distance else "any two chips"
+        axes.plot(scores["complexity"], scores["accuracy"], "o", alpha=0.7, label=label)
     dealt = [(each.chance["complexity"], each.chance["accuracy"]) for each in every]
     axes.plot(*np.transpose(dealt), "x", color="grey", label="the same words, dealt to other chips")
     frontier = every[0].frontier

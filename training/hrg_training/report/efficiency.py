@@ -80,14 +80,17 @@ def efficiency_table(placed: Sequence[Placed]) -> Table:
     )
     if any(each.run._naming().is_sample for each in placed):
         caption += f" Of more than {MOST_MEANINGS} meanings, a sample of that size is scored."
-    return Table(["Condition", *_SCORES.values(), "By chance", "Width"], rows, caption)
+    return Table(["Condition", *_SCORES.values(), "Chance epsilon", "Width"], rows, caption)
 
 
 def _about_lengths(conditions: list[Condition]) -> list[Block]:
     from hrg_training.report.efficiency_charts import length_chart
 
     measured = [c for c in conditions if None not in c.results("brevity")]
-    return [*(Chart(length_chart(c)) for c in measured), *length_tables(measured)]
+    if not measured:
+        return []
+    about = "Each point is the mean over the meanings of about that frequency, in one run."
+    return [about, *(Chart(length_chart(c)) for c in measured), *length_tables(measured)]
 
 
 def _about_the_plane(conditions: list[Condition]) -> list[Block]:

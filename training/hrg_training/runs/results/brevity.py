@@ -16,7 +16,7 @@ from hrg_env.evaluation.scores.brevity import permutation_test
 
 # Validation has even the rarest object. A held-out one never occurred at its frequency.
 _SPLITS = ("train", "validation")
-_BINS = 40
+_BINS = 12
 
 
 def brevity_block(data: Dataset, said: Mapping[str, Ints]) -> dict[str, Any]:
