@@ -52,9 +52,12 @@ _SWITCHES = ("fixed_length", "context", "sampled_context", "pixels")
 _SYMBOLS_FOR_ITEMS, _POSITIONS_FOR_ITEMS = 16, 6  # items have no attributes to size a channel by
 
 
-def setting(default: Any, description: str, choices: Collection[str] | None = None) -> Any:
-    """A dataclass field whose description and choices are also those of its flag."""
-    return field(default=default, metadata={"help": description, "choices": choices})
+def setting(
+    default: Any, description: str, choices: Collection[str] | None = None, metavar: str = "FILE"
+) -> Any:
+    """A dataclass field with the description and choices of its flag, and for `Any` its metavar."""
+    metadata = {"help": description, "choices": choices, "metavar": metavar}
+    return field(default=default, metadata=metadata)
 
 
 @with_game_fields

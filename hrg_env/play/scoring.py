@@ -18,6 +18,8 @@ from hrg_env.play.gap import gap_interval, units_of
 from hrg_env.play.policy import Policy, check_policy, warn_of_different_splits
 from hrg_env.play.policy_turns import Change, Players, answer, converse, replay, shuffling
 
+NO_ANSWER = -1  # in a round of a match that an invalid reply has lost
+
 
 @dataclass(frozen=True, repr=False)
 class Played:
@@ -51,18 +53,18 @@ class Played:
     @property
     def rewards(self) -> Rewards:
         """[N] the reward of each answer, from 0 to 1."""
-        return rewards_of(self.rounds, self.choices)
+        return earned(self.rounds, self.choices)
 
     @property
     def shuffled_rewards(self) -> Rewards:
         """[N] the reward of each answer with shuffled messages."""
-        return rewards_of(self.rounds, self.shuffled_choices)
+        return earned(self.rounds, self.shuffled_choices)
 
     @property
     def shuffled_reply_rewards(self) -> Rewards:
         """[N] the reward of each answer with shuffled replies. Without replies nothing changes."""
         choices = self.shuffled_reply_choices
-        return rewards_of(self.rounds, self.choices if choices is None else choices)
+        return earned(self.rounds, self.choices if choices is None else choices)
 
     @property
     def hits(self) -> Bools:
@@ -88,7 +90,7 @@ class Played:
     def clean_accuracy(self) -> float:
         """The accuracy if every message is heard as it was said: without noise."""
         choices = self.choices if self._clean_choices is None else self._clean_choices
-        return float(rewards_of(self.rounds, choices).mean())
+        return float(earned(self.rounds, choices).mean())
 
     @property
     def gap_interval(self) -> tuple[float, float]:
@@ -124,11 +126,12 @@ class Played:
         return self._measures(self.shuffled_choices)
 
     def _measures(self, answers: Ints) -> dict[str, float]:
-        found = game_of(self.rounds.config).measures(self.rounds, answers)
-        means = {name: float(np.asarray(values).mean()) for name, values in found.items()}
+        found = game_of(self.rounds.config).measures(self.rounds, np.maximum(answers, 0))
+        given = is_answered(answers)
+        means = {name: float(np.mean(np.asarray(each) * given)) for name, each in found.items()}
         if (config := self.rounds.config).frequencies is None:
             return means
-        rewards = rewards_of(self.rounds, answers)
+        rewards = earned(self.rounds, answers)
         return accuracies_by_object(config, self.rounds.objects, rewards) | means
 
     def __repr__(self) -> str:
@@ -187,6 +190,16 @@ def answers_after(
     """[N, ...] the answers in a replay with this `change` to every turn of one speaker."""
     changes = dict.fromkeys(script_of(conversation.rounds.config).stages_of(speaker), change)
     return answer(players["receiver"], replay(players, conversation, changes, rng), rng)
+
+
+def is_answered(answers: Ints) -> Bools:
+    """[N] False where the `answers` [N, ...] are `NO_ANSWER`."""
+    return np.not_equal(answers[:, 0] if answers.ndim > 1 else answers, NO_ANSWER)
+
+
+def earned(rounds: Rounds, answers: Ints) -> Rewards:
+    """[N] the rewards of `answers` [N, ...], with 0 where there is none."""
+    return np.where(is_answered(answers), rewards_of(rounds, np.maximum(answers, 0)), 0.0)
 
 
 def by_level(rounds: Rounds, rewards: Rewards) -> dict[int, float]:

@@ -1,7 +1,8 @@
 """The scripted language of questions and answers, in a game that says what to ask.
 
 A reply begins with the number of an attribute. The message after it begins with that attribute's
-value, which is counted from 1 where 0 would end the message.
+value. In the explicit language that is counted from 1 where 0 would end the message, and in the
+implicit one each value has a symbol of its own.
 """
 
 import numpy as np
@@ -23,6 +24,13 @@ def can_ask(config: GameConfig) -> bool:
     )
 
 
+def first_symbols(config: GameConfig, language: str) -> Ints:
+    """[n] the symbol for each attribute's first value."""
+    if language == "implicit":
+        return np.cumsum((1, *config.value_counts[:-1]))
+    return np.full(config.attributes, first_ordinary(config))
+
+
 def exchanges_done(config: GameConfig, seen: Seen) -> Ints:
     """[B] the number of messages that are over; at most T - 1, so that it names a message."""
     script = script_of(config)
@@ -40,21 +48,22 @@ def questions(config: GameConfig, seen: Seen) -> Ints:
     return asked
 
 
-def tell_what_was_asked(config: GameConfig, concepts: Ints, seen: Seen) -> Ints:
+def tell_what_was_asked(config: GameConfig, concepts: Ints, seen: Seen, firsts: Ints) -> Ints:
     """[B, L] the messages about `concepts` [B, n] that answer the latest reply."""
     rows = np.arange(len(concepts))
     asked = _asked(config, seen)[rows, exchanges_done(config, seen)]
+    values = concepts[rows, asked]
     messages = np.full((len(concepts), config.num_positions), END)
-    messages[:, 0] = np.maximum(concepts[rows, asked] + first_ordinary(config), END)
+    messages[:, 0] = np.where(values == IRRELEVANT, END, values + firsts[asked])
     return messages
 
 
-def read_what_was_told(config: GameConfig, seen: Seen) -> Ints:
+def read_what_was_told(config: GameConfig, seen: Seen, firsts: Ints) -> Ints:
     """[B, n] the values that the messages have told, and -1 for the others."""
     concepts = np.full((len(seen["message"]), config.attributes), IRRELEVANT)
-    first_symbols = seen["message"][:, :: config.num_positions]
-    for asked, symbols in zip(_asked(config, seen).T, first_symbols.swapaxes(0, 1), strict=True):
-        values = symbols.argmax(axis=1) - first_ordinary(config)
+    beginnings = seen["message"][:, :: config.num_positions]
+    for asked, symbols in zip(_asked(config, seen).T, beginnings.swapaxes(0, 1), strict=True):
+        values = symbols.argmax(axis=1) - firsts[asked]
         told = symbols.any(axis=1) & (values >= 0) & (values < np.array(config.value_counts)[asked])
         concepts[told, asked[told]] = values[told]
     return concepts

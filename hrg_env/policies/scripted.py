@@ -25,6 +25,7 @@ class ScriptedSender:
 
     In a dialogue it repeats its message in each exchange. But where the game has questions, as
     `task-and-talk` does, and the receiver speaks first, the explicit language tells what is asked.
+    So does the implicit one, if a message is too short for a whole object.
 
     Args:
         language: `"explicit"`, where position i holds the value + 1, or k + 1 for "any";
@@ -46,6 +47,7 @@ class ScriptedSender:
     ) -> None:
         self.config = config
         self._language = _language(config, language, seed)
+        self._firsts = asking.first_symbols(config, language)
         game = game_of(config)
         if not (spec_of(config).sender_sees_concept or overrides(game, "scripted_concepts")):
             raise InputError(f"The game {game.name} has no scripted sender: give your own policy.")
@@ -98,7 +100,7 @@ class ScriptedSender:
             return self._language.say(concepts)
         if seen is None:
             raise InputError("This sender tells what it is asked, so a concept has no one message.")
-        return asking.tell_what_was_asked(self.config, concepts, seen)
+        return asking.tell_what_was_asked(self.config, concepts, seen, self._firsts)
 
 
 class ScriptedReceiver:
@@ -116,6 +118,7 @@ class ScriptedReceiver:
     ) -> None:
         self.config = config
         self._language = _language(config, language, seed)
+        self._firsts = asking.first_symbols(config, language)
         self._arguments = f"{language!r}, seed={seed}"
         if not overrides(game := game_of(config), "scripted_answers"):
             raise InputError(
@@ -129,7 +132,7 @@ class ScriptedReceiver:
         config, game = self.config, game_of(self.config)
         parts = split_batch(config, observations, "receiver")
         if self._language is None:
-            concepts = asking.read_what_was_told(config, parts)
+            concepts = asking.read_what_was_told(config, parts, self._firsts)
             answers = game.scripted_answers(config, concepts, parts, rng)
             return as_actions(config, answers, asking.questions(config, parts))
         message = parts["message"]
@@ -159,6 +162,9 @@ def _language(
     check_config(config)
     check_choice("language", name, get_args(Language))
     if name == "explicit" and asking.can_ask(config):
+        return None
+    has_words = name == "implicit" and config.num_symbols > config.num_features
+    if has_words and config.num_positions < config.attributes and asking.can_ask(config):
         return None
     if name == "holistic":
         return Holistic(config, check_integer("seed", seed, 0))

@@ -16,10 +16,6 @@ class InvalidReply(InputError):
     """A reply that is no move. The message is the reason, which the player is told."""
 
 
-class CutOff(str):
-    """A reply that a model did not finish. It is invalid, since `1` may be the start of `12`."""
-
-
 def words_in(reply: str, known: Collection[str]) -> list[str]:
     """The reply's words, which must all be `known`. Case and punctuation do not matter.
 
@@ -28,8 +24,6 @@ def words_in(reply: str, known: Collection[str]) -> list[str]:
     """
     if len(reply) > LONGEST_REPLY:
         raise InvalidReply(f"It is longer than {LONGEST_REPLY:,} characters.")
-    if isinstance(reply, CutOff):
-        raise InvalidReply("It was cut off before its end.")
     text = " ".join(reply.split())
     try:
         return _only_known(text, known)

@@ -110,9 +110,8 @@ class View:
 
     def _entries(self, part: str, form: ColumnSpec) -> Ints:
         seen = self._seen[part][0]
-        if form.kind == "bits":
-            return seen.astype(np.int64)
-        entries: Ints = np.flatnonzero(seen) - form.offsets
+        is_bits = form.kind == "bits"
+        entries: Ints = seen.astype(np.int64) if is_bits else np.flatnonzero(seen) - form.offsets
         return entries
 
     # What was said
@@ -130,6 +129,11 @@ class View:
     def talk_lines(self) -> list[str]:
         """A line for each turn that is over, such as `message: ka lo`."""
         return [f"{TURN_NAMES[speaker]}: {words}" for speaker, words in self.talk()]
+
+    def line(self) -> str:
+        """All that the agent sees and has heard, on one line."""
+        candidates = [f"candidates: {'; '.join(self.candidates)}"] if self.candidates else []
+        return " | ".join([*self.part_lines(), *self.talk_lines(), *candidates])
 
     def spell(self, speaker: Role, symbols: list[int]) -> str:
         """The words for one turn's symbols, among which -1 is one that was lost."""

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from hrg_training.backends.loopback import start_local_ray
     from hrg_training.loop.api import train, train_seeds
     from hrg_training.loop.callbacks import EarlyStopping, Epoch
+    from hrg_training.matches.api import play_match
     from hrg_training.runs.loading import load_run, load_runs
     from hrg_training.runs.run import Run
     from hrg_training.settings.config import TrainConfig
@@ -24,6 +25,7 @@ __all__ = [
     "assess",
     "load_run",
     "load_runs",
+    "play_match",
     "start_local_ray",
     "sweep",
     "train",
@@ -38,6 +40,7 @@ _HOMES = {
     "assess": "studies.assessing",
     "load_run": "runs.loading",
     "load_runs": "runs.loading",
+    "play_match": "matches.api",
     "start_local_ray": "backends.loopback",
     "sweep": "studies.sweeping",
     "train": "loop.api",

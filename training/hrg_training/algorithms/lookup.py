@@ -27,7 +27,7 @@ def find_algorithms(sources: Iterable[Any]) -> list[Algorithm]:
 
 def _find(source: str) -> Algorithm:
     if ":" in source:
-        return _import(source)
+        return as_algorithm(import_named(source), source.rpartition(":")[2])
     names: list[str] = []
     for module in _BUILT_IN:
         algorithms: dict[str, Algorithm] = importlib.import_module(module).ALGORITHMS
@@ -40,7 +40,8 @@ def _find(source: str) -> Algorithm:
     )
 
 
-def _import(source: str) -> Algorithm:
+def import_named(source: str) -> Any:
+    """What `module:name` or `path/to/file.py:name` names."""
     place, _, name = source.rpartition(":")
     file = Path(place).resolve() if place.endswith(".py") else None
     if file and not file.is_file():
@@ -56,4 +57,4 @@ def _import(source: str) -> Algorithm:
         raise InputError(f"Another module is already called {file.stem!r}: rename {place}.")
     if not hasattr(module, name):
         raise InputError(f"{place} has nothing called {name!r}.")
-    return as_algorithm(getattr(module, name), name)
+    return getattr(module, name)

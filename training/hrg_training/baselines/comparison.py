@@ -72,6 +72,8 @@ def compare_receivers(
     if not isinstance(run, Run):
         raise InputError(f"run must be a Run, such as load_run(folder), not {type(run).__name__}.")
     check_has_target(run.game)
+    if run._is_match:
+        raise InputError("The baselines need a run's validation rounds, and a match has none.")
     if not is_clean(run.game):
         raise InputError(
             "The baselines overhear a clean channel, so they do not compare with this run."

@@ -18,6 +18,7 @@ from hrg_training.backends.signals import Terminated
 COMMANDS = {
     "train": "train a sender and a receiver",
     "sweep": "train every combination of some settings' values",
+    "play": "let language models, people and other agents play a match in words",
     "talk": "ask a run's sender about a concept, or its receiver about a message",
     "analyze": "score the language of a run, or of a CSV or JSONL file or a workbook",
     "report": "write one HTML page about one run or many, or about a file",

@@ -93,7 +93,7 @@ def record(
 
 def write_ending(run: Run, folder: RunFolder) -> Run:
     """Write the run's last files, and with `results.json` mark it as finished."""
-    column = "attribute" if are_of_objects(run.data.train, run.meanings) else "meaning"
+    column = "attribute" if are_of_objects(run._language_rounds, run.meanings) else "meaning"
     if are_vectors(run.meanings):
         column = "vector"
     folder.write_language(column, run.meanings, run.messages)

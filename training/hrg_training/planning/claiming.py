@@ -13,6 +13,7 @@ from hrg_env import InputError
 from hrg_env.files import remove_partial_files
 from hrg_training.planning.jobs import Job
 from hrg_training.runs.folder import (
+    CALLS,
     CONFIG,
     ERROR,
     LANGUAGE,
@@ -79,6 +80,11 @@ def check_free(folder: RunFolder) -> None:
             f"{paths[0]} is not a run's, and training would replace it: move it, choose another "
             "folder (--out) or replace it (--overwrite, overwrite=True)."
         )
+    if folder.has(CALLS):
+        raise InputError(
+            f"{folder.path} holds a match: choose another folder (--out), or replace it "
+            "(--overwrite, overwrite=True)."
+        )
     if folder.has(RESULTS) or folder.epochs_done():
         raise InputError(
             f"{folder.path} already holds a run: choose another folder (--out), "
@@ -94,6 +100,8 @@ def check_resumable(job: Job, folder: RunFolder, stored: dict[str, Any], *, is_n
     A seed that `is_new` in the folder must share only the settings of the runs that it joins.
     """
     config = job.config()
+    if "match" in stored:
+        raise InputError(f"{folder.path.parent} holds a match, which only hrg play goes on with.")
     _check_same_start(folder.path, stored.get("start"), config.get("start"), is_new=is_new)
     if is_new and (job.start or job.by_seed):  # each seed has its own origin, or its own data
         config["training"]["data_seed"] = stored["training"]["data_seed"]

@@ -23,6 +23,7 @@ from hrg_training.planning.limits import check_limits, is_small
 from hrg_training.planning.origins import Origins, inherited_game, opened_origins, origin_for
 from hrg_training.planning.starting import Beginning
 from hrg_training.runs.folder import (
+    MatchRounds,
     RunFolder,
     is_whole,
     stored_configs,
@@ -210,6 +211,8 @@ def check_can_train(jobs: Sequence[Job], backend: Backend, *, resume: bool) -> N
 
 def check_splits(data: Dataset) -> None:
     """Refuse splits whose distractors differ, since a run stores one game for all three."""
+    if isinstance(data, MatchRounds):
+        raise InputError("These are a match's rounds, which have no validation: use make_dataset.")
     for name, rounds in data.splits.items():
         if rounds.config.distractor_sampling != data.config.distractor_sampling:
             raise InputError(

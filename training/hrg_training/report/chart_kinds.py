@@ -112,7 +112,8 @@ def learning_curve(condition: Condition) -> list[Figure]:
     if not {"train_accuracy", "validation_accuracy"} & _logged(condition):
         return []
     figure, axes = _over_time("Accuracy", condition)
-    _curves(axes, condition, "train_accuracy", "Training", COLOURS[1], each_run=False)
+    is_match = condition.runs[0]._is_match
+    _curves(axes, condition, "train_accuracy", "Training", COLOURS[1], each_run=is_match)
     _curves(axes, condition, "validation_accuracy", "Validation", COLOURS[0], each_run=True)
     # An epoch of the user's own training need not be one of the paper's.
     if not condition.runs[0].name and (series := condition.published_series("validation_accuracy")):
@@ -124,8 +125,11 @@ def learning_curve(condition: Condition) -> list[Figure]:
             axes.set_xscale("symlog", linthresh=1, linscale=0.3)
             axes.set_xticks(_EPOCHS, list(map(str, _EPOCHS)))
             axes.set_xlabel("Epoch (logarithmic)")
-    shuffled = spread(condition.results("shuffled_accuracy", "validation")).mean
-    axes.axhline(shuffled, ls=":", color=COLOURS[5], label="Shuffled, at the end")
+    split, label = ("train", "Shuffled") if is_match else ("validation", "Shuffled, at the end")
+    shuffled = spread(condition.results("shuffled_accuracy", split)).mean
+    axes.axhline(shuffled, ls=":", color=COLOURS[5], label=label)
+    if is_match:
+        axes.set_xlabel("Rounds with feedback")
     axes.set(ylim=(0, 1.02), xlim=(0, None))
     return [legend(figure)]
 

@@ -44,7 +44,7 @@ def closing_blocks(runs: Sequence[Run]) -> list[str | Table]:
 
 def phrases(run: Run) -> list[tuple[str, str]]:
     """A few meanings in words, each with its commonest message in the training rounds."""
-    wording, found = Wording(run.game, words_of_meanings(run.data.train, run.meanings)), []
+    wording, found = Wording(run.game, words_of_meanings(run._language_rounds, run.meanings)), []
     for meaning in _related_concepts(run._concepts[:_SEARCHED]):
         said = run.messages[(run._concepts == meaning).all(axis=1)]
         text = wording.named_text if wording.names_of(meaning) else wording.short_text

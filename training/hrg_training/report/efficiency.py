@@ -98,7 +98,7 @@ def _about_the_plane(conditions: list[Condition]) -> list[Block]:
 
     placed, refusals = [], []
     for condition in conditions:
-        if vector_space(condition.runs[0].data.train, condition.runs[0].meanings) is None:
+        if vector_space(condition.runs[0]._language_rounds, condition.runs[0].meanings) is None:
             continue
         try:
             placed += [Placed(condition.label, run, run.efficiency()) for run in condition.runs]

@@ -86,7 +86,7 @@ def write_language(runs: Run | Iterable[Run], path: str | PathLike[str]) -> None
 def _rounds_in_words(run: Run) -> Iterator[list[str]]:
     """For each training round: the object's name if it has one, the values, and the message."""
     language = language_of(run)
-    wording = Wording(run.game, words_of_meanings(run.data.train, run.meanings))
+    wording = Wording(run.game, words_of_meanings(run._language_rounds, run.meanings))
     texts: dict[bytes, list[str]] = {}
     for concept, message in zip(language.concepts, run.messages.tolist(), strict=True):
         if (key := concept.tobytes()) not in texts:

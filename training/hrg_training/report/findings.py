@@ -19,6 +19,8 @@ from hrg_training.runs.run import Run
 _POORLY = 0.5  # of the accuracy that shuffled messages leave to gain
 _SOME_STRUCTURE, _MUCH_STRUCTURE = 0.1, 0.7  # in topsim
 _CONVERSATIONS = 4
+# A run is judged by the first of these splits that it has. A match has no validation.
+_JUDGED = {"validation": "validation", "test": "test", "train": "training"}
 # The warnings that make a test unfit to tell whether a language carries over.
 _SPOILED_TEST = ("The test is not new", "The test is biased")
 
@@ -57,11 +59,11 @@ def _has_structure(run: Run) -> bool:
 
 
 def _communication(conditions: list[Condition]) -> Iterator[str]:
-    for split in ("validation", "test"):  # a run without validation rounds is judged by its test
+    for split, name in _JUDGED.items():
         judged = [c for c in conditions if _main_split(c) == split]
         if judged:
             verdicts = "The agents communicate", "The agents are not shown to communicate"
-            yield _about_the_gap(judged, split, f"{split} rounds", verdicts)
+            yield _about_the_gap(judged, split, f"{name} rounds", verdicts)
 
 
 def _carrying_over(conditions: list[Condition]) -> Iterator[str]:
@@ -94,7 +96,8 @@ def _replies(conditions: list[Condition]) -> Iterator[str]:
             len(conditions),
         )
         shuffled = _span(alike, "shuffled_reply_accuracy", split)
-        yield f"{verdict}: with the replies shuffled, {shuffled} of the {split} rounds go right."
+        rounds = f"{_JUDGED[split]} rounds"
+        yield f"{verdict}: with the replies shuffled, {shuffled} of the {rounds} go right."
 
 
 def _about_the_gap(
@@ -150,7 +153,7 @@ def _verdict(
 
 
 def _main_split(condition: Condition) -> str:
-    return "test" if None in condition.results("accuracy", "validation") else "validation"
+    return next(split for split in _JUDGED if None not in condition.results("accuracy", split))
 
 
 def _has_spoiled_test(run: Run) -> bool:

@@ -123,7 +123,9 @@ def _about_curves(conditions: list[Condition]) -> str:
         )
     if any("nmi" in line for run in trained for line in run.metrics):
         sentences.append("Language scores are of greedy messages, in the default convention.")
-    if names := sorted({run.name for run in runs if run.name}):
+    if any(run._is_match for run in runs):
+        sentences.append("A point of a match's curve is the mean over the rounds since the last.")
+    if names := sorted({run.name for run in runs if run.name and not run._is_match}):
         sentences.append(f"The curves of {', '.join(names)} are the history that your code gave.")
         if trained:
             sentences.append(

@@ -10,6 +10,7 @@ from hrg_training.report.findings import findings
 from hrg_training.report.language.dialogues import dialogue_sections
 from hrg_training.report.language.examples import language_sections
 from hrg_training.report.language.images import gallery_sections
+from hrg_training.report.matches import match_sections
 from hrg_training.report.selection import featured, is_many, selection_sections
 from hrg_training.report.summary import details, summary, warning_sections
 from hrg_training.runs.conditions import Condition
@@ -26,6 +27,7 @@ def run_sections(conditions: list[Condition]) -> list[Section]:
         *variable_sections(conditions, differences, brief=is_many(conditions)),
         summary(conditions),
         *selection_sections(conditions),
+        *match_sections(shown),
         *drawn_sections(shown),
         *dialogue_sections(shown),
         *breakdown_sections(shown),

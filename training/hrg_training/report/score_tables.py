@@ -58,8 +58,9 @@ def accuracy_table(condition: Condition) -> Table:
             rows.append(["↳ replies shuffled", "", replies, gap, ""])
         if clean := _result_cell(condition, "clean_accuracy", split):
             rows.append(["↳ without noise", clean, "", "", ""])
-    caption = f"{_ACCURACY} Only the gap between them is communication."
-    if not _gap(condition, "train"):
+    caption = _ACCURACY.replace("Greedy accuracy", "Accuracy") if first._is_match else _ACCURACY
+    caption = f"{caption} Only the gap between them is communication."
+    if not _gap(condition, next(iter(first.results["accuracy"]))):
         caption += " Its interval is left out, since an earlier release stored none that holds."
     else:
         caption += " Its 95% interval is over the distinct concepts or objects"
@@ -236,6 +237,11 @@ def sweep_table(runs: Sequence[Run], names: Sequence[str]) -> Table:
 
 def _language_caption(conditions: list[Condition]) -> str:
     caption = _LANGUAGE + whose_scores(conditions)
+    if all(condition.runs[0]._is_match for condition in conditions):
+        rounds = "training" if any(c.runs[0].data.train for c in conditions) else "test"
+        caption = caption.replace(
+            "greedy messages on the training", f"the messages of the {rounds}"
+        )
     if any(condition.game.exchanges > 1 for condition in conditions):
         caption += " A dialogue's messages are scored side by side, as one."
     distances = (condition.results("language", "concept_distance")[0] for condition in conditions)

@@ -112,7 +112,10 @@ def _how_trained(conditions: list[Condition]) -> str:
             else f"The agents of {some_labels(labels)}"
         )
         text += f"{who} learned {method}. "
-    if names := sorted({name for c in conditions if (name := c.runs[0].name)}):
+    named = [c.runs[0] for c in conditions if c not in ours]
+    if matches := sorted({str(run.name) for run in named if run._is_match}):
+        text += f"Played as matches, in words and without training: {', '.join(matches)}. "
+    if names := sorted({str(run.name) for run in named if not run._is_match}):
         text += (
             f"Trained by your own code, and scored as given: {', '.join(names)}. Where this page "
             "says greedy, that holds for these only if their policies are. "

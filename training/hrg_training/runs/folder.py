@@ -35,7 +35,12 @@ HEARD = "heard.csv"  # as `language.csv`, but with what arrived; only if the cha
 REPLIES = "replies.csv"  # as `language.csv`, but with what the receiver said; only in a dialogue
 SPOKEN = "messages.npz"  # for the other splits: with the user's code, or items that have features
 START = "start.safetensors"  # only if the run goes on from trained agents: see `Start`
+CALLS, TRANSCRIPT = "calls.jsonl", "transcript.csv"  # only of a match
 ERROR = "error.txt"  # the traceback of a run that failed in a sweep
+_IN_ORDER = (
+    *(START, CONFIG, CALLS, ROUNDS, METRICS, CHECKPOINT),
+    *(TRANSCRIPT, LANGUAGE, HEARD, REPLIES, SPOKEN),
+)
 _FEATURES = "features-{}.npy"  # by their digest, so that new ones never replace their own source
 _EVENTS = "events.out.tfevents.*"  # TensorBoard's
 _RESULTS = {
@@ -57,6 +62,13 @@ _UNREADABLE = (
 )
 
 Stamp = tuple[tuple[str, int, int], ...]
+
+
+class MatchRounds(Dataset):
+    """The rounds that a match played. It has no validation, and may lack either other split."""
+
+    def __post_init__(self) -> None:
+        pass
 
 
 @dataclass(frozen=True)
@@ -86,8 +98,7 @@ class RunFolder:
 
     def paths(self) -> list[Path]:
         """The run's files in the order in which it writes them, so `results.json` comes last."""
-        names = START, CONFIG, ROUNDS, METRICS, CHECKPOINT, LANGUAGE, HEARD, REPLIES, SPOKEN
-        paths = [self.path / name for name in names]
+        paths = [self.path / name for name in _IN_ORDER]
         paths += [*sorted(self.path.glob(_EVENTS)), self.path / RESULTS]
         return [path for path in paths if path.is_file()]
 
@@ -109,9 +120,7 @@ class RunFolder:
 
     def clear(self) -> None:
         """Remove the run's own files, latest first, and leave any others."""
-        self.remove(
-            RESULTS, SPOKEN, REPLIES, HEARD, LANGUAGE, CHECKPOINT, METRICS, ROUNDS, CONFIG, START
-        )
+        self.remove(RESULTS, *reversed(_IN_ORDER))
         self.remove(*(events.name for events in self.path.glob(_EVENTS)))
 
     def read_all(self) -> dict[str, bytes]:
@@ -171,6 +180,8 @@ class RunFolder:
             names, splits = spec_of(game).columns, []
             for split in ("train", "validation", "test"):
                 splits.append(Rounds(game, **{name: arrays[f"{split}_{name}"] for name in names}))
+            if config and "match" in config:
+                return MatchRounds(*splits)
             data = Dataset(*splits)
         # In a table, a run that goes on from another may have kept that one's test objects.
         if config and "data" not in config["own"] and not ("start" in config and game.objects):

@@ -47,6 +47,8 @@ def load_run(
         command = shlex.join(["hrg", "train", "--resume", "--out", str(files.path.parent)])
         if "variables" in config or "name" in config:
             command = "the sweep or the script that began it."
+        if "match" in config:
+            command = "the command or the script that began this match."
         raise InputError(f"The run in {files.path} is not finished: go on with {command}")
     parts = UserParts(
         sender=sender,
@@ -57,15 +59,16 @@ def load_run(
     parts = parts.with_game(game) if isinstance(game, GameConfig) else replace(parts, game=game)
     played = game_from_json(config["game"], parts.game, parts.channel)
     data = files.read_data(played, config)
-    results, messages = files.read_results(), files.read_messages(data.train)
+    rounds = data.train or data.test  # see `Run._language_rounds`
+    results, messages = files.read_results(), files.read_messages(rounds)
     metrics = files.read_metrics(0 if "name" in config else results["epochs"])
-    correct_item_scores(results, metrics, data.train, messages)
+    correct_item_scores(results, metrics, rounds, messages)
     return Run(
         config=config,
         data=data,
         messages=messages,
-        heard=files.read_messages(data.train, HEARD) if files.has(HEARD) else None,
-        replies=files.read_messages(data.train, REPLIES) if files.has(REPLIES) else None,
+        heard=files.read_messages(rounds, HEARD) if files.has(HEARD) else None,
+        replies=files.read_messages(rounds, REPLIES) if files.has(REPLIES) else None,
         metrics=metrics,
         results=results,
         folder=files.path,

@@ -38,6 +38,8 @@ def score_columns(run: Run) -> dict[str, Any]:
             row[f"{split}_deaf_accuracy"] = max(each["accuracy"][split] for each in deaf.values())
         low, high = stored_gap_interval(results, split) or (None, None)
         row |= {f"{split}_gap_low": low, f"{split}_gap_high": high}
+    for kind in ("calls", "invalid_share", "lost_share"):  # of a match, by role or by split
+        row |= {f"{name}_{kind}": value for name, value in results.get(kind, {}).items()}
     alone = Condition([run])  # its language scores are means over the run's senders
     row |= {name: alone.language(name)[0] for name in SCORES}
     row |= {f"lexicon_{name}": value for name, value in results.get("lexicon", {}).items()}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -83,6 +83,15 @@ class Run:
     def game(self) -> GameConfig:
         return self.data.config
 
+    @property
+    def _is_match(self) -> bool:
+        return "match" in self.config
+
+    @property
+    def _language_rounds(self) -> Rounds:
+        """The rounds of `messages`: those of training, or the test's in a match without any."""
+        return self.data.train or self.data.test
+
     @cached_property
     def settings(self) -> TrainConfig:
         return TrainConfig(**self.config["training"])
@@ -91,7 +100,7 @@ class Run:
     def meanings(self) -> Meanings:
         """[N, m] the meanings of `messages`: the concepts, unless the game has its own."""
         if self._stored_meanings is None:
-            return meanings_of(self.data.train)
+            return meanings_of(self._language_rounds)
         return self._stored_meanings
 
     @cached_property
@@ -109,7 +118,7 @@ class Run:
 
     @property
     def name(self) -> str | None:
-        """The agents' name from `assess`; `None` if our trainer trained them."""
+        """The agents' name from `assess` or in a match; `None` if our trainer trained them."""
         return self.config.get("name")
 
     @property
@@ -129,7 +138,7 @@ class Run:
                     parts.pop(part, None)
             if "data" in parts:
                 parts["data"] = "Dataset"
-        condition = {**comparable(self.config["game"]), **training}
+        condition = {**comparable(self.config["game"]), **training, **self.config.get("match", {})}
         condition |= {f"own_{name}": part for name, part in parts.items()}
         condition["game"] = game_of(self.game).name
         if self.config.get("by_seed"):  # the sweep's variables tell such conditions apart
@@ -151,7 +160,7 @@ class Run:
         stored: dict[str, Any] = self.results["language"]
         if {*SCORES, "chance"} <= set(stored):
             return stored
-        fresh = language_block(self.data.train, self.messages, meanings=self.meanings)
+        fresh = language_block(self._language_rounds, self.messages, meanings=self.meanings)
         by_score = ("by_level", "chance", "chance_by_level")
         return {**fresh, **stored, **{key: fresh[key] | stored.get(key, {}) for key in by_score}}
 
@@ -166,7 +175,7 @@ class Run:
         found = self.results.get("warnings")
         if found is None:
             found = diagnose(self.data, self.config, self.results, self.metrics, self.messages)
-        unseen = unseen_meanings(self.data.train, self.meanings)
+        unseen = unseen_meanings(self._language_rounds, self.meanings)
         return [*found, unseen] if unseen and unseen not in found else list(found)
 
     @cached_property
@@ -208,7 +217,8 @@ class Run:
         by_world = self.game.frequencies is not None or not is_dealt_by_user
         said = {"train": self.messages, **self._spoken}
         width = self.game.similarity_width if width is None else width
-        return naming_of(self.data, self.meanings, said, width, by_world=by_world)
+        data = replace(self.data, train=self._language_rounds)
+        return naming_of(data, self.meanings, said, width, by_world=by_world)
 
     def say(self, concept: Concept, *, sender: int = 0) -> list[int]:
         """The sender's commonest message over the concept's instances, without the end symbol.
@@ -226,7 +236,7 @@ class Run:
         values = self._wording.read(concept)
         check_can_be_told(self.game, values)
         if self._missing("sender") and sender == 0:
-            said = {"train": self.messages, **self._spoken}
+            said = {"train" if self.data.train else "test": self.messages, **self._spoken}
             splits = self.data.splits
             stored = np.concatenate([m[is_about(splits[s], values)] for s, m in said.items()])
             if len(stored) > 0:
@@ -330,6 +340,8 @@ class Run:
         return next((name for name in needed if name not in self._parts.code), None)
 
     def _check_at_hand(self, role: Role) -> None:
+        if self._is_match and self._missing(role):
+            raise InputError(f"This run is a match, whose files do not hold its {role}.")
         if name := self._missing(role):
             raise InputError(
                 f"This run's {role} is your own {self.config['own'].get(name, self.name)}, which "

@@ -44,7 +44,7 @@ def dialogue_sections(conditions: list[Condition]) -> list[Section]:
 
 def examples_table(run: Run, count: int) -> Table:
     """Whole conversations in some training rounds, with a column for each turn."""
-    rounds, turns = run.data.train, script_of(run.game).turns[:MOST_TURNS]
+    rounds, turns = run._language_rounds, script_of(run.game).turns[:MOST_TURNS]
     wording = Wording(run.game, words_of_meanings(rounds, run.meanings))
     rows = []
     for index in np.random.default_rng(0).permutation(len(rounds))[:count]:
@@ -62,7 +62,7 @@ def _receivers_view(run: Run, index: int) -> str:
     """The receiver's parts of one training round: objects in words, and all else in numbers."""
     spec, texts = spec_of(run.game), []
     for part, column in spec.receiver.items():
-        values = run.data.train.columns[column][index]
+        values = run._language_rounds.columns[column][index]
         if spec.columns[column].kind == "objects":
             objects = [run._wording.short_text(each) for each in np.atleast_2d(values)]
             texts.append(

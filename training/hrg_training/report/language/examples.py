@@ -96,7 +96,7 @@ def _glossary(run: Run, found: Dictionary) -> list[Block]:
 
 
 def _examples(run: Run, found: Dictionary) -> list[Table]:
-    rounds, rng = run.data.train, np.random.default_rng(0)
+    rounds, rng = run._language_rounds, np.random.default_rng(0)
     concepts, objects, levels = run._concepts, rounds.objects, rounds.levels
     wording = Wording(run.game, words_of_meanings(rounds, run.meanings))
 

@@ -50,7 +50,7 @@ def analysis_of(language: Language, **options: Any) -> Analysis:
 
 def language_of(run: Run) -> Language:
     """A run's greedy language, in the words of its meanings."""
-    game, words = run.game, words_of_meanings(run.data.train, run.meanings)
+    game, words = run.game, words_of_meanings(run._language_rounds, run.meanings)
     language = Language(
         concepts=run._concepts,
         messages=run.messages,
@@ -58,7 +58,7 @@ def language_of(run: Run) -> Language:
         values=tuple(dict(enumerate(values)) for values in words.values),
         symbols={i: str(i) for i in range(0 if keeps_positions(game) else 1, game.num_symbols)},
     )
-    if space := vector_space(run.data.train, run.meanings):
+    if space := vector_space(run._language_rounds, run.meanings):
         return ItemLanguage(**vars(language), features=space.features, distance=space.distance)
     return language
 

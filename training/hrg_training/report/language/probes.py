@@ -56,7 +56,7 @@ def teaching_of(source: Run | Language, fixed_length: bool, seed: int) -> dict[s
     from hrg_training.baselines.teaching import Teaching, as_reconstruction, ease_of_teaching
 
     if isinstance(source, Run):
-        rounds, messages = source.data.train, source.messages
+        rounds, messages = source._language_rounds, source.messages
     else:
         try:
             rounds, messages = as_reconstruction(source, fixed_length)

@@ -23,7 +23,8 @@ def accuracy_blocks(played: Mapping[str, Played], messages: Ints) -> dict[str, A
         messages: [N, L] one sender's, for the training rounds. In a population, those that were
             played are a mix of several languages.
     """
-    levels = range(1, played["train"].rounds.config.attributes + 1)
+    first = next(iter(played.values()))  # of training, unless a match had no such rounds
+    levels = range(1, first.rounds.config.attributes + 1)
     blocks: dict[str, Any] = {
         "accuracy": {split: p.accuracy for split, p in played.items()},
         "shuffled_accuracy": {split: p.shuffled_accuracy for split, p in played.items()},
@@ -37,9 +38,9 @@ def accuracy_blocks(played: Mapping[str, Played], messages: Ints) -> dict[str, A
             for split, p in played.items()
         },
     }
-    if played["train"].heard is not None:
+    if first.heard is not None:
         blocks["clean_accuracy"] = {split: p.clean_accuracy for split, p in played.items()}
-    if played["train"].replies is not None:
+    if first.replies is not None:
         blocks["shuffled_reply_accuracy"] = {
             s: p.shuffled_reply_accuracy for s, p in played.items()
         }
@@ -82,7 +83,7 @@ def _measures(played: Mapping[str, Played]) -> dict[str, Any]:
 
 def _deaf(played: Mapping[str, Played]) -> dict[str, Any]:
     """For each of the game's deaf receivers: its accuracy and further scores, by split."""
-    config, rng = played["train"].rounds.config, np.random.default_rng(0)
+    config, rng = next(iter(played.values())).rounds.config, np.random.default_rng(0)
     blocks: dict[str, Any] = {}
     for name, receiver in deaf_baselines(config).items():
         for split, each in played.items():
@@ -99,7 +100,7 @@ def _by_group(played: Mapping[str, Played], messages: Ints) -> dict[str, list[di
     groups = {split: groups_of(each.rounds) for split, each in played.items()}
     levels = {split: each.rounds.levels for split, each in played.items()}
     blocks: dict[str, list[dict[str, Any]]] = {}
-    for name in groups["train"]:
+    for name in next(iter(groups.values())):
         values = {split: groups[split][name] for split in played}
         found = np.unique(np.hstack([[levels[split], values[split]] for split in played]), axis=1)
         at_all_levels = [(None, value) for value in np.unique(found[1]).tolist()]

@@ -1,0 +1,1 @@
+"""Matches: language models, people and other players in a game of words."""
