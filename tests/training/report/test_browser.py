@@ -60,7 +60,7 @@ def seen(tmp_path_factory, made_up_run):
 @pytest.mark.parametrize("width", WIDTHS)
 def test_the_page_fits_and_every_figure_is_large_enough_to_read(seen, width):
     assert seen[width]["overflow"] == 0
-    assert len(seen[width]["images"]) == 27
+    assert len(seen[width]["images"]) == 28
     assert min(seen[width]["images"]) > 0.7
 
 

@@ -63,7 +63,9 @@ def test_a_failure_is_never_told_as_a_success(good):
     silent = assess(mute, scripted_pair(GAME)[1], good.data, name="silent")
     starts = "not shown to communicate", "not shown to carry", "cannot be scored", "has warnings"
     assert all(text in said for text, said in zip(starts, opening(silent), strict=True))
-    assert opening([good, silent])[0].startswith("The agents communicate in 1 of the 2 runs of 2")
+    assert opening([good, silent])[0].startswith(
+        "The agents are shown to communicate in 1 of the 2"
+    )
     holistic = assess(*scripted_pair(GAME, "holistic"), good.data)
     assert opening(holistic)[2].startswith("The language is not shown to have structure")
     assert (is_structured(0.4, 8), is_structured(0.4, 16)) == (False, True)

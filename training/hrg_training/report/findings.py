@@ -59,11 +59,11 @@ def _has_structure(run: Run) -> bool:
 
 
 def _communication(conditions: list[Condition]) -> Iterator[str]:
-    for split, name in _JUDGED.items():
+    for split in _JUDGED:
         judged = [c for c in conditions if _main_split(c) == split]
         if judged:
             verdicts = "The agents communicate", "The agents are not shown to communicate"
-            yield _about_the_gap(judged, split, f"{name} rounds", verdicts)
+            yield _about_the_gap(judged, split, verdicts, len(conditions))
 
 
 def _carrying_over(conditions: list[Condition]) -> Iterator[str]:
@@ -82,7 +82,7 @@ def _carrying_over(conditions: list[Condition]) -> Iterator[str]:
             f"The language is not shown to carry over to {to}",
         )
         alike = [c for c in fair if c.holdout == holdout]
-        yield _about_the_gap(alike, "test", "test rounds", verdicts, among=len(conditions))
+        yield _about_the_gap(alike, "test", verdicts, len(conditions))
 
 
 def _replies(conditions: list[Condition]) -> Iterator[str]:
@@ -101,7 +101,7 @@ def _replies(conditions: list[Condition]) -> Iterator[str]:
 
 
 def _about_the_gap(
-    conditions: list[Condition], split: str, rounds: str, verdicts: tuple[str, str], among: int = 0
+    conditions: list[Condition], split: str, verdicts: tuple[str, str], among: int
 ) -> str:
     """The verdict on a split, and the accuracies that it rests on."""
     verdict = _verdict(conditions, lambda run: is_gap_shown(run.results, split), verdicts, among)
@@ -109,9 +109,20 @@ def _about_the_gap(
     if verdict.startswith(verdicts[0]) and max(gains) < _POORLY:
         verdict += ", but poorly"
     accuracy, shuffled = (_span(conditions, k, split) for k in ("accuracy", "shuffled_accuracy"))
-    return (
-        f"{verdict}: accuracy on the {rounds} is {accuracy}, against {shuffled} if the messages "
-        "are shuffled among the rounds."
+    text = (
+        f"{verdict}: accuracy on the {_JUDGED[split]} rounds is {accuracy}"
+        f"{' by condition' if ' to ' in accuracy else ''}, against {shuffled} if the messages are "
+        "shuffled among the rounds."
+    )
+    if any(_is_sample_too_small(run, split) for c in conditions for run in c.runs):
+        text += " Where it is not shown, the sample may be too small: see the warnings."
+    return text
+
+
+def _is_sample_too_small(run: Run, split: str) -> bool:
+    return any(
+        warning.startswith("Communication is not shown") and f"the {split} rounds" in warning
+        for warning in run._warnings
     )
 
 
@@ -140,16 +151,15 @@ def _verdict(
         among: the number of the page's conditions, of which these may be only some.
     """
     held = [holds(run) for condition in conditions for run in condition.runs]
-    if len(conditions) > 1:
-        scope = f" of {len(conditions)} conditions"
-    else:
-        scope = f" of “{conditions[0].label}”" if among > 1 else ""
+    scope = some_labels([c.label for c in conditions]) if len(conditions) < among else ""
     if len(held) == 1:
-        return verdicts[not held[0]] + scope.replace(" of ", " in ", 1)
-    if not any(held):
-        return f"{verdicts[1]} in any of the {len(held)} runs{scope}"
-    count = "all" if all(held) else f"{sum(held)} of the"
-    return f"{verdicts[0]} in {count} {len(held)} runs{scope}".replace("all 2 runs", "both runs", 1)
+        return verdicts[not held[0]] + (f" in {scope}" if scope else "")
+    runs = f"{len(held)} runs" + (f" of {scope}" if scope else "")
+    if all(held):
+        return f"{verdicts[0]} in all {runs}".replace("all 2 runs", "both runs", 1)
+    if any(held):  # the others are not shown to fail
+        return f"{verdicts[1].replace(' not ', ' ', 1)} in {sum(held)} of the {runs}"
+    return f"{verdicts[1]} in any of the {runs}"
 
 
 def _main_split(condition: Condition) -> str:
