@@ -15,6 +15,7 @@ _BUILT_IN = (
     "hrg_training.algorithms.pairs",
     "hrg_training.algorithms.receivers",
     "hrg_training.algorithms.entrants",
+    "hrg_training.algorithms.entrants.second",
 )
 
 

@@ -1,5 +1,6 @@
 """The task that an algorithm is handed: training rounds under a budget."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, NoReturn, Self
@@ -10,7 +11,7 @@ import hrg_env
 from hrg_env import InputError, Policy, Rounds
 from hrg_env.core.players import Pair, checked_pairs
 from hrg_env.envs.dealer import Dealer
-from hrg_env.errors import check_integer
+from hrg_env.errors import check_integer, check_number
 from hrg_env.play.policy import check_policy
 
 Policies = Policy | Sequence[Policy]
@@ -31,7 +32,8 @@ class Task:
 
     Attributes:
         config: the game.
-        budget: the rounds that may be played in all.
+        budget: the rounds that may be played in all. Where replay is allowed, an algorithm with
+            labels may go past it, with `batches(size, budgets)` or `all_rounds()`.
         senders, receivers: how many of each there are to train.
         pairs: who may play whom, as the index of a sender and that of a receiver.
         pair: who plays the batch that was dealt last. The task draws it from `pairs`.
@@ -45,11 +47,12 @@ class Task:
         *,
         labels: bool = False,
         pairs: Sequence[Pair] = ((0, 0),),
+        replay: bool = False,
     ) -> None:
         self.config = rounds.config
         self.budget = check_integer("budget", budget, 1)
         self._rounds, self._labels, self._played = rounds, labels, 0
-        self._self_reported = False
+        self._replay, self._self_reported = replay, False
         self._rng = np.random.default_rng([*b"task", check_integer("seed", seed, 0)])
         self.senders, self.receivers = count_players(pairs)
         self.pairs = checked_pairs(self.senders, self.receivers, pairs)
@@ -73,14 +76,27 @@ class Task:
         """
         self._watched = sender, receiver
 
-    def batches(self, size: int) -> Iterator[Rounds]:
-        """Batches with their targets, to the end of the budget. The last may be short."""
+    def batches(self, size: int, budgets: float = 1) -> Iterator[Rounds]:
+        """Batches with their targets, to the end of the budget. The last may be short.
+
+        Where replay is allowed, the budget is first multiplied by `budgets`.
+        """
         self._require_labels()
         size, dealer = check_integer("size", size, 1), Dealer(None, self._rounds, {})
+        if check_number("budgets", budgets, positive=True) != 1:
+            self._require_replay()
+            self.budget = max(self._played, math.ceil(budgets * self.budget))
         dealer.seed(self._seed())
         while count := min(size, self.rounds_left):
             self._count_batch(count)
             yield dealer.deal(count)
+
+    def all_rounds(self) -> Rounds:
+        """All training rounds with their targets, to use at will. Replay must be allowed."""
+        self._require_labels()
+        self._require_replay()
+        self.budget += len(self._rounds)
+        return self._reserve(len(self._rounds))
 
     def reserve(self, count: int) -> Rounds:
         """Return all training rounds with their targets, and charge `count` to the budget.
@@ -89,7 +105,7 @@ class Task:
         """
         self._require_labels()
         rounds = self._reserve(check_integer("count", count, 1))
-        self._self_reported = True
+        self._self_reported = not self._replay
         return rounds
 
     def batched_env(self, size: int) -> Any:
@@ -154,6 +170,10 @@ class Task:
     def _count_batch(self, count: int) -> None:
         self._count(count)
         self.pair = self.pairs[self._pair_rng.integers(len(self.pairs))]
+
+    def _require_replay(self) -> None:
+        if not self._replay:
+            raise InputError("This task limits the rounds played, so it allows no replay.")
 
     def _require_labels(self) -> None:
         if not self._labels:

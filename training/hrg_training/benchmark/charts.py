@@ -1,4 +1,4 @@
-"""A benchmark's charts: a league's accuracies, or a scaled suite's profiles and curves."""
+"""A benchmark's charts: a league's accuracies, or a scaled suite's profiles, curves and costs."""
 
 import io
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
-from matplotlib.ticker import EngFormatter
+from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
 
 from hrg_training.benchmark.accuracy_tables import variant
 from hrg_training.benchmark.scaled_tables import label
@@ -105,6 +105,31 @@ def _draw_mean(axes: Axes, line: int, row: Standing) -> None:
         side = 1 if mean.value < 0.7 else -1
         edge = (mean.high if side > 0 else mean.low) or mean.value
         axes.text(edge + 0.11 * side, line, f"{mean.value:.2f}", ha="center", va="center", size=9.5)
+
+
+def cost_chart(leagues: Sequence[League]) -> Chart:
+    """Each algorithm's mean score against the CPU time that its training takes."""
+    figure, axes = panel("Score against CPU time", "CPU seconds for one seed", "mean score")
+    rows = [row.on(league.task_sets[0]) for league in leagues for row in league.rows]
+    for row, colour in zip(rows, cycle(COLOURS), strict=False):
+        if not row.problem:
+            (mean, low, high), seconds = row.estimate, max(row.cost("cpu_seconds"), 0.01)
+            marker = "s" if row.entry.given == "reward" else "o"
+            axes.plot(seconds, mean, marker, color=colour, markersize=5, label=label(row))
+            if low is not None and high is not None:
+                axes.plot([seconds] * 2, [low, high], color=colour)
+    if axes.lines:
+        times = [np.ravel(line.get_xdata())[0] for line in axes.lines]
+        axes.set(xscale="log", xlim=(min(times) / 3, max(times) * 3))
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.set(ylim=(0, 1))
+    caption = (
+        "Bars are 95% intervals. Squares are given only rewards. Both axes cover the tasks that "
+        "rank an algorithm's table, and shipped results were timed on another machine."
+    )
+    return Chart(legend(figure) if axes.lines else figure, caption)
 
 
 def curves_section(suite: Suite, leagues: Sequence[League]) -> Section:

@@ -9,14 +9,19 @@ import numpy as np
 
 from hrg_env import GameConfig, InputError, Played, Policy, Rounds, evaluate
 from hrg_env.core.dealing.unseen import without_test_objects
+from hrg_env.core.rounds import concatenate
 from hrg_env.evaluation.catalogue import BENCHMARKED
+from hrg_env.play.policy_turns import speak
 from hrg_env.policies import DeafReceiver, RandomReceiver, RandomSender, scripted_pair
 from hrg_env.policies.scripted import Language
 from hrg_training.algorithms.algorithm import Algorithm
 from hrg_training.algorithms.tasks import Task
 from hrg_training.algorithms.tuning import TUNING_SEED, Settings, two_folds
-from hrg_training.benchmark.codebook import codebook_pair
+from hrg_training.benchmark.codebook import codebook_pair, naming_pair
+from hrg_training.benchmark.disguise.world import Disguiser
+from hrg_training.benchmark.disguised_pair import DisguisedPair
 from hrg_training.benchmark.saved_runs import RUNS, pack_runs
+from hrg_training.benchmark.stranger import play_with_strangers
 from hrg_training.benchmark.suite import TaskSpec, rounds_of
 from hrg_training.benchmark.teams import Curve, Team, as_team, language_of, score_team
 
@@ -100,7 +105,14 @@ def score_reference(name: str, task: TaskSpec, seed: int, scaled: bool) -> Score
 
     if not scaled:
         return _score(task, pair_for, seed) | {"rounds_played": 0, "seconds": 0.0}
-    played = evaluate(*pair_for(task.game), rounds_of(task).test, seed)
+    is_ceiling, rounds = name == SCRIPTED and task.training_rounds, rounds_of(task)
+    sender, receiver = naming_pair(task.game) if is_ceiling else pair_for(task.game)
+    if is_ceiling and task.lessons:
+        rng = np.random.default_rng(seed)
+        messages = speak(sender, concatenate([rounds.train, rounds.test]), rng)
+        played = play_with_strangers(rounds.train, task.lessons, rounds.test, messages, rng)
+    else:
+        played = evaluate(sender, receiver, rounds.test, seed)
     return {"test_accuracy": played.accuracy, "shuffled_accuracy": played.shuffled_accuracy}
 
 
@@ -126,8 +138,18 @@ def _train(job: PlannedFit, rounds: Rounds) -> tuple[Team, Scores]:
     if job.task.sender:
         return _train_receiver(job, rounds)
     algorithm, spec = job.algorithm, job.task
-    task = Task(rounds, spec.budget, job.seed, labels=algorithm.given != "reward", pairs=spec.pairs)
-    curve, has_curve = Curve(algorithm.name, spec, task, job.seed), job.scaled and job.fold is None
+    disguiser = spec.disguise and Disguiser(spec.game, spec.disguise, job.seed)
+    task = Task(
+        disguiser(rounds) if disguiser else rounds,
+        spec.budget,
+        job.seed,
+        labels=algorithm.given != "reward",
+        pairs=spec.pairs,
+        replay=bool(spec.training_rounds),
+    )
+    # A curve is over the rounds played, which say nothing where they may be replayed.
+    has_curve = job.scaled and job.fold is None and not spec.training_rounds
+    curve = Curve(algorithm.name, spec, task, job.seed)
     if has_curve:
         task._before_dealing = curve.add_if_due
     start, cpu_start = time.perf_counter(), time.process_time()
@@ -141,6 +163,8 @@ def _train(job: PlannedFit, rounds: Rounds) -> tuple[Team, Scores]:
     if has_curve:
         curve.add(team)
         cost["curve"] = curve.points
+    if disguiser:
+        team = DisguisedPair(team.senders, team.receivers, disguiser, rounds)
     return team, cost
 
 

@@ -39,8 +39,11 @@ def write_files(summary: Summary, folder: Path) -> None:
     suite, leagues, sections = summary.suite, summary.leagues, overview(summary)
     if suite.scaled:
         details = scaled_tables.by_task(suite, leagues)
-        profiles = Section("Profiles", [charts.profile_chart(suite, leagues)])
-        page = [profiles, *sections, charts.curves_section(suite, leagues)]
+        page = [Section("Profiles", [charts.profile_chart(suite, leagues)]), *sections]
+        if suite.allows_replay:
+            page.insert(1, Section("Score against CPU time", [charts.cost_chart(leagues)]))
+        else:
+            page.append(charts.curves_section(suite, leagues))
         write_atomically(folder / "profile.png", charts.profile_png(suite, leagues))
     else:
         details, page = accuracy_tables.by_task(leagues), list(sections)

@@ -219,7 +219,8 @@ def _check_scores(scores: Scores, key: Key, entry: Entry, suite: Suite) -> None:
         names = ("test_accuracy", "shuffled_accuracy")
     elif suite.scaled:
         names = tuple(name for name in FIGURES if name != "gap_low" or name in scores)  # newer
-        if not all(math.isfinite(rounds + accuracy) for rounds, accuracy in scores["curve"]):
+        curve = [] if suite.allows_replay else scores["curve"]
+        if not all(math.isfinite(rounds + accuracy) for rounds, accuracy in curve):
             raise InputError("A curve must hold finite numbers.")
     for name in names:
         # A language score may be newer than the file.

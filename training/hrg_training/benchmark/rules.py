@@ -54,15 +54,24 @@ class ScaledRule:
         bounds: by the task's name.
         gate: the stored score, a lower end of the gap's interval, that must be above 0 for a fit
             to score at all. Otherwise what shuffling costs may be mere chance.
+        to_scripted: a score of 1 is the scripted pair's accuracy, and not an accuracy of 1.
     """
 
     bounds: Mapping[str, Bounds]
     gate: str
+    to_scripted: bool = False
+
+    def ceiling(self, task: str) -> float:
+        """The test accuracy that scores 1."""
+        floor, scripted = self.bounds[task]
+        return scripted if self.to_scripted and scripted and scripted > floor else 1.0
 
     def score(self, task: str, stored: Scores) -> float:
-        """The share of the way from the floor to 1 that a pair owes to its messages."""
+        """The share of the way from the floor to the ceiling that a pair owes to its messages."""
         gain = self._gain(task, stored)
-        return gain / (1 - self.bounds[task].floor) if gain > 0 and stored[self.gate] > 0 else 0.0
+        if gain <= 0 or stored[self.gate] <= 0:
+            return 0.0
+        return min(1.0, gain / (self.ceiling(task) - self.bounds[task].floor))
 
     def aggregate(self, scores: ArrayLike) -> Estimate:
         return mean_over_tasks(scores)
@@ -89,7 +98,7 @@ def rule_of(results: Results) -> Rule:
     if not results.suite.scaled:
         return AccuracyRule()
     bounds = {task.name: _bounds(results, task.name) for task in results.suite.tasks}
-    return ScaledRule(bounds, _gate(results))
+    return ScaledRule(bounds, _gate(results), results.suite.allows_replay)
 
 
 def _gate(results: Results) -> str:

@@ -39,8 +39,9 @@ def run_benchmark(
 
     Args:
         algorithms: functions, objects, built-in names, `module:name` or `file.py:name`.
-        suite: `"quick"`, `"paper"`, `"frontier"`, `"frontier-smoke"`, a JSON file, or such a
-            file's content. Unless given, that of `out` or `merge`, or else `"quick"`.
+        suite: `"quick"`, `"paper"`, `"frontier"`, `"frontier-2"`, either of those two with
+            `-smoke`, a JSON file, or such a file's content. Unless given, that of `out` or
+            `merge`, or else `"quick"`.
         out: the folder for the results and the tables. Without it no file is written.
         merge: folders whose results to take over first.
         drop: the names of algorithms to take out of the results.
@@ -58,10 +59,10 @@ def run_benchmark(
     if folder and not overwrite:
         formats.check_free(folder)
     if folder and not (folder / RESULTS).exists():  # bad input must not even leave a lock behind
-        _check(_open(suite, None, merged, draws=bool(found)), merged, found, drop)
+        _check(_open(suite, None, merged, draws=bool(found)), merged, found, drop, keep_runs)
     with locked([folder] if folder else []):
         results = _open(suite, folder, merged, draws=bool(found))
-        _check(results, merged, found, drop)
+        _check(results, merged, found, drop, keep_runs)
         _warn_of_other_rounds(results)
         _drop_and_merge(results, merged, drop)
         _declare(results, found, overwrite=overwrite, progress=progress)
@@ -122,9 +123,18 @@ def _warn_of_other_rounds(results: Results) -> None:
 
 
 def _check(
-    results: Results, merged: Mapping[str, Results], found: Sequence[Algorithm], drop: Sequence[str]
+    results: Results,
+    merged: Mapping[str, Results],
+    found: Sequence[Algorithm],
+    drop: Sequence[str],
+    keep_runs: bool,
 ) -> None:
     """Refuse what cannot work, before anything is written."""
+    if keep_runs and any(task.disguise for task in results.suite.tasks):
+        raise InputError(
+            "A pair that learned a disguised task cannot play its true rounds, so it makes no run: "
+            "leave out keep_runs."
+        )
     stored: dict[str, Entry] = {}
     for folder, holder in {"": results, **merged}.items():
         for name, entry in holder.entries.items():

@@ -52,6 +52,7 @@ def _means(suite: Suite, league: League, rule: ScaledRule) -> Table:
     rows = []
     for row in league.rows:
         given = row.entry.given + (", budget self-reported" if row.self_reported else "")
+        given += ", played no round" if row.played_no_round else ""
         means = [_mean(row, tasks) for tasks in league.task_sets]
         worst = rounds = seconds = ""
         if not row.problem:
@@ -60,9 +61,10 @@ def _means(suite: Suite, league: League, rule: ScaledRule) -> Table:
             seconds = f"{row.cost('cpu_seconds'):,.1f}" + ("*" if row.shipped else "")
         trials = str(len(row.entry.trials))
         rows.append([label(row), given, *means, worst, trials, rounds, seconds])
+    top = "the task's ceiling" if rule.to_scripted else "always right"
     caption = (
         f"The suite {suite}, with {len(suite.seeds)} seed(s). A score runs from 0, "
-        "which needs no message, to 1, which is always right."
+        f"which needs no message, to 1, which is {top}."
     )
     if rule.gate == "least_gap":
         caption += " The test that messages help counts every round, so luck passes it too often."
@@ -130,15 +132,29 @@ def _tasks(suite: Suite, rule: ScaledRule) -> Table:
         tested = f"novel {task.holdout}"
         if task.train_levels or task.holdout in ("specific", "generic"):
             tested = "novel levels"
+        tested = "unseen objects" if tested == "novel unseen" else tested
         tested += ", strangers" if task.has_population else ""
+        tested += f", {task.lessons} lessons" if task.lessons else ""
+        world = title_of(game)
+        if task.disguise and not game.pixels:
+            world += f", bend {task.disguise.bend:g}"
         figures = [f"{task.budget:,}", f"{floor:.3f}", _number(scripted, ".3f")]
-        rows.append([task.name, title_of(game), channel, tested, *figures])
+        if suite.allows_replay:
+            figures = [f"{task.training_rounds:,}", *figures[:2], f"{rule.ceiling(task.name):.3f}"]
+        rows.append([task.name, world, channel, tested, *figures])
+    titles = ["Budget", "Floor", "Scripted"]
     caption = (
         "Floor: the test accuracy that needs no message. Scripted: that of a pair with a scripted "
         "language. The best possible accuracy lies between that and 1."
     )
-    header = ["Task", "World", "Message", "Test", "Budget", "Floor", "Scripted"]
-    return Table(header, rows, caption, labels=4)
+    if suite.allows_replay:
+        titles = ["Rounds", "Budget", "Floor", "Ceiling"]
+        caption = (
+            "Rounds: the distinct ones for training. Budget: how many may be played with rewards "
+            "alone. Floor: the test accuracy that needs no message. Ceiling: that of a scripted "
+            "language which is told the attributes, or 1 if the task has none."
+        )
+    return Table(["Task", "World", "Message", "Test", *titles], rows, caption, labels=4)
 
 
 def _fits(suite: Suite, leagues: Sequence[League], task: TaskSpec) -> Table:

@@ -129,6 +129,11 @@ class Standing:
         return list(self.tasks)[means.argmin()], float(means.min())
 
     @property
+    def played_no_round(self) -> bool:
+        """Whether any of its fits did without training rounds, and so learned nothing from them."""
+        return any(0 in counts for counts in self.table("rounds_played"))
+
+    @property
     def self_reported(self) -> bool | None:
         """Whether the rounds played are the algorithm's own word; `None` if that is not stored."""
         marks = [mark for marks in self.table("self_reported") for mark in marks]

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import MISSING, dataclass, field, fields, replace
+from dataclasses import MISSING, asdict, dataclass, field, fields, replace
 from functools import lru_cache
 from importlib.resources import files
 from itertools import product
@@ -14,7 +14,7 @@ from typing import Any, get_args
 import numpy as np
 
 from hrg_env import GameConfig, InputError, Rounds, make_dataset
-from hrg_env.core.config import checked_levels, setting_fields
+from hrg_env.core.config import checked_levels, refuse_dialogue, setting_fields
 from hrg_env.core.dealing.dataset import GAMES_OWN, checked_holdout
 from hrg_env.core.dealing.fresh import draw_again
 from hrg_env.core.dealing.unseen import without_test_objects
@@ -26,16 +26,26 @@ from hrg_env.policies import ScriptedSender
 from hrg_env.policies.scripted import Language
 from hrg_training.algorithms.tasks import count_players
 from hrg_training.algorithms.tuning import MOST_TRIALS
+from hrg_training.benchmark.disguise.looks import Disguise
+from hrg_training.benchmark.disguise.world import check_can_disguise
 from hrg_training.runs.labels import check_name, title_of
 from hrg_training.settings.games import game_from_json, game_to_json
 
-BUILT_IN = ("quick", "paper", "frontier")
+BUILT_IN = ("quick", "paper", "frontier", "frontier-2")
 SMOKE = "frontier-smoke"
+SMOKE_SIZES = {SMOKE: "frontier", "frontier-2-smoke": "frontier-2"}
 
 _SMOKE_SHARE = 20  # the smoke size has this many times fewer rounds to play
 _ONE_PAIR = ((0, 0),)
 # What only a scaled suite reads, with the defaults, which are not stored.
-_OF_SCALED_TASKS = {"train_levels": None, "pairs": _ONE_PAIR, "reward_only": False}
+_OF_SCALED_TASKS = {
+    "train_levels": None,
+    "pairs": _ONE_PAIR,
+    "reward_only": False,
+    "training_rounds": None,
+    "disguise": None,
+    "lessons": None,
+}
 _LEAST_SCORED = 2_000  # rounds; a smaller split is repeated with new candidates
 
 
@@ -45,6 +55,10 @@ class TaskSpec:
 
     Attributes:
         budget: the training rounds that may be played, or those that are overheard.
+        training_rounds: there are only so many distinct ones. An algorithm that is given labels may
+            then replay them past the budget.
+        disguise: the algorithm sees features in place of attributes, and its symbols are permuted.
+        lessons: a stranger answers in the receiver's place, after hearing so many training rounds.
         sender: the language of a fixed sender. Without it both agents learn.
         train_levels: train on these levels, and test on the others. The holdout then decides only
             the folds of tuning.
@@ -61,6 +75,9 @@ class TaskSpec:
     train_levels: tuple[int, ...] | None = None
     pairs: tuple[Pair, ...] = _ONE_PAIR
     reward_only: bool = False
+    training_rounds: int | None = None
+    disguise: Disguise | None = None
+    lessons: int | None = None
 
     def __post_init__(self) -> None:
         if self.holdout not in HOLDOUTS and self.holdout in game_of(self.game).holdouts:
@@ -84,10 +101,37 @@ class TaskSpec:
         object.__setattr__(self, "pairs", checked_pairs(*count_players(self.pairs), self.pairs))
         if not self.scored_pairs:
             raise InputError("pairs must leave a sender and a receiver who never meet.")
+        if self.training_rounds is not None:
+            check_integer("training_rounds", self.training_rounds, 1)
+        if self.disguise is not None:
+            self._check_disguise()
+        if self.lessons is not None:
+            self._check_lessons()
         if self.name == "":
             name = f"{title_of(self.game)} {self.holdout} {self.sender or ''}"
             object.__setattr__(self, "name", name.strip())
         check_name("A task's name", self.name)
+
+    def _check_disguise(self) -> None:
+        if not isinstance(self.disguise, Disguise):
+            settings = _fields(self.disguise, Disguise, "A disguise")
+            object.__setattr__(self, "disguise", Disguise(**settings))
+        check_can_disguise(self.game)
+        if not self.training_rounds:
+            raise InputError("A disguised task allows replay, so it needs training_rounds.")
+        if self.has_population:
+            raise InputError("A disguised task has one pair: for a stranger, give lessons.")
+        if not (self.reward_only or spec_of(self.game).answers_about_candidates):
+            raise InputError(
+                f"In the {game_of(self.game).name} game the label gives the attributes away, so a "
+                'disguised task needs "reward_only": true.'
+            )
+
+    def _check_lessons(self) -> None:
+        check_integer("lessons", self.lessons, 1, self.training_rounds)
+        refuse_dialogue(self.game, "A stranger only listens")
+        if self.game.pixels or not (self.disguise and spec_of(self.game).picks_a_candidate):
+            raise InputError("lessons needs a disguise, candidates to pick from, and no pictures.")
 
     @property
     def has_population(self) -> bool:
@@ -101,6 +145,7 @@ class TaskSpec:
 
     def to_dict(self) -> dict[str, Any]:
         stored = {**vars(self), "game": game_to_json(self.game)}
+        stored["disguise"] = self.disguise and asdict(self.disguise)
         for name, default in _OF_SCALED_TASKS.items():
             if stored[name] == default:
                 del stored[name]
@@ -149,6 +194,8 @@ class Suite:
         for task in self.tasks:
             if self.scaled and task.sender:
                 raise InputError(f"{task.name} has a fixed sender, which a scaled suite cannot.")
+            if self.allows_replay and not task.training_rounds:
+                raise InputError(f"{task.name} needs training_rounds, since another task has it.")
             if not self.scaled and (names := [n for n in _OF_SCALED_TASKS if n in task.to_dict()]):
                 raise InputError(f'{task.name} has {names[0]}, which needs "scaled": true.')
 
@@ -168,6 +215,11 @@ class Suite:
         )
         return ours == theirs
 
+    @property
+    def allows_replay(self) -> bool:
+        """Whether its tasks limit the distinct rounds. It is then scaled up to their ceilings."""
+        return any(task.training_rounds for task in self.tasks)
+
     def tasks_of(self, fixed_sender: bool) -> list[TaskSpec]:
         """The tasks of one of the two tables."""
         return [task for task in self.tasks if bool(task.sender) == fixed_sender]
@@ -179,14 +231,14 @@ def load_suite(source: str | PathLike[str] | Mapping[str, Any] | Suite) -> Suite
         return source
     if isinstance(source, Mapping):
         return _parse(source)
-    if source == SMOKE:
-        whole = load_suite("frontier")
+    if isinstance(source, str) and source in SMOKE_SIZES:
+        whole = load_suite(SMOKE_SIZES[source])
         tasks = tuple(replace(task, budget=task.budget // _SMOKE_SHARE) for task in whole.tasks)
-        return replace(whole, name=SMOKE, seeds=(0,), trials=1, tasks=tasks)
+        return replace(whole, name=source, seeds=(0,), trials=1, tasks=tasks)
     built_in = files(__package__) / "suites" / f"{source}.json"
     path = built_in if source in BUILT_IN else Path(source)
     if not path.is_file():
-        names = ", ".join(map(repr, (*BUILT_IN, SMOKE)))
+        names = ", ".join(map(repr, (*BUILT_IN, *SMOKE_SIZES)))
         raise InputError(f"The suite must be {names} or a JSON file, not {str(source)!r}.")
     try:
         return _parse(json.loads(path.read_bytes()))
@@ -227,7 +279,8 @@ class TaskRounds:
     """A task's rounds.
 
     The `paper_` ones have the same concepts under the game's default settings, which are those of
-    its paper. They are `None` in a game whose default rounds already need a message.
+    its paper. They are `None` in a disguised task, and in a game whose default rounds already need
+    a message.
     """
 
     train: Rounds
@@ -252,9 +305,19 @@ def rounds_of(task: TaskSpec) -> TaskRounds:
             f"{task.name} has {len(data.train):,} training rounds, so {task.budget:,} cannot be "
             "overheard: lower its budget, or raise samples_per_level."
         )
-    rng, parts = np.random.default_rng([*b"scoring", task.data_seed]), [data.train]
+    if (task.training_rounds or 0) > len(data.train):
+        raise InputError(
+            f"{task.name} has {len(data.train):,} training rounds, not {task.training_rounds:,}: "
+            "raise samples_per_level."
+        )
+    rng = np.random.default_rng([*b"scoring", task.data_seed])
+    parts = [data.train[: task.training_rounds]]
     defaults = {name: getattr(GameConfig, name) for name in game_of(task.game).fair_settings}
-    games = [task.game, replace(task.game, **defaults)] if defaults else [task.game]
+    games = (
+        [task.game, replace(task.game, **defaults)]
+        if defaults and not task.disguise
+        else [task.game]
+    )
     for game in games:
         for split in (data.validation, data.test):
             rows = np.tile(np.arange(len(split)), -(-_LEAST_SCORED // len(split)))

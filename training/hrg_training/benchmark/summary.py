@@ -141,6 +141,7 @@ def _scaled_figures(row: Standing, league: League, tasks: Iterable[TaskSpec]) ->
     return {
         "masked": row.entry.masked,
         "self_reported": bool(row.self_reported),
+        "played_no_round": row.played_no_round,
         "shipped": row.shipped,
         "trials": len(row.entry.trials),
         "means": [

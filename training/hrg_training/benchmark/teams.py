@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from hrg_env import InputError, Played, Policy, Rounds, evaluate
+from hrg_env.core.rounds import Ints
 from hrg_env.evaluation.catalogue import BENCHMARKED, SCORES
 from hrg_env.play.gap import interval_over_rounds
 from hrg_env.play.policy_turns import speak
@@ -23,7 +25,8 @@ _CURVE_ROUNDS = 500
 _CURVE_MARKS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4)  # shares of the budget
 
 
-class Team(NamedTuple):
+@dataclass(frozen=True)
+class Team:
     """A task's senders and its receivers: one of each, or a population."""
 
     senders: Sequence[Policy]
@@ -33,6 +36,10 @@ class Team(NamedTuple):
         """Each of the task's scored pairs plays all of the rounds."""
         pairs = task.scored_pairs
         return [evaluate(self.senders[s], self.receivers[r], rounds, seed) for s, r in pairs]
+
+    def language(self, rounds: Rounds, seed: int) -> dict[str, Any]:
+        """The language scores of the first sender."""
+        return language_of(self.senders[0], self.receivers[0], rounds, seed)
 
     def accuracy(self, task: TaskSpec, rounds: Rounds, seed: int) -> float:
         return float(np.mean([played.accuracy for played in self.play(task, rounds, seed)]))
@@ -44,15 +51,16 @@ def as_team(name: str, returned: object, task: TaskSpec) -> Team:
         raise InputError(
             f"{name} must return a sender and a receiver policy, not {type(returned).__name__}."
         )
-    team = Team(*(side if isinstance(side, tuple | list) else [side] for side in returned))
-    for role, members, count in zip(Team._fields, team, count_players(task.pairs), strict=True):
+    sides = [side if isinstance(side, tuple | list) else [side] for side in returned]
+    counts = count_players(task.pairs)
+    for role, members, count in zip(("senders", "receivers"), sides, counts, strict=True):
         if len(members) != count:
             raise InputError(f"{name} must return {count} {role} here, not {len(members)}.")
         if len({id(getattr(member, "network", member)) for member in members}) < count:
             raise InputError(
                 f"Two of the {role} of {name} are one agent, so they are no strangers."
             )
-    return team
+    return Team(*sides)
 
 
 def score_team(team: Team, task: TaskSpec, seed: int) -> dict[str, Any]:
@@ -70,17 +78,20 @@ def score_team(team: Team, task: TaskSpec, seed: int) -> dict[str, Any]:
     test = team.play(task, rounds.test, seed)
     means = np.mean([on_test(played) for played in test], axis=0)
     figures = [*means.tolist(), team.accuracy(task, rounds.validation, seed)]
-    language = language_of(
-        team.senders[0], team.receivers[0], rounds.train[:_LANGUAGE_ROUNDS], seed
-    )
+    language = team.language(rounds.train[:_LANGUAGE_ROUNDS], seed)
     return dict(zip(TEAM_SCORES, figures, strict=True)) | language
 
 
 def language_of(sender: Policy, receiver: Policy, rounds: Rounds, seed: int) -> dict[str, Any]:
-    """The language scores that a benchmark stores."""
+    """The language scores of what this sender says to this receiver."""
+    return language_scores(rounds, speak(sender, rounds, np.random.default_rng(seed), receiver))
+
+
+def language_scores(rounds: Rounds, messages: Ints) -> dict[str, Any]:
+    """The language scores that a benchmark stores, for the `messages` [N, T x L] of the rounds."""
     from hrg_training.runs.results.languages import language_block
 
-    scores = language_block(rounds, speak(sender, rounds, np.random.default_rng(seed), receiver))
+    scores = language_block(rounds, messages)
     return {name: scores.get(name) for name in BENCHMARKED}
 
 

@@ -21,11 +21,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="module:name or file.py:name; gumbel, reinforce, reinforce-reward; or, with a fixed "
         "sender, lookup, compression, ppmi, svd, sgns, glove, neural; or an entrant of frontier: "
         "gumbel-softmax, straight-through, vector-quantised, paper-agents, reinforce-sender, "
-        "reinforce-both, ppo",
+        "reinforce-both, ppo; or one of frontier-2: gumbel-softmax-2, straight-through-2, "
+        "quantised-2, iterated-learning-2, reinforce-sender-2, reinforce-both-2, ppo-2",
     )
     add(
         "--suite",
-        help="quick, paper, frontier, frontier-smoke or a JSON file (that of DIR, or else quick)",
+        help="frontier-2, frontier-2-smoke, frontier, frontier-smoke, quick, paper or a JSON file "
+        "(that of DIR, or else quick)",
     )
     add("--out", type=Path, metavar="DIR", help="for results and tables (runs/benchmark-SUITE)")
     add("--merge", type=Path, nargs="+", default=[], metavar="DIR", help="take over these results")

@@ -1,0 +1,31 @@
+"""REINFORCE (Williams 1992) for all that is said, with minus the receiver's loss as the reward."""
+
+from typing import Any
+
+from hrg_agents import Batch, categorical, gumbel_noise, play, policy_gradient
+from hrg_training.algorithms.algorithm import algorithm
+from hrg_training.algorithms.entrants.learners import Learners
+from hrg_training.algorithms.entrants.vectors import contrastive_loss, vector_networks
+from hrg_training.algorithms.tasks import Task
+
+
+@algorithm(
+    name="reinforce-sender-2",
+    given="labels",
+    version="1",
+    space={"weight_decay": [0.3, 1.0, 2.0]},
+)
+def train(task: Task, seed: int, weight_decay: float = 1.0, budgets: float = 1) -> Any:
+    networks = vector_networks(input_noise=0.3)
+    learners = Learners(
+        task, seed, networks, learning_rate=0.12, weight_decay=weight_decay, anneal=True
+    )
+    sender, receiver = learners.playing
+    for rounds in task.batches(128, budgets):
+        batch, step = Batch.of(rounds), learners.step
+        record = play(sender, receiver, batch, categorical(gumbel_noise(batch, step.generator)))
+        loss = contrastive_loss(receiver, record)
+        said = record.log_probabilities + record.reply_log_probabilities
+        bonus = 0.3 * (1 - step.progress) * (record.entropies.mean(1) + record.reply_entropy)
+        learners.learn(loss + policy_gradient(said, -loss) - bonus)
+    return learners.policies()
