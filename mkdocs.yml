@@ -72,6 +72,7 @@ nav:
       - architecture.md
   - Reference:
       - run-folder.md
+      - Benchmark: reference-benchmark.md
       - Games and environments: reference.md
       - Language scores: reference-evaluation.md
       - Agents: reference-agents.md
