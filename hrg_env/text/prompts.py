@@ -23,7 +23,7 @@ TEMPLATES = {
     "sender": _TURN,
     "receiver": _TURN,
     "retry": "{prompt}\n\nYour reply was invalid. {reason} Try again:",
-    "candidate": "{memory}\n\nDescribe the target.\ntarget: {candidate} | message:",
+    "candidate": "{memory}\n\nList keywords for the target.\ntarget: {candidate} | message:",
 }
 LONGEST_PROMPT = 1_000_000  # characters
 

@@ -171,3 +171,49 @@ def test_a_sweep_of_your_own_training(tmp_path):
     assert again.table == runs.table
     with pytest.raises(InputError, match="epochs is for our trainer"):
         sweep(GAME, grid, learn=learn, epochs=1)
+
+
+class Asked:
+    """A receiver that notes its questions. It picks by its observation, or else as `draw` says."""
+
+    def __init__(self, draw=None):
+        self.questions, self._draw = [], draw
+
+    def __call__(self, observations, rng):
+        self.questions += map(bytes, observations)
+        if self._draw:
+            return self._draw(rng).integers(4, size=len(observations))
+        return observations.argmax(axis=1) % 4
+
+
+def test_a_deterministic_policy_is_asked_nothing_twice_and_scores_the_same():
+    plain, tested, trusted = Asked(), Asked(), Asked()
+    plain.deterministic, trusted.deterministic = False, True
+    results = [assess(PAIR[0], receiver, DATA).results for receiver in (plain, tested, trusted)]
+    assert results[0] == results[1] == results[2]
+    assert results[0]["causal"]["influence"]["nats"] > 0
+    assert sorted(trusted.questions) == sorted(set(plain.questions))
+    assert len(trusted.questions) < len(tested.questions) <= len(trusted.questions) + 256
+    assert len(plain.questions) > 50 * len(tested.questions)
+
+
+def test_a_random_policy_is_asked_every_time():
+    plain = Asked(lambda rng: rng)
+    plain.deterministic = False
+    results = assess(PAIR[0], plain, DATA).results
+    assert assess(PAIR[0], Asked(lambda rng: rng), DATA).results == results
+    own = np.random.default_rng(1)
+    influence = assess(PAIR[0], Asked(lambda rng: own), DATA).results["causal"]["influence"]
+    assert influence["nats"] == pytest.approx(influence["chance"], abs=0.01)
+
+
+def test_the_causal_checks_can_be_left_out(stored, tmp_path, capsys):
+    run = assess(PAIR[0], receiver := Asked(), DATA, causal=False, out=tmp_path)
+    assert len(set(receiver.questions)) <= 2 * sum(map(len, DATA.splits.values()))
+    assert run.results["language"] == stored.results["language"]
+    assert main(["analyze", str(run.folder), "--causal"]) == 2
+    assert "causal=False" in capsys.readouterr().err
+    talking = GameConfig(**SMALL, exchanges=2)
+    run = assess(*scripted_pair(talking), make_dataset(talking), causal=False, out=tmp_path / "two")
+    assert "dialogue" not in load_run(run.folder).results
+    assert main(["analyze", str(run.folder), "--causal"]) == 2

@@ -15,7 +15,13 @@ History = Iterable[Mapping[str, Any]]
 
 
 def record_pair(
-    job: Job, data: Dataset, sender: Policy, receiver: Policy, metrics: list[dict[str, Any]]
+    job: Job,
+    data: Dataset,
+    sender: Policy,
+    receiver: Policy,
+    metrics: list[dict[str, Any]],
+    *,
+    causal: bool = True,
 ) -> Run:
     """The run of these two policies. `metrics` are their history, as `lines_of` gives it."""
     last = metrics[-1] if metrics else {}
@@ -25,7 +31,7 @@ def record_pair(
         "steps": last.get("steps"),
         "train_seconds": None,
     }
-    return record(job, data, [(sender, receiver)], metrics, further)
+    return record(job, data, [(sender, receiver)], metrics, further, causal=causal)
 
 
 def learn_and_record(job: Job, learn: Callable[[Dataset, int], Any]) -> Run:

@@ -34,6 +34,8 @@ def record(
     pairs: Sequence[PolicyPair],
     metrics: list[dict[str, Any]],
     further: Mapping[str, Any],
+    *,
+    causal: bool = True,
 ) -> Run:
     """Play and score the `pairs`. Nothing is written yet.
 
@@ -41,6 +43,7 @@ def record(
         pairs: those that trained together. The first has sender 0, and stands for a population
             where one language is needed.
         further: entries of `results.json` that only the caller knows.
+        causal: whether to make the checks that change what is heard.
     """
     splits = {**data.splits, **job.tests}
     played = {name: play_in_turns(pairs, rounds) for name, rounds in splits.items() if rounds}
@@ -61,12 +64,16 @@ def record(
     }
     if job.game.frequencies is not None and not job.game.fixed_length:
         results["brevity"] = brevity_block(data, said)
-    if script_of(job.game).is_dialogue:
+    is_dialogue = script_of(job.game).is_dialogue
+    if not causal:
+        results["causal"] = {"undefined": "It was assessed with causal=False."}
+    elif is_dialogue:
         results["dialogue"] = dialogue_block(*pairs[0], data)
     elif job.parts.are_needed_to_play:
         results["causal"] = _causal_or_cause(pairs[0], data)
     spoken = {}
-    if "causal" in results or has_only_items(job.game):  # `Run.efficiency` takes every item's
+    # `Run.say` needs these if the agents are the user's, and `Run.efficiency` takes every item's.
+    if ("causal" in results and not is_dialogue) or has_only_items(job.game):
         spoken = {split: said[split] for split in said if split != "train"}
 
     config = job.folder.read_config() if job.folder else job.config()

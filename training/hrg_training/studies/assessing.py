@@ -17,6 +17,7 @@ from hrg_training.runs.labels import UNNAMED, check_name
 from hrg_training.runs.run import Run
 from hrg_training.settings.config import TrainConfig
 from hrg_training.settings.user_parts import UserParts
+from hrg_training.studies.asked_once import asked_once
 
 
 def assess(
@@ -30,8 +31,13 @@ def assess(
     tests: Mapping[str, Rounds] | None = None,
     out: str | PathLike[str] | None = None,
     overwrite: bool = False,
+    causal: bool = True,
 ) -> Run:
     """Score two policies as `train` scores its agents, and give a `Run` like any other.
+
+    A policy that draws nothing from its generator, and gives the same actions for 256 observations
+    that it is shown twice, is from then on asked about each observation once. Its attribute
+    `deterministic` decides that without a test.
 
     Examples:
         >>> from hrg_env import GameConfig, make_dataset
@@ -49,6 +55,8 @@ def assess(
         tests: further rounds by name, scored beside the three splits.
         out: the run is written to `out/seed-N`, and opens again without the policies.
         overwrite: replace the run that is there.
+        causal: also play changed messages, or a dialogue's turns shuffled one at a time. That is
+            most of what the policies are asked.
     """
     if not isinstance(data, Dataset):
         raise InputError(f"data must be a Dataset from make_dataset, not {type(data).__name__}.")
@@ -66,7 +74,8 @@ def assess(
     job = Job(game=data.config, settings=settings, seed=seed, parts=parts, tests=further, name=name)
     stored = None if out is None else _in_folder(job, Path(out), overwrite=overwrite)
     # The pair plays before any file changes, so a policy that fails costs no stored run.
-    run = record_pair(job, data, sender, receiver, metrics)
+    pair = asked_once(sender, data.config), asked_once(receiver, data.config)
+    run = record_pair(job, data, *pair, metrics, causal=causal)
     if stored and stored.folder:
         with claim([stored], resume=False):
             run = store(run, stored.folder)
