@@ -24,8 +24,8 @@ test-floors: .venv/tools  ## With each dependency but torch at its floor; TESTS=
 	PYTHONPATH=$(CURDIR)/.venv/floors $(BIN)/python tests/floors.py --check
 	PYTHONPATH=$(CURDIR)/.venv/floors $(BIN)/pytest -n 2 $(TESTS)
 
-test-external: .venv/tools  ## Also downloads Ray and the RL libraries, into further environments
-	$(BIN)/python -m pip install --quiet --editable '.[dev,ray,slurm]'
+test-external: .venv/tools  ## Also downloads two small models, Ray and the RL libraries, into further environments
+	$(BIN)/python -m pip install --quiet --editable '.[dev,ray,slurm]' 'transformers[serving]'
 	$(BIN)/pytest -m external
 
 lint: .venv/tools
