@@ -64,9 +64,9 @@ def test_the_rounds_keep_their_answers_and_lose_their_attributes(spec):
 
 
 def test_each_agent_and_seed_has_its_own_map_which_holds_the_attributes(spec):
-    def vectors(seed, **settings):
+    def vectors(seed, task="", **settings):
         disguise = replace(spec.disguise, **settings)
-        return vectors_of(Disguiser(spec.game, disguise, seed)(true))
+        return vectors_of(Disguiser(spec.game, disguise, seed, task)(true))
 
     def unexplained(inputs, outputs):
         return (outputs - inputs @ ridge(inputs, outputs)).var()
@@ -75,7 +75,7 @@ def test_each_agent_and_seed_has_its_own_map_which_holds_the_attributes(spec):
     one_hot = np.eye(5)[true.objects].reshape(200, -1)
     seen, targets = vectors(0)
     assert np.array_equal(seen, vectors(0)[0])
-    for other in (targets, vectors(1)[0]):
+    for other in (targets, vectors(1)[0], vectors(0, "another task")[0]):
         assert abs(np.corrcoef(seen.ravel(), other.ravel())[0, 1]) < 0.3
         assert unexplained(one_hot, other) == pytest.approx(0.1**2, rel=0.25)  # the blur alone
     assert unexplained(one_hot, vectors(0, bend=1.5)[0]) > 0.1
@@ -141,6 +141,16 @@ def test_replay_is_for_those_with_labels_where_the_task_allows_it(spec):
 def test_a_task_that_cannot_work_is_refused(change, cause):
     with pytest.raises(InputError, match=cause):
         run_benchmark([shortcuts.fixed_code], suite_of(TASK | change))
+
+
+def test_an_algorithm_with_rewards_alone_cannot_raise_its_budget(jobs):
+    def greedy(task, seed):
+        task.budget += 1
+        task.batched_env(task.budget).reset()
+        return RandomSender(task.config), RandomReceiver(task.config)
+
+    summary, _ = results_of([greedy], TASK | {"budget": 10})
+    assert "cannot be raised" in summary.to_dict()["failures"][0]["error"]
 
 
 def test_the_score_runs_up_to_the_ceiling():

@@ -138,7 +138,7 @@ def _train(job: PlannedFit, rounds: Rounds) -> tuple[Team, Scores]:
     if job.task.sender:
         return _train_receiver(job, rounds)
     algorithm, spec = job.algorithm, job.task
-    disguiser = spec.disguise and Disguiser(spec.game, spec.disguise, job.seed)
+    disguiser = spec.disguise and Disguiser(spec.game, spec.disguise, job.seed, spec.name)
     task = Task(
         disguiser(rounds) if disguiser else rounds,
         spec.budget,
@@ -154,6 +154,8 @@ def _train(job: PlannedFit, rounds: Rounds) -> tuple[Team, Scores]:
         task._before_dealing = curve.add_if_due
     start, cpu_start = time.perf_counter(), time.process_time()
     team = as_team(algorithm.name, algorithm.train(task, job.seed, **job.settings), spec)
+    if spec.training_rounds and algorithm.given == "reward" and task.rounds_played > spec.budget:
+        raise InputError(f"With rewards alone, the budget of {spec.budget:,} cannot be raised.")
     cost: Scores = {
         "rounds_played": task.rounds_played,
         "seconds": time.perf_counter() - start - curve.seconds,

@@ -99,11 +99,14 @@ class Permutation:
 
 
 class Disguiser:
-    """Disguises rounds for one fit. The seed draws a map for each agent, and the permutation."""
+    """Disguises rounds for one fit. The seed draws a map for each agent, and the permutation.
 
-    def __init__(self, config: GameConfig, disguise: Disguise, seed: int) -> None:
+    The `task`'s name goes into the draw, since a mean's interval takes the tasks as independent.
+    """
+
+    def __init__(self, config: GameConfig, disguise: Disguise, seed: int, task: str = "") -> None:
         self._config, self._spec = config, spec_of(config)
-        self._rng = rng = np.random.default_rng([*b"disguise", seed])
+        self._rng = rng = np.random.default_rng([*b"disguise", seed, *task.encode()])
         self.mixers: dict[Role, Mixer] = {
             "sender": Mixer(config, disguise, rng),
             "receiver": Mixer(config, disguise, rng),
