@@ -21,6 +21,7 @@ from hrg_training.benchmark.codebook import naming_pair
 from hrg_training.benchmark.disguise.apart import apart
 from hrg_training.benchmark.disguise.looks import Disguise
 from hrg_training.benchmark.disguise.world import Disguiser
+from hrg_training.benchmark.fits import fold_rounds
 from hrg_training.benchmark.formats import write_files
 from hrg_training.benchmark.results import load_results
 from hrg_training.benchmark.rules import Bounds, ScaledRule
@@ -151,6 +152,16 @@ def test_an_algorithm_with_rewards_alone_cannot_raise_its_budget(jobs):
 
     summary, _ = results_of([greedy], TASK | {"budget": 10})
     assert "cannot be raised" in summary.to_dict()["failures"][0]["error"]
+
+
+def test_a_fold_is_scored_on_many_rounds_without_a_test_object(spec):
+    def objects(*columns):
+        return {tuple(row) for column in columns for row in column.reshape(-1, 3)}
+
+    learned, scored = fold_rounds(spec, rounds_of(spec).train, 0)
+    assert len(learned) < 200 < 1_000 <= len(scored)
+    assert not objects(scored.objects) & objects(learned.objects, learned.candidates)
+    assert not objects(scored.candidates) & objects(rounds_of(spec).test.objects)
 
 
 def test_the_score_runs_up_to_the_ceiling():

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from hrg_env import GameConfig, InputError, Played, Policy, Rounds, evaluate
+from hrg_env.core.dealing.fresh import draw_again
 from hrg_env.core.dealing.unseen import without_test_objects
 from hrg_env.core.rounds import concatenate
 from hrg_env.evaluation.catalogue import BENCHMARKED
@@ -37,6 +38,8 @@ ACCURACIES = (
     "paper_concrete_accuracy",
 )
 SCORES = (*ACCURACIES, *BENCHMARKED, "rounds_played", "seconds")
+
+_LEAST_IN_A_FOLD = 1_000  # rounds
 
 SCRIPTED, DEAF = "scripted pair", "deaf receiver"
 _REFERENCES: dict[str, Callable[[GameConfig, Language], PolicyPair]] = {
@@ -130,6 +133,12 @@ def fold_rounds(task: TaskSpec, train: Rounds, fold: int) -> tuple[Rounds, Round
     if task.holdout == "unseen":  # the fold's own test objects must not occur either
         held_out = np.concatenate([scored.objects, rounds_of(task).test.objects])
         learned = without_test_objects(learned, held_out, np.random.default_rng(TUNING_SEED))
+    if task.training_rounds:  # a few dozen rounds would choose the trial by luck
+        rng = np.random.default_rng([*b"fold", fold])
+        repeats = -(-_LEAST_IN_A_FOLD // len(scored))
+        scored = draw_again(task.game, concatenate([scored] * repeats), rng)
+        if task.holdout == "unseen":
+            scored = without_test_objects(scored, rounds_of(task).test.objects, rng)
     return learned, scored
 
 
