@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Between them, these use every dependency.
 TESTS ?= tests/env tests/training/runs/test_locks.py tests/training/runs/test_run_folder.py \
 	tests/training/benchmark/test_slurm.py tests/training/benchmark/test_command.py \
-	tests/training/report/test_report.py
+	tests/training/report/test_report.py tests/training/matches/test_server_model.py
 
 .PHONY: demo docs test test-floors test-external lint
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.version import Version
 
-TOO_LARGE = ("torch", "ray")  # to download for every check
+TOO_LARGE = ("torch", "ray", "transformers")  # to download for every check
 
 
 def floors():

@@ -5,6 +5,7 @@ import json
 import re
 import threading
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -299,6 +300,18 @@ def test_no_stored_match_is_lost_unasked(tmp_path, train):
     assert (tmp_path / "seed-0/calls.jsonl").read_bytes() == calls
     play_match("scripted", "scripted", out=tmp_path, overwrite=True)
     assert (tmp_path / "seed-0/calls.jsonl").read_text().count("\n") == 48
+
+
+def test_a_players_arguments_tell_it_apart_and_are_not_stored(tmp_path):
+    def keyed(prompt, key):
+        return "1"
+
+    runs = [
+        play_match("scripted", partial(keyed, key=key), out=tmp_path / key[0])
+        for key in ("a-secret", "b-secret")
+    ]
+    assert runs[0].condition != runs[1].condition
+    assert not any(b"secret" in file.read_bytes() for file in tmp_path.glob("*/*/*"))
 
 
 def test_a_trained_pair_plays_as_it_does_without_words(train, tmp_path):

@@ -103,7 +103,7 @@ class Referee:
         memories: dict[Role, list[str]] = {role: [] for role in _ROLES}
         failed = np.zeros((len(rounds), len(self._roles)), bool)
         played = _Pass(split, "", Conversation(rounds, rng), memories, failed)
-        in_order = split == "train" and (self._settings.memory != "none" or self.has_person)
+        in_order = self.has_person or (split == "train" and self._settings.memory != "none")
         blocks = []
         for rows in np.split(np.arange(len(rounds)), len(rounds) if in_order else 1):
             for role in _ROLES:
@@ -111,7 +111,7 @@ class Referee:
             for stage in range(len(self._script.turns)):
                 played.conversation.say_whole(rows, self._moves(played, stage, rows))
             blocks.append(self._answers(played, rows))
-            if in_order:
+            if in_order and split == "train":
                 self._give_feedback(played, rows, blocks[-1])
         answers, conversation = np.concatenate(blocks), played.conversation
         shuffled = {}
@@ -235,7 +235,7 @@ class Referee:
             if isinstance(seat, PersonSeat):
                 verdict = {0.0: "Wrong.", 1.0: "Right!"}.get(reward, "Partly right.")
                 if played.failed[row].any():
-                    verdict = "The round is lost to an invalid reply."
+                    verdict = f"The round is lost to an invalid reply. {self.calls[-1].invalid}"
                 facts = [f"reward: {reward_text(reward)}"]
                 facts += [solution_line(view, solution)] if role == "receiver" else []
                 seat.tell(row + 1, f"{verdict} {' | '.join(facts)}")

@@ -1,5 +1,6 @@
 """From what a user names, such as `scripted` or `hf:MODEL`, to the seats of a match."""
 
+import hashlib
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import fields
@@ -70,7 +71,7 @@ def _seat(
     if isinstance(player, Run):
         return _trained(role, player, game, language)
     if not isinstance(player, str):
-        return _own(role, player, describe(player), game, models)
+        return _own(role, player, _description(player), game, models)
     if player == "human":
         return PersonSeat()
     if player == "scripted":
@@ -102,10 +103,18 @@ def _own(role: Role, player: Any, name: str, game: GameConfig, models: ModelSett
         inspect.signature(player).bind("a prompt")
     except TypeError:
         check_policy(role, player, game)
-        return PolicySeat(player, name, describe(player))
+        return PolicySeat(player, name, _description(player))
     except ValueError:  # some of Python's own functions have no signature
         pass
-    return Seat(player, name, describe(player), models.concurrency or 1)
+    return Seat(player, name, _description(player), models.concurrency or 1)
+
+
+def _description(player: Any) -> str:
+    """A player's name, with a digest in place of its arguments, among which may be a key."""
+    name, _, arguments = describe(player).partition("(")
+    if arguments in ("", ")"):
+        return name
+    return f"{name} {hashlib.sha256(ascii(arguments).encode()).hexdigest()[:6]}"
 
 
 def _trained(role: Role, run: Run, game: GameConfig, language: Language) -> Seat:

@@ -1,6 +1,7 @@
 """The seats of a match: how a function, a policy or a person is asked for a move."""
 
-import sys
+import shutil
+import textwrap
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
@@ -18,6 +19,12 @@ from hrg_env.text.prompts import Prompts
 from hrg_env.text.view import View
 from hrg_training.display.text import printable
 from hrg_training.matches.calls import Place, Reply
+
+_GUESS = "At first you can only guess what the words mean. "
+_HOW = (
+    "Type your move and press Enter. Until the test begins, you are told how each round went. "
+    "Ctrl-C stops the match, and the same command goes on with it."
+)
 
 
 @dataclass(frozen=True)
@@ -155,17 +162,23 @@ class PersonSeat(Seat):
     def reply(self, question: Question) -> Reply:
         place, rules = question.place, question.prompts.rules(question.place.role)
         if not self._has_read_rules:
-            self._show(f"\n{rules}\nCtrl-C stops the match, and the same command goes on with it.")
+            guess = _GUESS if question.prompts.language == "invented" else ""
+            self._show(f"\n{rules}\n\n{guess}{_HOW}")
         *lines, label = question.prompts.prompt(question.view, question.memory).split("\n")
         if question.refusal and self._has_read_rules:
-            self._show(f"That is invalid. {question.refusal} Try again.")
+            request = question.prompts.move(question.view).request().rpartition("\n")[0]
+            self._show(f"That is invalid. {question.refusal} {request}")
         else:
             text = "\n".join(lines).replace(rules, "").strip("\n")
             self._show(f"\n--- {_heading(question)} ---\n{text}")
         self._has_read_rules, self._last = True, place
         try:
             return Reply(input(f"{printable(label)} "))
+        except KeyboardInterrupt:
+            self._show("")  # the line of the question is still open
+            raise
         except EOFError:
+            self._show("")
             raise InputError(
                 "The input has ended, and the human seat reads its replies from there. The same "
                 "command goes on with the match."
@@ -177,7 +190,9 @@ class PersonSeat(Seat):
             self._show(feedback)
 
     def _show(self, text: str) -> None:
-        sys.stdout.write("".join(f"{printable(line)}\n" for line in text.split("\n")))
+        width = shutil.get_terminal_size().columns
+        for line in map(printable, text.split("\n")):
+            print(textwrap.fill(line, width, break_on_hyphens=False))
 
 
 def _heading(question: Question) -> str:
