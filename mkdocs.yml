@@ -48,6 +48,7 @@ nav:
   - How to:
       - training.md
       - sweeps.md
+      - paper.md
       - environments.md
       - own-agents.md
       - own-networks.md

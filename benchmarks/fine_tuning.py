@@ -9,10 +9,13 @@ from hrg_training import sweep, train, train_seeds
 SEEDS = range(5)
 
 if __name__ == "__main__":
-    clean = train_seeds(GameConfig(), seeds=SEEDS, workers=1, progress=False)
     options = {"seeds": SEEDS, "workers": 1, "progress": False}
-    noisy = sweep(GameConfig(noise=0.2), {"steps": [0, 1000]}, start=clean, **options)
-    print(noisy.contrast("steps", 0, 1000), flush=True)
+    for length in (3, 6):
+        clean = train_seeds(GameConfig(max_length=length), **options)
+        noisy = GameConfig(max_length=length, noise=0.2)
+        runs = sweep(noisy, {"steps": [0, 1000]}, start=clean, **options)
+        for score in ("validation_accuracy", "test_accuracy"):
+            print(f"{length} symbols:", runs.contrast("steps", 0, 1000, score=score), flush=True)
     for seed in SEEDS:
         first = train(GameConfig(), cell="gru", seed=seed, progress=False)
         second = train(start=first, steps=30, seed=seed, progress=False)
