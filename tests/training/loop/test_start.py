@@ -268,3 +268,7 @@ def test_a_dialogue_goes_on_with_its_replies_and_keeps_its_turns(train, game, sa
     for other in game, replace(game, exchanges=3), replace(first.game, reply_length=2):
         with pytest.raises(InputError, match="2 exchanges"):
             go_on(other, start=first)
+    fewer = replace(first.game, distractors=2)
+    assert same_weights(go_on(fewer, start=first, **STILL), first)
+    with pytest.raises(InputError, match="replies is for 3 distractors"):
+        go_on(fewer, start=train(first.game, epochs=1))

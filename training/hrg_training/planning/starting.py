@@ -15,7 +15,8 @@ from typing import TYPE_CHECKING, Any, get_args
 import numpy as np
 
 from hrg_env import Dataset, GameConfig, InputError, Rounds
-from hrg_env.core.spec import Role
+from hrg_env.core.config import script_of
+from hrg_env.core.spec import Role, check_same_game
 from hrg_training.planning import origins
 from hrg_training.runs.experience import Experience
 from hrg_training.runs.run import Run, run_of_network
@@ -164,6 +165,10 @@ def _check_fits(role: Role, origin: Run, game: GameConfig) -> None:
     from hrg_training.settings.agents import check_fits  # which loads torch
 
     check_fits(role, origin.game, game)
+    is_recurrent = origin.settings.cell not in ("none", "transformer")
+    if role == "receiver" and is_recurrent and script_of(game).replies:
+        # Its replies come from a layer with a place for each candidate.
+        check_same_game("A recurrent receiver that replies", origin.game, game, role)
 
 
 def _is_as_built(network: nn.Module, built: nn.Module) -> bool:
