@@ -209,7 +209,7 @@ def _with_further(analysis: Analysis, rows: Rows, left_out: dict[str, Score]) ->
 
 def _levels(rows: Rows) -> list[Rows]:
     """The rows of each level from 1. A level that has them all is `rows` itself."""
-    masks = (rows.levels == level for level in range(1, len(rows.attributes) + 1))
+    masks = (rows.levels == level for level in range(1, rows.concepts.shape[1] + 1))
     return [rows if mask.all() else rows.select(mask) for mask in masks]
 
 
@@ -231,9 +231,7 @@ def _score(rows: Rows, topography: Topography) -> _Part:
     if not len(rows):
         return _Part(rows, {}, math.nan)
     scores = {
-        "nmi": information.nmi(rows),
-        "effectiveness": information.effectiveness(rows),
-        "consistency": information.consistency(rows),
+        **information.all_shares(rows),
         "message_length": usage.message_length(rows),
         "posdis": information.posdis(rows),
         "bosdis": information.bosdis(rows),
@@ -254,28 +252,28 @@ def _table(parts: list[_Part]) -> dict[str, list[Score]]:
 def _chance_table(parts: list[_Part], seed: int) -> dict[str, list[float]]:
     """Each chance level, laid out as the scores are in `_table`."""
     whole, *levels = parts
-    permuted = chance.permutations(whole.rows, seed, chance.MAX_PERMUTATIONS)
-    overall = _chance_levels(whole, permuted)
+    permuted = chance.permuted_meanings(whole.rows, seed, chance.MAX_PERMUTATIONS)
+    overall = _chance_levels(whole, *permuted)
     table = {name: [level] for name, level in overall.items()}
     for part in levels:
         if part.rows is whole.rows:
             found = overall
         elif len(part.rows):
-            few = chance.permutations(part.rows, seed, chance.MAX_PERMUTATIONS_OF_A_LEVEL)
-            found = _chance_levels(part, few)
+            few = chance.permuted_meanings(part.rows, seed, chance.MAX_PERMUTATIONS_OF_A_LEVEL)
+            found = _chance_levels(part, *few)
         else:
             found = dict.fromkeys(table, math.nan)
         for name, row in table.items():
             row.append(found[name])
     table["topsim_concrete"] = table["topsim"][-1:]
-    table["symbol_redundancy"] = chance.of_redundancy(permuted)
+    table["symbol_redundancy"] = chance.of_redundancy(*permuted)
     return table
 
 
-def _chance_levels(part: _Part, permuted: list[Rows]) -> dict[str, float]:
+def _chance_levels(part: _Part, permuted: Rows, copies: int) -> dict[str, float]:
     return {
         **chance.of_information(part.rows),
-        **chance.of_disentanglement(permuted),
+        **chance.of_disentanglement(permuted, copies),
         "topsim_distinct": 0.0,  # permuting the meanings favours no pair of different concepts
         "topsim": part.topsim_by_chance,
     }

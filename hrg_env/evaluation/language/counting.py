@@ -27,6 +27,17 @@ def tally(keys: Ints, weights: Counts) -> tuple[Ints, Counts]:
     return kept if distinct is None else distinct[kept], totals[kept]
 
 
+def tally_pairs(first: Ints, second: Ints, size: int, weights: Counts) -> tuple[Ints, Ints, Counts]:
+    """The distinct pairs of `first` [A, N] and `second` [N], in order, and their total weights.
+
+    The numbers of `second` are below `size`, and `weights` [N] hold for each row of `first`.
+    """
+    keys = first * np.int64(size)
+    keys += second
+    pairs, totals = tally(keys.ravel(), np.tile(weights, len(first)))
+    return *np.divmod(pairs, size), totals
+
+
 def count(keys: Ints, weights: Counts, size: int = 0) -> Counts:
     """The total weight of each key from 0, for at least `size` keys."""
     return np.asarray(np.bincount(keys, weights, size), np.float64)

@@ -34,6 +34,8 @@ Convention = Literal["default", "paper"]
 ONE_CONCEPT = "all rounds have the same concept"
 ONE_MESSAGE = "all rounds have the same message"
 
+_BLOCK = 1 << 16  # attributes times symbols in a `Block`, so that its arrays stay in the cache
+
 
 class Bag(NamedTuple):
     """Each symbol that a row has, once: the row, its code in `symbols`, and how often."""
@@ -48,6 +50,22 @@ class Attribute(NamedTuple):
     """An attribute's `values` in use (0 is irrelevance), each row's code there, their rounds."""
 
     values: Ints
+    codes: Ints
+    rounds: Counts
+
+
+class Block(NamedTuple):
+    """A attributes that are counted at once. Their V values in use are numbered through them all.
+
+    Attributes:
+        values: [V] as they stand in the concepts, where 0 is irrelevance.
+        attributes: [V] the attribute of each, from 0 to A - 1.
+        codes: [A, D] the number of each row's value.
+        rounds: [V] the rounds that have the value.
+    """
+
+    values: Ints
+    attributes: Ints
     codes: Ints
     rounds: Counts
 
@@ -129,10 +147,15 @@ class Rows:
         weights = np.ones(len(rounds))
         return replace(self, concepts=concepts, messages=messages, weights=weights).merged()
 
-    def with_permuted_meanings(self, rng: Generator) -> Self:
-        """The language in which each distinct concept takes over all rounds of a random one."""
+    def with_permuted_meanings(self, rng: Generator, copies: int = 1) -> Self:
+        """The language in which each distinct concept takes over all rounds of a random one.
+
+        Several `copies` of the concepts, each permuted anew, stand side by side as [D, copies x n].
+        """
         ids = self._ids_in_any_column_order
-        moved = replace(self, concepts=self.concepts[rng.permutation(representatives(ids))[ids]])
+        firsts = representatives(ids)
+        drawn = np.stack([rng.permutation(firsts) for _ in range(copies)], axis=1)
+        moved = replace(self, concepts=self.concepts[drawn].reshape(len(firsts), -1)[ids])
         vars(moved)["bag"] = self.bag  # the messages are the same, so their bag is made only once
         return moved
 
@@ -192,6 +215,18 @@ class Rows:
         """The columns of the concepts."""
         numbered = map(renumber, self.concepts.T)
         return [Attribute(values, index, count(index, self.weights)) for values, index in numbered]
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        """The columns of the concepts, several at a time. A small language has only one block."""
+        size, base = max(1, _BLOCK // self.messages.size), int(self.concepts.max()) + 1
+        blocks = []
+        for start in range(0, self.concepts.shape[1], size):
+            columns = self.concepts.T[start : start + size]
+            keys, codes = renumber((columns + base * np.arange(len(columns))[:, None]).ravel())
+            rounds = count(codes, np.tile(self.weights, len(columns)))
+            blocks.append(Block(keys % base, keys // base, codes.reshape(columns.shape), rounds))
+        return blocks
 
     @cached_property
     def bag(self) -> Bag:

@@ -41,25 +41,37 @@ def ami(rows: Rows) -> Score:
     return Score((nmi - expected) / (1 - expected))
 
 
-def permutations(
-    rows: Rows, seed: int, most: int, permute: Permute = Rows.with_permuted_meanings
-) -> list[Rows]:
+def permutations(rows: Rows, seed: int, most: int, permute: Permute) -> list[Rows]:
     """From one to `most` copies of the language, each permuted anew."""
-    concepts, rng = int(rows.concept_ids.max()) + 1, np.random.default_rng(seed)
-    number = min(most, math.ceil(_CONCEPTS / concepts), math.ceil(_SYMBOLS / rows.messages.size))
-    return [permute(rows, rng) for _ in range(number)]
+    rng = np.random.default_rng(seed)
+    return [permute(rows, rng) for _ in range(_number_of_copies(rows, most))]
 
 
-def of_disentanglement(permuted: list[Rows]) -> dict[str, float]:
-    """The means of posdis and bosdis."""
-    scores = [(information.posdis(rows), information.bosdis(rows)) for rows in permuted]
-    return dict(zip(("posdis", "bosdis"), defined_means(scores), strict=True))
+def permuted_meanings(rows: Rows, seed: int, most: int) -> tuple[Rows, int]:
+    """The language with up to `most` permuted copies of its concepts side by side, and how many.
+
+    Scoring them all in one pass is several times as fast for a small language.
+    """
+    copies = _number_of_copies(rows, most)
+    return rows.with_permuted_meanings(np.random.default_rng(seed), copies), copies
 
 
-def of_redundancy(permuted: list[Rows]) -> list[float]:
+def _number_of_copies(rows: Rows, most: int) -> int:
+    concepts = int(rows.concept_ids.max()) + 1
+    return min(most, math.ceil(_CONCEPTS / concepts), math.ceil(_SYMBOLS / rows.messages.size))
+
+
+def of_disentanglement(permuted: Rows, copies: int) -> dict[str, float]:
+    """The means of posdis and bosdis. Either is undefined for all copies or for none."""
+    return {
+        "posdis": sum(information.posdis_of_copies(permuted, copies)) / copies,
+        "bosdis": sum(information.bosdis_of_copies(permuted, copies)) / copies,
+    }
+
+
+def of_redundancy(permuted: Rows, copies: int) -> list[float]:
     """The mean symbol redundancy: overall, then at each level."""
-    scores = map(usage.symbol_redundancy, permuted)
-    return defined_means([(overall, *by_level) for overall, by_level in scores])
+    return defined_means(usage.redundancy_of_copies(permuted, copies).tolist())
 
 
 def defined_means(table: Sequence[Sequence[float]]) -> list[float]:

@@ -72,7 +72,7 @@ def _count_block(
 
 def _count_cells(index: Codes, size: int, left: Counts, right: Counts) -> tuple[Counts, Counts]:
     """The pairs of rounds and of rows in each of `size` cells, from each pair's cell [A, B]."""
-    (lefts, row), (rights, column) = (np.unique(w, return_inverse=True) for w in (left, right))
+    (lefts, row), (rights, column) = (renumber(w.astype(np.int64)) for w in (left, right))
     bins = len(lefts) * len(rights) * size
     if bins > index.size:
         flat = index.ravel().astype(np.intp)

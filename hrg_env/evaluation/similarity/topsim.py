@@ -8,7 +8,7 @@ import numpy as np
 
 from hrg_env.core.rounds import Ints
 from hrg_env.errors import InputError, check_choice, check_integer
-from hrg_env.evaluation.language.counting import Counts, count, representatives
+from hrg_env.evaluation.language.counting import Counts, representatives
 from hrg_env.evaluation.language.rows import ONE_CONCEPT, ONE_MESSAGE, Rows, Score
 from hrg_env.evaluation.similarity.distances import (
     ConceptDistance,
@@ -194,11 +194,11 @@ class Topography:
     def _centre(self, distances: Counts, counts: Counts) -> Counts:
         """The distances or their ranks, less their mean."""
         values = ranks(distances, counts) if self.correlation == "spearman" else distances
-        return np.asarray(values - np.average(values, weights=counts))
+        return np.asarray(values - values @ counts / counts.sum())
 
 
 def ranks(values: Counts, pairs: Counts) -> Counts:
     """Each value's mean rank, when it stands for so many pairs."""
-    index = np.unique(values, return_inverse=True)[1]
-    tied = count(index, pairs)
-    return np.asarray(tied.cumsum() - tied / 2)[index]
+    order = values.argsort()
+    ordered, below = values[order], np.concatenate([[0], pairs[order].cumsum()])
+    return (below[ordered.searchsorted(values)] + below[ordered.searchsorted(values, "right")]) / 2
