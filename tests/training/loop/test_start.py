@@ -272,3 +272,18 @@ def test_a_dialogue_goes_on_with_its_replies_and_keeps_its_turns(train, game, sa
     assert same_weights(go_on(fewer, start=first, **STILL), first)
     with pytest.raises(InputError, match="replies is for 3 distractors"):
         go_on(fewer, start=train(first.game, epochs=1))
+
+
+def test_a_setup_may_draw_each_seeds_data_set(game, tmp_path, monkeypatch):
+    def setup(value, game, seed):
+        return make_dataset(game, lambda rounds: rounds.objects[:, 0] == value, seed=seed)
+
+    monkeypatch.setattr("hrg_training.loop.launch.map_tasks", in_this_process)
+    options = {"seeds": [0, 1], "setup": setup, "steps": 1, "out": tmp_path, "progress": False}
+    for _ in range(2):  # the second call finds the runs
+        runs = sweep(game, {"value": [0, 1]}, **options)
+    for run in runs:
+        expected = setup(run.variables["value"], game, run.seed)
+        assert np.array_equal(run.data.train.candidates, expected.train.candidates)
+    found = load_runs([tmp_path]).contrast("value", 0, 1)
+    assert (found.seeds, found.paired) == ((2, 2), False)
