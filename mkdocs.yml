@@ -57,6 +57,7 @@ nav:
       - frequencies.md
       - efficiency.md
       - channel.md
+      - dialogue.md
       - populations.md
       - files.md
       - benchmark.md

@@ -160,3 +160,22 @@ def test_training_with_noise_helps_under_noise():
     without, with_noise = lines().values()
     assert without[1] < without[0]
     assert without[1] < with_noise[1]
+
+
+def test_task_and_talk_is_played_with_the_published_vocabularies():
+    runs = run_study("task_and_talk", rounds_per_object=2, steps=2)
+    symbols = [(run.game.reply_vocab_size, run.game.vocab_size) for run in runs]
+    assert symbols == [(64, 64), (3, 12), (3, 4)]
+    tests = [run.results["accuracy"]["test"] for run in runs]
+    assert lines()["held-out objects"].tolist() == tests
+
+
+def test_repair_draws_its_distractor_from_all_objects():
+    one_way, two_way = run_study("repair", rounds=1000, steps=2)
+    rounds = two_way.data.train
+    assert np.array_equal(rounds.candidates, one_way.data.train.candidates)
+    differences = (rounds.candidates[:, 0] != rounds.candidates[:, 1]).sum(1)
+    assert differences.mean() == pytest.approx(3 * 256 / 255, abs=0.1)
+    assert rounds.targets.mean() == pytest.approx(0.5, abs=0.05)
+    accuracies = [run.results["accuracy"]["validation"] for run in (one_way, two_way)]
+    assert lines()["mean of the seeds"][:2].tolist() == accuracies

@@ -83,6 +83,13 @@ def test_the_example_takes_the_concept_game(python, library, tmp_path):
     assert shuffled == pytest.approx(0.5, abs=0.05)
 
 
+def test_a_receiver_learns_to_ask(python, tmp_path):
+    python("stable-baselines3", ROOT / "examples" / "dialogue_ppo.py", "--out", tmp_path / "run")
+    results = load_run(tmp_path / "run").results
+    assert results["accuracy"]["validation"] >= 0.7  # 0.5 is the most without questions
+    assert results["shuffled_reply_accuracy"]["validation"] < 0.5
+
+
 def test_agents_talk_about_real_images_that_they_never_saw(python, tmp_path):
     print(printed := python("transformers", ROOT / "examples" / "real_images.py"))
     test, shuffled = re.search(r"test ([\d.]+)> with shuffled messages: (\S+)", printed).groups()

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from hrg_env import GameConfig
-from hrg_env.core.config import has_only_items
+from hrg_env.core.config import has_only_items, script_of
 from hrg_training.planning.jobs import Job
 from hrg_training.runs.folder import CONFIG
 from hrg_training.settings.presets import resolve
@@ -53,7 +53,8 @@ def _idle_in_the_objective(job: Job) -> Iterator[tuple[str, str]]:
             yield name, f"that is learned {frozen}"
     if not settings.length_cost:
         yield "length_cost_power", "without a length_cost"
-    if "sender" not in job.learners and not settings.reward_only:  # whose receiver explores too
+    receiver_explores = settings.reward_only or script_of(job.game).replies
+    if "sender" not in job.learners and not receiver_explores:
         yield from (("entropy_bonus", frozen), ("entropy_penalty", frozen))
     if settings.algorithm == "gumbel":
         if job.parts.sender_policy is not None:
