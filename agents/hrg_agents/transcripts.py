@@ -125,6 +125,14 @@ def sides_of(config: GameConfig, transcript: Tensor) -> tuple[Tensor, Tensor]:
     return rows[:, :border, : config.num_symbols], rows[:, border:, config.num_symbols :]
 
 
+def latest_reply(config: GameConfig, transcript: Tensor, stage: Tensor) -> Tensor:
+    """[B, R x W] the reply just before each round's `stage` [B, stages]; all zeros if none is."""
+    script = script_of(config)
+    replies = sides_of(config, transcript)[1].reshape(len(transcript), script.replies, -1)
+    is_latest = stage[:, [before + 1 for before in script.stages_of("receiver")]]
+    return (replies * is_latest[..., None]).sum(1)
+
+
 def _spoken_order(config: GameConfig) -> Any:
     """[S] the script's slots, in the order in which they are spoken."""
     return np.argsort(script_of(config).stage_of_slot, kind="stable")

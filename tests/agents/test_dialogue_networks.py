@@ -28,6 +28,7 @@ from hrg_agents import (
 from hrg_agents.frozen import FrozenReceiver, FrozenSender
 from hrg_agents.objectives.answers import best_answers
 from hrg_agents.objectives.channel import transmit
+from hrg_agents.transcripts import latest_reply
 from hrg_env import GameConfig, InputError, batched_env, deal, evaluate, split_observation
 from hrg_env.core.channel import trim
 from hrg_env.core.spec import spec_of
@@ -188,3 +189,18 @@ def test_a_receiver_without_a_voice_is_refused():
 def test_the_transcripts_shape():
     assert transcript_shape(GAMES["hierarchical"]) == (3 * 2 + 2 * 2, 3 + 4)
     assert transcript_shape(GameConfig(**SMALL)) == (2, 3)
+
+
+def test_the_latest_reply_alone_steers_the_senders_attention():
+    game = GAMES["hierarchical"]  # the turns have two rows each: message, reply, message, ...
+    transcript = torch.rand(1, *transcript_shape(game))
+    stages = torch.eye(6)[:, None]
+    assert not latest_reply(game, transcript, stages[0]).any()
+    for stage, rows in ((2, slice(2, 4)), (4, slice(6, 8))):
+        by_hand = transcript[:, rows, 3:].flatten(1)
+        assert torch.equal(latest_reply(game, transcript, stages[stage]), by_hand)
+
+    sender, batch = FeedforwardSender(game), Batch.of(rounds_of(game))
+    record = play(sender, FeedforwardReceiver(game), batch, greedy)
+    record.logits[:, 2:].square().sum().backward()
+    assert sender.attention.weight.grad.abs().sum() > 0

@@ -1,13 +1,17 @@
 """Attention: modules that choose which values of a view reach the sender, as a vector [B, F]."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
 from hrg_agents.batch import SenderView
 from hrg_agents.networks.encoders import group_sizes
-from hrg_agents.transcripts import Speech
+from hrg_agents.networks.layers import normal_weights
+from hrg_agents.transcripts import Speech, latest_reply
 from hrg_env import GameConfig, InputError
+from hrg_env.core.config import script_of
 from hrg_env.core.world.items import look_of
 from hrg_env.errors import check_choice
 
@@ -69,6 +73,29 @@ class Softmax(Gate):
         return relevance.shape[-1] * self.drive(relevance).softmax(-1)
 
 
+class Asked(nn.Module):
+    """Learned attention in a dialogue: the attributes also compete, steered by the latest reply.
+
+    Each reply starts with a random preference. If all began alike, the receiver would have no
+    reason to vary them, and the pair would settle on a one-way code.
+    """
+
+    def __init__(self, config: GameConfig, gate: Gate) -> None:
+        super().__init__()
+        self.config, self.gate = config, gate
+        script = script_of(config)
+        deviation = 0.4 / script.reply_length**0.5
+        self.weight = normal_weights(
+            deviation, script.reply_length * script.reply_symbols, config.attributes
+        )
+
+    def forward(self, view: Any) -> Tensor:
+        drive = 4 * latest_reply(self.config, view.transcript, view.stage) @ self.weight
+        openings = self.config.attributes * drive.softmax(-1)
+        passed: Tensor = self.gate(view)
+        return passed * openings.index_select(-1, self.gate.attribute)
+
+
 _KINDS = {"none": Whole, "gate": Gate, "softmax": Softmax, "mask": Mask}
 
 
@@ -85,4 +112,6 @@ def make_attention(kind: str, speech: Speech) -> nn.Module:
     if kind == "mask" and look_of(config):
         raise InputError("attention 'mask' needs one-hot objects: features have no values to hide.")
     attention: nn.Module = _KINDS[kind](config)
+    if isinstance(attention, Gate) and script_of(config).replies:
+        return Asked(config, attention)
     return attention

@@ -32,6 +32,13 @@ _CONCISE = {"length_cost": 0.15, "length_cost_power": 20, "entropy_bonus": 0.2, 
 FOR_VECTORS = {"learning_rate": 0.005}  # at the quick rate, similar items come to share a message
 # An encoder sees colour long before form. The large bonus keeps symbols free until it sees both.
 FOR_IMAGES = {"learning_rate": 0.005, "weight_decay": 0.1, "entropy_bonus": 0.4, "budget_factor": 4}
+# Softer symbols and smoother steps keep a pair from settling on a one-way code before it has asked.
+FOR_DIALOGUE = {
+    "learning_rate": 0.015,
+    "batch_size": 256,
+    "entropy_bonus": 0.05,
+    "temperature": 2.5,
+}
 
 
 def fast_values(chosen: Mapping[str, Any]) -> dict[str, Any]:
