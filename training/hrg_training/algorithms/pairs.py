@@ -1,12 +1,11 @@
 """The package's own networks as algorithms: the `fast` agents, for as long as the budget lasts."""
 
 from functools import partial
-from importlib.metadata import version
 from typing import Any
 
 from hrg_env import Policy
 from hrg_training.algorithms.algorithm import Algorithm, Given
-from hrg_training.algorithms.parts import FACTORS, train_on_budget
+from hrg_training.algorithms.parts import FACTORS, TRAINER_VERSION, train_on_budget
 from hrg_training.algorithms.tasks import Task
 from hrg_training.settings.presets import resolve
 
@@ -36,7 +35,7 @@ def _train(
 
 def _algorithm(name: str, given: Given, **method: Any) -> Algorithm:
     train = partial(_train, method)
-    return Algorithm(train=train, name=name, given=given, space=_SPACE, version=version("hrg-env"))
+    return Algorithm(train=train, name=name, given=given, space=_SPACE, version=TRAINER_VERSION)
 
 
 ALGORITHMS = {

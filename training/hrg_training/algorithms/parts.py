@@ -5,7 +5,6 @@ import inspect
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
@@ -21,6 +20,10 @@ from hrg_training.settings.naming import describe
 from hrg_training.settings.presets import check_names, resolve
 
 FACTORS = [0.5, 1.0, 2.0, 4.0]  # on the preset's values, which differ from world to world
+
+# Stored fits are made anew if this changes. It is the last release in which `train` gave other
+# results for the same settings.
+TRAINER_VERSION = "0.1.0"
 
 _PARTS = ("sender", "receiver", "objective")
 _THE_TASKS = ("epochs", "steps", "patience", "generations", "holdout", "data_seed")
@@ -56,7 +59,7 @@ def from_parts(name: str, *, space: Space | None = None, **arguments: Any) -> Al
         name=name,
         given=_given(parts, resolve(GameConfig(), settings)),
         space=space,
-        version=f"{version('hrg-env')} {_digest(parts)}",
+        version=f"{TRAINER_VERSION} {_digest(parts)}",
         masked=settings.get("attention") == "mask" or "mask" in space.get("attention", ()),
     )
 

@@ -14,18 +14,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from hrg_training.backends.signals import Terminated
-
-COMMANDS = {
-    "train": "train a sender and a receiver",
-    "sweep": "train every combination of some settings' values",
-    "play": "let language models, people and other agents play a match in words",
-    "talk": "ask a run's sender about a concept, or its receiver about a message",
-    "analyze": "score the language of a run, or of a CSV or JSONL file or a workbook",
-    "report": "write one HTML page about one run or many, or about a file",
-    "reproduce": "run the papers' experiments, and compare with their figures",
-    "benchmark": "compare communication algorithms on equal terms",
-    "baselines": "compare a run's receiver with receivers that only count",
-}
+from hrg_training.cli.commands import COMMANDS
 
 # A path that cannot be used is bad input. A full or failing disk is not.
 _BAD_PATH = (
@@ -65,18 +54,31 @@ def main(argv: Sequence[str] | None = None) -> int:
     return code
 
 
-def _run(name: str, argv: Sequence[str]) -> int:
+def _parser(chosen: str) -> argparse.ArgumentParser:
+    """The parser of all commands, with the flags of the `chosen` one alone."""
     from importlib.metadata import version
 
     parser = _Parser(prog="hrg", description="Games of emergent communication.")
     parser.add_argument("--version", action="version", version=f"hrg-env {version('hrg-env')}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for each, summary in COMMANDS.items():
-        options = commands.add_parser(each, help=summary, description=summary, allow_abbrev=False)
-        if each == name:
-            command = importlib.import_module(f"{__name__}.{name}")
-            command.add_arguments(options)
-    args = parser.parse_args(argv or ["--help"])
+    for name, (summary, usage, examples) in COMMANDS.items():
+        lines = "".join(f"\n  hrg {name} {example}" for example in examples)
+        options = commands.add_parser(
+            name,
+            help=summary,
+            usage=f"hrg {name} {usage}",
+            description=f"{summary[0].upper()}{summary[1:]}. For example:\n{lines}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        if name == chosen:
+            importlib.import_module(f"{__name__}.{name}").add_arguments(options)
+    return parser
+
+
+def _run(name: str, argv: Sequence[str]) -> int:
+    args = _parser(name).parse_args(argv or ["--help"])
+    command = importlib.import_module(f"{__name__}.{name}")
 
     from hrg_env.errors import InputError, is_out_of_memory
 

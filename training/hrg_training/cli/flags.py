@@ -1,7 +1,7 @@
 """Flags derived from a settings class."""
 
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 
@@ -13,12 +13,31 @@ STACK_HELP = (
     "on which others train with it"
 )
 
+# The help's headings, each with its settings. The empty one takes all that no other lists.
+GAME_GROUPS = {
+    "the game": "",
+    "the world": "attributes values objects columns features pixels frequencies distance "
+    "min_distance similarity_width",
+    "the channel": "vocab_size vocab_factor max_length fixed_length noise erasure symbol_cost",
+    "the conversation": "exchanges first_speaker reply_length reply_vocab_size",
+}
+TRAINING_GROUPS = {
+    "the players": "senders receivers pairs sender_speeds receiver_speeds generations new_learner "
+    "imitation_steps imitation_rounds freeze new_agent",
+    "the agents (what you leave out comes from --preset, which is fast by default)": "preset cell "
+    "hidden_size embedding_size input_gain layer_norm attention",
+    "their learning": "",
+}
+
 
 def add_settings(
-    parser: ArgumentParser, title: str, config: type[Any], show_defaults: Collection[str]
+    parser: ArgumentParser,
+    groups: Mapping[str, str],
+    config: type[Any],
+    show_defaults: Collection[str],
 ) -> None:
     """Add a flag for each field. One that is not typed stays out of the parsed arguments."""
-    group = parser.add_argument_group(title)
+    by_names = {names: parser.add_argument_group(title) for title, names in groups.items()}
     for field in setting_fields(config).values():
         if not field.metadata:  # it takes code, so it is for Python only
             continue
@@ -46,6 +65,7 @@ def add_settings(
         shown = field.name in show_defaults and field.default not in (None, False)
         description = field.metadata["help"] + (f" ({field.default})" if shown else "")
         flag = "--" + field.name.replace("_", "-")
+        group = by_names[next((names for names in by_names if field.name in names.split()), "")]
         group.add_argument(flag, default=SUPPRESS, help=description.replace("%", "%%"), **options)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hrg_env import GameConfig
 from hrg_env.core.config import check_applies, setting_fields
-from hrg_training.cli.flags import add_settings, given_settings
+from hrg_training.cli.flags import GAME_GROUPS, add_settings, given_settings
 from hrg_training.cli.train import given_game
 from hrg_training.display.terminal import show
 from hrg_training.display.text import printable
@@ -33,10 +33,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     keep = "keep the finished matches in DIR; one that has stopped goes on anyway"
     existing.add_argument("--resume", action="store_true", help=keep)
     existing.add_argument("--overwrite", action="store_true", help="replace the matches in DIR")
-    add_settings(parser, "the match", MatchSettings, setting_fields(MatchSettings))
-    add_settings(parser, "the models", ModelSettings, ["timeout"])
-    title = "the game (with a run's folder as a seat, what you leave out is as in that run)"
-    add_settings(parser, title, GameConfig, setting_fields(GameConfig))
+    add_settings(parser, {"the match": ""}, MatchSettings, setting_fields(MatchSettings))
+    add_settings(parser, {"the models": ""}, ModelSettings, ["timeout"])
+    add_settings(parser, GAME_GROUPS, GameConfig, setting_fields(GameConfig))
+    parser.epilog = (
+        "With a run's folder as a seat, what you leave out of the game is as in that run."
+    )
 
 
 def run(args: Namespace) -> None:

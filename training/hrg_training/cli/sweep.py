@@ -103,7 +103,7 @@ def _values(name: str, texts: Sequence[str]) -> list[Any]:
     if field.type is Any:  # a file
         return list(texts)
     parser = ArgumentParser(exit_on_error=False, allow_abbrev=False)
-    add_settings(parser, "", config, ())
+    add_settings(parser, {"": ""}, config, ())
     values = []
     for text in texts:
         try:

@@ -16,7 +16,13 @@ from hrg_env.core.config import check_applies, setting_fields
 from hrg_env.inputs.frequencies import column_name
 from hrg_env.inputs.table_reader import LeftOutWarning
 from hrg_training.backends.settings import add_backend_arguments, given_backend
-from hrg_training.cli.flags import STACK_HELP, add_settings, given_settings
+from hrg_training.cli.flags import (
+    GAME_GROUPS,
+    STACK_HELP,
+    TRAINING_GROUPS,
+    add_settings,
+    given_settings,
+)
 from hrg_training.display.terminal import show
 from hrg_training.display.text import printable
 from hrg_training.planning.origins import inherited_game, opened_origins
@@ -68,11 +74,10 @@ def add_arguments(
     add("--threads", type=int, metavar="N", help="CPU threads for each run (1)")
     add("--stack", action="store_true", help=STACK_HELP)
     add("--tensorboard", action="store_true", help="also log to TensorBoard, in each run's folder")
-    add_settings(parser, "the game", GameConfig, setting_fields(GameConfig))
-    title = "training (what you leave out comes from --preset, which is fast by default)"
+    add_settings(parser, GAME_GROUPS, GameConfig, setting_fields(GameConfig))
     add_settings(
         parser,
-        title,
+        TRAINING_GROUPS,
         TrainConfig,
         ("algorithm", "senders", "receivers", "generations", "new_learner", "imitation_rounds"),
     )
