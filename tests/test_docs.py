@@ -1,5 +1,6 @@
 """The manual's snippets run, and its links lead somewhere."""
 
+import pkgutil
 import re
 from dataclasses import fields
 from pathlib import Path
@@ -28,7 +29,9 @@ def test_the_links_lead_to_a_file_and_a_heading(page):
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / file if file else page
         assert target.exists(), file
-        if anchor:
+        if anchor.startswith("hrg_"):  # the reference makes its headings from Python's names
+            pkgutil.resolve_name(anchor)
+        elif anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
             slugs = [re.sub(r"[^\w\- ]", "", h).lower().replace(" ", "-") for h in headings]
             assert anchor in slugs, f"{file}#{anchor}"

@@ -73,7 +73,10 @@ class _NetworkPolicy:
 
 
 class SenderPolicy(_NetworkPolicy):
-    """A sender network as a policy: greedy, or drawing from its softmax if `sample`."""
+    """A sender network as a policy: greedy, or drawing from its softmax if `sample`.
+
+    `probabilities(observations)` gives the whole distribution.
+    """
 
     role = "sender"
 
@@ -86,6 +89,8 @@ class ReceiverPolicy(_NetworkPolicy):
 
     Where it replies, an action is a row of the reply's symbol and the answer. The part that is not
     due is 0.
+
+    `probabilities(observations)` gives the whole distribution.
     """
 
     role = "receiver"

@@ -76,7 +76,8 @@ class Game(CheckedGame):
         fair_settings: values for `GameConfig` under which the receiver cannot find the answer
             without the message. Warnings suggest them, and a benchmark's JSON suite takes them.
         trusted_draws: drawn rounds skip their checks and `complete`, which is faster. `check_game`
-            still checks them, and so does a subclass that changes how rounds are drawn.
+            still checks them. A subclass does not inherit this if it changes how rounds are drawn,
+            `columns` or `complete`.
     """
 
     name: str
@@ -120,7 +121,8 @@ class Game(CheckedGame):
 
         The holdout `unseen` calls this again for each round that still shows such an object. So
         write it only if your rounds hold so many objects that `draw` rarely avoids them by chance.
-        If `draw` replaces the objects, this method is given the replaced ones.
+        If `draw` replaces the objects, this method is given the replaced ones. A round is left out
+        after 300 tries, and the game is refused if over a tenth of its rounds need more.
         """
         return self.draw(config, objects, relevance, rng)
 
@@ -138,7 +140,8 @@ class Game(CheckedGame):
     def redraw_rounds(self, config: GameConfig, rounds: Rounds, rng: Generator) -> Columns | None:
         """New columns [N, ...] for the concepts of `rounds`, which keep each round in its split.
 
-        The benchmark enlarges small splits so. If you return `None`, it calls `draw`.
+        The benchmark enlarges small splits so. If you return `None`, it calls `draw`, and refuses
+        one that replaces the objects.
         """
         return None
 
@@ -150,19 +153,27 @@ class Game(CheckedGame):
         )
 
     def complete(self, rounds: Rounds) -> Columns:
-        """Refuse hand-made rounds that break the rules, and give the columns that follow."""
+        """Refuse hand-made rounds that break the rules, and give the columns that follow.
+
+        Without this method, hand-made rounds must be given all their columns.
+        """
         return {}
 
     # What the agents see
 
     def sender_sees(self, config: GameConfig) -> Mapping[str, str]:
-        """For each part of the sender's observation, the column that it shows."""
+        """For each part of the sender's observation, the column that it shows.
+
+        By default it sees `object` and `relevance`. The two agents' parts need different names.
+        """
         return SEES_CONCEPT
 
     def receiver_sees(self, config: GameConfig) -> Mapping[str, str]:
         """For each part that the receiver sees besides the message, the column that it shows.
 
         Call a part `candidates` if the answer picks one of its objects or labels each.
+
+        By default it gets only the message.
         """
         return {}
 
@@ -177,7 +188,10 @@ class Game(CheckedGame):
         raise InputError(f"The game {self.name} needs the method solution(rounds).")
 
     def reward(self, rounds: Rounds, answers: Ints) -> ArrayLike:
-        """[N] what the `answers` [N, ...] earn, from 0 to 1. Accuracy is its mean."""
+        """[N] what the `answers` [N, ...] earn, from 0 to 1. Accuracy is its mean.
+
+        By default the solution earns 1, and any other answer 0, unless `partial_credit` is set.
+        """
         earned: ArrayLike = credit(spec_of(rounds.config), answers, self.solution(rounds))
         return earned
 
@@ -208,7 +222,10 @@ class Game(CheckedGame):
     def scripted_answers(
         self, config: GameConfig, concepts: Ints, seen: Seen, rng: Generator
     ) -> ArrayLike:
-        """[B, ...] the answers of a scripted receiver that understood `concepts` [B, n]."""
+        """[B, ...] the answers of a scripted receiver that understood `concepts` [B, n].
+
+        Without this method the game has no scripted pair, so its Gymnasium forms need a `partner`.
+        """
         raise NotImplementedError
 
     def scripted_questions(self, config: GameConfig, seen: Seen) -> ArrayLike:
@@ -225,7 +242,10 @@ class Game(CheckedGame):
         )
 
     def deaf_baselines(self, config: GameConfig) -> Mapping[str, DeafAnswers]:
-        """Receivers that ignore the message, by name, to be scored beside every trained pair."""
+        """Receivers that ignore the message, by name, to be scored beside every trained pair.
+
+        Each is a function `answer(seen, rng)`.
+        """
         return {}
 
     # How a round is put to a language model or a person

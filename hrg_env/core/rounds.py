@@ -26,6 +26,11 @@ class Rounds:
     the hierarchical one has `candidates` [N, C, n] and `targets` [N], the index of the one instance
     among them. The constructor checks the game's rules, and finds the targets if none are given.
 
+    The concept game adds the sender's `examples` and `counterexamples` [N, G, n], the receiver's
+    `candidates` [N, 2G, n], their `labels` [N, 2G], and `contexts` [N]. Task and Talk adds `tasks`
+    [N, 2]. Objects are `int8`, or wider past 127 values. Index the rounds with a slice, a mask or a
+    list.
+
     Attributes:
         config: the game that they belong to.
         objects: [N, n] the sender's objects, with values from 0.

@@ -27,6 +27,10 @@ class HierarchicalReferenceEnv(Turns, AECEnv[str, Any, Any]):
     receiver's action is `MultiDiscrete([W, C])`: a symbol for its reply, and its answer. A step
     uses only the one that is due, and also takes that alone.
 
+    Assigning a NumPy generator to `np_random` seeds the next `reset`. Pictures are [480, 960, 3].
+    They show up to four attributes: colour, shape and fill (up to 8 values each) and size (up to
+    4). Other worlds, and games with over 24 candidates or 7 symbols, are drawn as a table.
+
     Args:
         config: the game. Keyword `settings` change its fields.
         rounds: deal only these, in a seeded shuffle that is drawn anew on each pass.

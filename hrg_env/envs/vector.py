@@ -34,6 +34,14 @@ class VectorView(WithPartner, VectorEnv[Any, Any, Any]):
     The partner and the channel are called for many copies at once, so each has one generator for
     all copies. Only their random draws differ from those in `SyncVectorEnv`.
 
+    `call`, `get_attr` and `set_attr` reach each copy's attributes, but cannot step or reset a copy.
+    Copies that are given different partners call them one by one.
+
+    `gymnasium.make_vec` accepts `wrappers=` and `vector_kwargs=` only with
+    `vectorization_mode="sync"` or `"async"`, which give Gymnasium's own classes. The wrappers in
+    `gymnasium.wrappers.vector` take this one as it is, though those of Gymnasium 1.0 know only
+    `"NextStep"`.
+
     Args:
         autoreset_mode: when a copy whose round is over begins the next: on the `"NextStep"`, which
             ignores its action; on the `"SameStep"`; or, if `"Disabled"`, when it is reset with

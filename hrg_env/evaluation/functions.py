@@ -144,11 +144,14 @@ def topsim(
     it even for a holistic language. `topsim_distinct` is free of that.
 
     Args:
-        concept_distance: a name, or a symmetric function of two concepts [n].
-        message_distance: a name, or a symmetric function of two messages, as arrays of symbols.
+        concept_distance: `"hamming"`, `"manhattan"`, `"euclidean"`, or a symmetric function of two
+            concepts [n].
+        message_distance: `"levenshtein"`, `"normalized_levenshtein"` (over the longer length),
+            `"hamming"`, or a symmetric function of two messages, as arrays of symbols.
+        correlation: `"spearman"` or `"pearson"`.
         max_rows: above so many distinct rows, so many rounds are sampled with `seed`, and the
-            score's `sample` says so. Unless given: 30,000, but 2,000 with a function, and
-            fewer in proportion for messages of over 32 symbols.
+            score's `sample` says so. Unless given: 30,000, but 2,000 with a function, 1,000
+            between features, and fewer in proportion for messages of over 32 symbols.
     """
     topography = Topography(concept_distance, message_distance, correlation, max_rows, seed)
     rows = Rows.of(concepts, messages, convention, fixed_length)
@@ -170,7 +173,8 @@ def topsim_distinct(
 ) -> Score:
     """Topographic similarity over the pairs of distinct rows whose concepts differ, each once.
 
-    The arguments are those of `topsim`. Above `max_rows`, distinct rows are sampled, not rounds.
+    The arguments are those of `topsim`. Above `max_rows`, distinct rows are sampled, not rounds:
+    a third of `max_rows`, but 1,000 or more if that allows.
     """
     topography = Topography(concept_distance, message_distance, correlation, max_rows, seed)
     rows = Rows.of(concepts, messages, convention, fixed_length)

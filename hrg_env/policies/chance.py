@@ -48,6 +48,8 @@ class DeafReceiver:
 
     On fresh rounds of its game, no receiver does better without communication. In the concept game
     it follows a plain rule, which is right in more than 99 of 100 of the published rounds.
+
+    In the hierarchical game it refuses a world whose posterior has over 5 million terms a round.
     """
 
     role = "receiver"

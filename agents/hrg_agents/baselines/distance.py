@@ -40,6 +40,11 @@ class CompressionDistance:
 
     It remembers what it has compressed: give one to all receivers that are to share the work.
 
+    A pair's symbols are numbered by first appearance, so the distance depends only on the pattern
+    of equal symbols. Each pattern is compressed once, and up to five million are remembered. That
+    saving fades as messages grow longer, so for long messages in a large world, overhear fewer
+    rounds or leave this receiver out.
+
     Args:
         compressor: `"gzip"`, `"bz2"`, `"lzma"`, or any function from bytes to bytes.
         code_length: the bytes that stand for a symbol. gzip finds no repeat shorter than three.

@@ -27,6 +27,17 @@ _ONLY_FOR_NEIGHBOURS = ("window", "dynamic_window", "add_contexts")
 class Settings:
     """The settings with which symbols are counted and embedded.
 
+    `window`, `dynamic_window` and `add_contexts` apply only to maps of the symbols, the last not
+    with PPMI. GloVe has neither `negatives` nor `context_smoothing`. Only SVD has
+    `eigenvalue_weight`, only SGNS and GloVe have `iterations`, and PPMI has no `dimensions`.
+    Without a `pseudocount`, GloVe learns nothing from pairs that never occur. Levy, Goldberg and
+    Dagan (2015) write dyn, sub, del, neg, cds, w+c and eig for `dynamic_window`, `subsampling`,
+    `min_count`, `negatives`, `context_smoothing`, `add_contexts` and `eigenvalue_weight`. The two
+    powers are from 0 to 1.
+
+    Subsampling, dynamic windows and negative samples enter by their exact expectations, and SGNS
+    and GloVe minimise their whole objectives. The count matrix may have four million cells.
+
     Attributes:
         positions: tag each symbol with its position.
         window: the neighbours on each side that are a symbol's contexts.

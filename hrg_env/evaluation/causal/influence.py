@@ -33,6 +33,14 @@ def causal_influence(
 
     The forced messages come from all `messages` [N, L]. For an answer with several entries, it
     is the mean over the entries. A receiver's method `probabilities` is used if it has one.
+
+    This is the causal influence of Lowe, Foerster, Boureau, Pineau and Dauphin (2019), in nats, on
+    up to 200 rounds. They draw the forced messages from the sender's in that round, but then a
+    greedy sender would always score 0.
+
+    A receiver that ignores the message scores the result's `chance`. That is 0 if it tells its
+    probabilities, and a little more if its answers must be drawn. A receiver that listens and
+    misunderstands scores high too.
     """
     said, rng = checked_messages(receiver, rounds, messages, seed)
     distinct, counts = np.unique(said, axis=0, return_counts=True)

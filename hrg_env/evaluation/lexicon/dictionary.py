@@ -91,6 +91,27 @@ def dictionary(
 
     What chance could explain is left out. The rest are still correlations: `delete_symbol` and
     `replace_symbol` tell whether a receiver agrees.
+
+    The result has `meanings`, `operators`, and the `unexplained` symbols. A meaning has a `symbol`,
+    its `position` (None for any), an `attribute` and its `value` (-1 for irrelevant), and
+    `precision`, `recall` and `rounds`. Its `strength` is the normalised mutual information of
+    symbol and value. A value that a symbol avoids is never listed.
+
+    An operator's count has a `correlation` of 0.3 or more with the number of irrelevant attributes.
+    0.15 is enough if it goes with an attribute's irrelevance, or if its `occurrences` fall to a
+    tenth at the highest level.
+
+    The evidence is counted in distinct concepts, because a holistic language repeats its accidents
+    in every round. (If only one attribute varies, it is counted in rounds.) A symbol *marks* the
+    concepts for which it is said more often than for the average concept. Fisher's exact test
+    compares those with the concepts that have a value or, for an operator, lie below a level. A
+    link is listed in either of two cases:
+
+    - Its p-value, times the number of comparisons, is at most 0.01. Meanings at any position,
+      meanings by position and operators are three separate sets of comparisons.
+    - The symbol marks exactly the concepts with the value, and such matches are too many for
+      chance: ten times the expected number or more, with a probability below 0.001. This finds a
+      clean language on as few as eight concepts.
     """
     check_number("min_strength", min_strength)
     rows = Rows.of(concepts, messages, "default", fixed_length)

@@ -143,7 +143,10 @@ def read_language(
 def write_xferbench(
     messages: Messages, path: str | PathLike[str], *, fixed_length: bool = False
 ) -> None:
-    """Write a corpus for XferBench: one JSON array on each line, a message up to its end."""
+    """Write a corpus for XferBench: one JSON array on each line, a message up to its end.
+
+    An existing file is replaced whole or not at all.
+    """
     symbols = as_messages(messages)
     if not fixed_length:
         warn_of_dropped_symbols(symbols, stacklevel=2)

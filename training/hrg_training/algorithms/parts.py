@@ -33,6 +33,8 @@ _LEAST_STEPS = 8  # in an epoch, each of which has its overhead
 def from_parts(name: str, *, space: Space | None = None, **arguments: Any) -> Algorithm:
     """An algorithm that calls `train` with these arguments, for as long as a task's budget lasts.
 
+    With an objective of your own, it is ranked among those that are given targets and gradients.
+
     Examples:
         >>> from_parts("wide", hidden_size=256, algorithm="reinforce").given
         'labels'

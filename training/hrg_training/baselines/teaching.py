@@ -45,6 +45,9 @@ def ease_of_teaching(
 
     Each receiver is trained twice, from the same weights and on the same rounds: once on the
     language, and once on a copy in which whole concepts have swapped their messages.
+
+    The result has the `ease`, its `standard_error` over the receivers, and the two mean accuracies,
+    `accuracy` and `permuted_accuracy`.
     """
     if not isinstance(rounds, Rounds) or len(rounds) == 0:
         raise InputError("rounds must be Rounds, such as data.train, and not be empty.")

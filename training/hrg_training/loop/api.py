@@ -55,6 +55,8 @@ def train_seeds(
 ) -> list[Run]:
     """Train a pair for each seed, in one process per core.
 
+    Progress goes to standard error. In a notebook, the bars move if ipywidgets is installed.
+
     Args:
         game: a game, of which each run draws a data set, or a data set that all runs share.
         start: a run or its folder, to go on from its agents. Its game, split and settings hold

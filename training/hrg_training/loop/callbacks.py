@@ -20,7 +20,8 @@ class Epoch:
 
     Attributes:
         number: the epochs done, from 1.
-        seed: the run's.
+        seed, data: the run's seed and data set.
+        sender, receiver, optimizer: the live ones.
         metrics: this epoch's line of `metrics.jsonl`.
         history: the lines before it, also those from before the run was resumed.
     """

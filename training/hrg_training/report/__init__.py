@@ -39,7 +39,19 @@ def write_report(
     title: str | None = None,
     sections: Sequence[Section] = (),
 ) -> None:
-    """Write one page: your own `sections` first, then those about the runs, if there are any."""
+    """Write one page: your own `sections` first, then those about the runs, if there are any.
+
+    A section is, for example, `Section("Notes", ["A paragraph.", Table(header, rows),
+    Chart(figure)])`.
+
+    The charts follow the figures of Ohmer, Duda and Bruni (2022): accuracy (3); effectiveness,
+    consistency and NMI (4, 5); message length, redundancy and symbol occurrences (6, 7); vocabulary
+    and distractors (8 to 10); compositionality (11); dictionaries and examples (12 to 15).
+
+    Of more than eight conditions, those that only vary another's vocabulary or sampling are left to
+    "Vocabulary and distractors". Runs that hold abstractions out give only their test accuracy to
+    the charts, if the same was trained with objects held out.
+    """
     conditions = conditions_of(runs)
     if not (conditions or sections):
         raise InputError("There are no runs or sections to report.")
@@ -48,7 +60,10 @@ def write_report(
 
 
 def figures(runs: Run | Iterable[Run]) -> dict[str, Figure]:
-    """The charts of the runs' report by title, and any that it leaves out for their number."""
+    """The charts of the runs' report by title, and any that it leaves out for their number.
+
+    A notebook shows them after `%matplotlib inline`.
+    """
     from hrg_training.report.variables import variable_sections
 
     if not (conditions := conditions_of(runs)):

@@ -54,6 +54,9 @@ if TYPE_CHECKING:
 class Run:
     """A finished run.
 
+    `data` is its data set. Opening a run does not import torch until you use its networks or
+    policies.
+
     Attributes:
         config: as in `config.json`; `game` and `settings` are its two main parts.
         messages: [N, L] the greedy messages for `data.train`; in a population, those of sender 0.
@@ -227,6 +230,11 @@ class Run:
         attribute, with -1 for an irrelevant one. If the sender is your own and has not been handed
         in, its stored messages answer. A sender that sees features or a `Box` column can also be
         shown any vector, such as `[50.0, 20.0, -5.0]`.
+
+        Words may stand in any order, and a value may have spaces. A word that several attributes
+        have needs its attribute, as in `"legs=4"`. A world too large to draw has numbers, as in
+        `"attribute_1=9"`. An object's name in a table serves too; if that is also a value, write
+        `"name=cat"`. A sender that sees only whole objects needs a value for every attribute.
         """
         self._check_members(sender, 0)
         check_is_one_message(self.game)
@@ -250,6 +258,13 @@ class Run:
         """The index of the candidate that the receiver picks if it hears the message as it is.
 
         There may be any number of candidates. Each is an object: a concept with all its values.
+
+        A receiver sees a fixed number of candidates, so fewer are repeated, and more are split into
+        groups whose winners meet again. That is exact for a receiver that scores each candidate by
+        itself, as ours do.
+
+        Games whose answer is no single candidate are refused. There, `hrg talk --message` prints
+        the concept that the receiver names, or the objects that it says yes to and what they share.
         """
         self._check_members(0, receiver)
         spec = spec_of(self.game)

@@ -60,6 +60,8 @@ class TrainConfig:
     """How a run trains. The defaults are the paper's; a preset replaces some of them.
 
     The budget of `fast` depends on the game, so `epochs` and `steps` stay `None` until training.
+
+    An epoch's last, shorter batch is kept.
     """
 
     preset: Literal["fast", "concise", "paper"] = setting(
