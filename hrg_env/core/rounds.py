@@ -31,6 +31,16 @@ class Rounds:
     [N, 2]. Objects are `int8`, or wider past 127 values. Index the rounds with a slice, a mask or a
     list.
 
+    Examples:
+        >>> from hrg_env import GameConfig
+        >>> Rounds(
+        ...     GameConfig(attributes=2, distractors=1),
+        ...     objects=[[1, 3], [0, 2]],
+        ...     relevance=[[True, False], [True, True]],
+        ...     candidates=[[[0, 3], [1, 2]], [[0, 2], [0, 1]]],
+        ... ).targets.tolist()
+        [1, 0]
+
     Attributes:
         config: the game that they belong to.
         objects: [N, n] the sender's objects, with values from 0.

@@ -38,6 +38,14 @@ class FailedRunsWarning(UserWarning):
 class Sweep(Runs):
     """The finished runs of a sweep, in the grid's order.
 
+    Besides one for each variable and `seed`, the table has these columns:
+
+    - `test_accuracy`, `test_shuffled_accuracy`, and the same for `train` and `validation`.
+    - The language scores, such as `topsim_distinct` and `nmi`, and their chance levels, such as
+      `chance_nmi`. In a population each is the mean over the senders, as `language_of` says.
+    - `last_NAME`: the last value that a callback, objective or history logged as `NAME`.
+    - `warnings`: why the run's scores may mislead, if there is a reason.
+
     Attributes:
         table: a dict for each run, with its variables, seed and scores; `pandas.DataFrame` takes
             the list. The row of a run that failed has its `error`, and no scores.
