@@ -76,6 +76,9 @@ class GameConfig:
 
     More `exchanges`, or the receiver as the `first_speaker`, make a round a dialogue. The channel
     and `symbol_cost` never touch the receiver's replies.
+
+    The default vocabulary goes by the attribute with the most values. `vocab_factor` is at most
+    100.
     """
 
     game: str | AnyGame = field(

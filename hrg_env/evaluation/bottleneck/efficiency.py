@@ -28,10 +28,10 @@ _LEAST_OVERLAP = 1e-6  # the chance that a state leaves the meaning in doubt
 class Efficiency:
     """How well a language trades complexity for accuracy. All but `gnid` and `beta` are in bits.
 
-    Complexity and accuracy are mutual informations. Each of the best languages minimises complexity
-    - beta x accuracy, for one of 501 values of beta from 1,024 to 1. `beta` is the one at which
-    this language exceeds that minimum least, and `epsilon` is that excess divided by beta. `gnid`
-    is the generalised normalised information distance.
+    Complexity and accuracy are mutual informations. Each of the best languages minimises
+    `complexity - beta * accuracy`, for one of 501 values of beta from 1,024 to 1. `beta` is the one
+    at which this language exceeds that minimum least, and `epsilon` is that excess divided by beta.
+    `gnid` is the generalised normalised information distance.
 
     Attributes:
         complexity: what a message tells about the speaker's meaning.
