@@ -11,7 +11,7 @@ from zipfile import BadZipFile, ZipFile, is_zipfile
 from hrg_env.errors import InputError
 
 if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
+    from python_calamine import CalamineSheet, CalamineWorkbook
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _BINARY = (".xlsb", ".xls")
@@ -26,10 +26,29 @@ def filled_sheets(path: Path) -> dict[str, "CalamineSheet"]:
     try:
         is_xml = path.suffix.lower() not in _BINARY and is_zipfile(path)
         with CalamineWorkbook.from_object(_errors_as_text(path) if is_xml else path) as workbook:
-            sheets = {name: workbook.get_sheet_by_name(name) for name in workbook.sheet_names}
+            sheets = {name: _sheet(workbook, name) for name in workbook.sheet_names}
     except (CalamineError, BadZipFile, zlib.error) as error:
         raise InputError(f"it cannot be read as a workbook: {error}.") from None
     return {name: sheet for name, sheet in sheets.items() if sheet.height}
+
+
+def _sheet(workbook: "CalamineWorkbook", name: str) -> "CalamineSheet":
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        return workbook.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # the content is ODS, whatever the file's name
+        return workbook.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def _merged_ranges(sheet: "CalamineSheet") -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    """The first and the last cell of each merged range. Calamine cannot find them in ODS."""
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        return sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        return []
 
 
 def _errors_as_text(path: Path) -> BytesIO:
@@ -48,7 +67,7 @@ def numbered_rows(sheet: "CalamineSheet", path: Path) -> list[tuple[int, list[st
     top, left = sheet.start or (0, 0)
     rows = [[_text(value) for value in values] for values in sheet.to_python()]
     # A cell that is merged over several rows is stored in the first alone, but holds for each.
-    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
+    for (first, column), (last, _) in _merged_ranges(sheet):
         if 0 <= first - top < len(rows) and 0 <= column - left < len(rows[0]):
             for cells in rows[first - top : last - top + 1]:
                 cells[column - left] = rows[first - top][column - left]
