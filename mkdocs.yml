@@ -51,6 +51,7 @@ nav:
       - paper.md
       - environments.md
       - own-agents.md
+      - language-models.md
       - own-networks.md
       - own-game.md
       - own-data.md
