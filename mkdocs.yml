@@ -41,41 +41,42 @@ plugins:
             filters: public
 
 nav:
-  - Start:
+  - The short path:
       - Overview: index.md
       - tutorial.md
-      - egg.md
-  - How to:
+      - own-agents.md
+      - benchmark.md
       - training.md
       - sweeps.md
       - paper.md
-      - environments.md
-      - own-agents.md
       - language-models.md
-      - own-networks.md
+      - files.md
+      - pitfalls.md
+  - Change one thing:
       - own-game.md
       - own-data.md
       - frequencies.md
       - efficiency.md
       - channel.md
       - dialogue.md
+      - own-networks.md
       - populations.md
-      - files.md
-      - benchmark.md
-      - baselines.md
-      - cluster.md
-  - Explanations:
+  - Results:
+      - landmarks.md
+      - results.md
+  - Reference:
       - game.md
       - concept-game.md
-      - pitfalls.md
-      - intervals.md
+      - environments.md
       - metrics.md
-      - results.md
-      - landmarks.md
-      - architecture.md
-  - Reference:
+      - intervals.md
+      - baselines.md
       - run-folder.md
-      - Benchmark: reference-benchmark.md
+      - cluster.md
+      - The benchmark in detail: reference-benchmark.md
+      - egg.md
+      - architecture.md
+  - Python reference:
       - Games and environments: reference.md
       - Language scores: reference-evaluation.md
       - Agents: reference-agents.md
