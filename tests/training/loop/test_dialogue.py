@@ -1,5 +1,7 @@
 """Training a dialogue: what the run reports, stores and refuses."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from own_games import Asked
@@ -9,6 +11,8 @@ from hrg_env import GameConfig, InputError, evaluate, make_dataset
 from hrg_env.policies import ScriptedReceiver, ScriptedSender
 from hrg_training import assess, load_run, sweep
 from hrg_training.cli import main
+from hrg_training.report.score_tables import sweep_table
+from hrg_training.runs.results.languages import joined, language_block
 from hrg_training.runs.results.reply_facts import Fact, said_when
 
 ASKING = GameConfig(
@@ -75,12 +79,37 @@ def test_transcripts_are_stored(asked):
         assert [list(turn.said) for turn in run.transcript(index)] == by_hand
 
 
-def test_replies_that_nobody_heeds_get_a_warning():
-    game = GameConfig(exchanges=2)  # each message has room for the whole concept
-    run = assess(*scripted(game), make_dataset(game))
-    assert run.results["accuracy"]["validation"] == 1
-    assert run.results["shuffled_reply_accuracy"]["validation"] == 1
-    assert any("replies seem to be ignored" in warning for warning in run.results["warnings"])
+def test_replies_that_nobody_heeds_get_a_warning_and_ask_for_nothing():
+    game = GameConfig(attributes=2, values=3, exchanges=2, reply_vocab_size=2, samples_per_level=40)
+    sender, receiver = scripted(game)  # each message has room for the whole concept
+
+    def tossing_coins(observations, rng):
+        actions = receiver(observations, rng)
+        actions[:, 0] = rng.integers(2, size=len(actions))
+        return actions
+
+    results = assess(sender, tossing_coins, make_dataset(game)).results
+    assert (
+        results["accuracy"]["validation"] == results["shuffled_reply_accuracy"]["validation"] == 1
+    )
+    assert any("replies seem to be ignored" in warning for warning in results["warnings"])
+    entries = results["dialogue"]["replies"][0]["by_reply"]
+    assert [(entry["said_when"], entry["asks_for"]) for entry in entries] == [(None, [])] * 2
+
+
+def test_messages_are_joined_without_padding_and_silence_changes_no_score():
+    game = GameConfig(attributes=3, values=3, vocab_size=10, exchanges=3, max_length=2)
+    said = np.array([[1, 0, 2, 3, 0, 0], [0, 0, 0, 0, 4, 0], [5, 6, 0, 7, 0, 0]])
+    by_hand = [[1, 10, 2, 3], [10, 10, 4, 0], [5, 6, 0, 0]]
+    assert joined(game, said).tolist() == [[*row, 0, 0, 0, 0] for row in by_hand]
+
+    alone = make_dataset(GameConfig(attributes=3, values=3)).train
+    messages = ScriptedSender(alone.config, "implicit").messages(alone.concepts)
+    twice = make_dataset(replace(alone.config, exchanges=2)).train
+    expected = language_block(alone, messages)
+    found = language_block(twice, np.pad(messages, [(0, 0), (0, 3)]))
+    for name in ("nmi", "topsim_distinct", "posdis", "bosdis", "message_length"):
+        assert found[name] == pytest.approx(expected[name])
 
 
 def test_the_report_and_talk_show_whole_conversations(asked, train, tmp_path, capsys):
@@ -128,6 +157,9 @@ def test_a_sweep_takes_the_one_way_control():
     game = GameConfig(**SMALL, reply_vocab_size=3)
     runs = sweep(game, {"reply_length": [0, 1]}, seeds=[0], **QUICK, workers=1, progress=False)
     assert [run.replies is None for run in runs] == [True, False]
+    table = sweep_table(runs, ["reply_length"])
+    cells = [row[table.header.index("Replies shuffled")] for row in table.rows[::2]]
+    assert cells == ["", f"{runs[1].results['shuffled_reply_accuracy']['test']:.3f}"]
 
 
 def test_a_users_networks_and_loss_hold_a_dialogue(train):
@@ -153,6 +185,7 @@ def test_a_receiver_learns_to_ask_a_scripted_sender(train):
 @pytest.mark.parametrize(
     ("options", "reason"),
     [
+        ({"sender": FeedforwardSender(ASKING, role="receiver")}, "not a sender"),
         ({"compile": True}, "cannot take a dialogue"),
         ({"sender_policy": ScriptedSender(ASKING)}, "gradient through the sender"),
     ],

@@ -82,7 +82,7 @@ def test_a_dialogue_opens_with_its_replies_and_conversations(train, game):
     run = train(replace(game, exchanges=2), preset="fast", steps=2)
     *said, conversations = findings(conditions_of(run), []).blocks
     shuffled = run.results["shuffled_reply_accuracy"]["validation"]
-    assert said[2].startswith("The receiver's replies are not shown to help")
+    assert said[2].startswith("The receiver's replies are not shown to be used")
     assert f"{shuffled:.1%}" in said[2]
     assert conversations.header[2:] == ["1. Message", "2. Reply", "3. Message"]
 

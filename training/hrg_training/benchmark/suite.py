@@ -92,6 +92,8 @@ class TaskSpec:
                 "A task with a fixed sender is overheard, which needs a candidate to pick, and "
                 f"the {game_of(self.game).name} game has none."
             )
+        if self.sender:
+            refuse_dialogue(self.game, "A task with a fixed sender is overheard")
         check_integer("budget", self.budget, 1)
         check_integer("data_seed", self.data_seed, 0)
         check_choice("reward_only", self.reward_only, (False, True))

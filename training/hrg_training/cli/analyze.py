@@ -19,7 +19,7 @@ from hrg_training.cli import reading
 from hrg_training.display.page import Table
 from hrg_training.runs.folder import METRICS
 from hrg_training.runs.loading import load_run
-from hrg_training.runs.results.languages import keeps_positions, with_true_lengths
+from hrg_training.runs.results.languages import symbols_when_joined, with_true_lengths
 from hrg_training.runs.run import Run
 
 _SCORING = ("vocab_size", "seed", "shuffles", "max_rows", "correlation", "scores")
@@ -85,8 +85,8 @@ def _of_run(args: Namespace) -> _Output:
     about += ", from sender 0" if trained.settings.senders > 1 else ""
     about += ", from a masked sender" * (trained.settings.attention == "mask")
 
-    fixed = keeps_positions(game)
-    analysis = _analysis(language, args, fixed, vocab_size=game.num_symbols)
+    fixed = game.fixed_length
+    analysis = _analysis(language, args, fixed, vocab_size=symbols_when_joined(game))
     analysis = with_true_lengths(analysis, game, trained._concepts, trained.messages)
     extras = _extras(language, args, fixed, trained)
     result = {"split": "train", "decoding": "greedy", **analysis.to_dict(), **extras.result}

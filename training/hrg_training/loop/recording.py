@@ -106,8 +106,8 @@ def write_ending(run: Run, folder: RunFolder) -> Run:
     folder.write_language(column, run.meanings, run.messages)
     if run.heard is not None:
         folder.write_language(column, run.meanings, run.heard, HEARD)
-    if run.replies is not None:
-        folder.write_language(column, run.meanings, run.replies, REPLIES)
+    if run.replies is not None:  # without the meanings, which the receiver does not know
+        folder.write_language(column, run.meanings[:, :0], run.replies, REPLIES)
     if run._spoken:
         folder.write_spoken(run._spoken)
     folder.write_json(RESULTS, run.results)

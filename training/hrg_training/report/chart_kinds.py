@@ -17,7 +17,6 @@ from hrg_env.evaluation.catalogue import HEADLINE, SCORES
 from hrg_training.display.chart_style import COLOURS, GREY, legend, panel, wrapped
 from hrg_training.display.numbers import ANY_NUMBER, Range, Spread, axis_within, spread
 from hrg_training.runs.conditions import Condition
-from hrg_training.runs.results.languages import keeps_positions
 from hrg_training.runs.rows import last_logged
 
 Values = Sequence[float | None]  # one for each run
@@ -200,7 +199,7 @@ def occurrences(condition: Condition) -> Figure:
         _write_cells(axes, table, top, first=1)
     axes.set(yticks=ranks, ylim=(len(ranks) + 0.5, 0.5), xticks=levels[:: len(levels) // 12 + 1])
     if len(tables) == 1:
-        axes.set(ylabel="Symbol", yticklabels=orders[0] + (not keeps_positions(condition.game)))
+        axes.set(ylabel="Symbol", yticklabels=orders[0] + (not condition.game.fixed_length))
     axes.grid(visible=False)
     return figure
 

@@ -44,13 +44,21 @@ def _conditions_table(conditions: list[Condition], shared: list[str]) -> Table:
             c.label_without(*shared) or (c.label if conditions[1:] else ""),
             str(len(c.runs)),
             *(cell(c.results("accuracy", s), c.results("shuffled_accuracy", s)) for s in _SPLITS),
+            cell(c.results("shuffled_reply_accuracy", "validation"), [None]),
             *(cell(c.language(name), c.language("chance", name)) for name in STRUCTURE),
         ]
         for c in conditions
     ]
     holdouts = {condition.holdout for condition in conditions}
     test = split_name("test", holdouts.pop() if len(holdouts) == 1 else "none")
-    header = ["Condition", "Runs", "Validation", test, *(SCORES[name] for name in STRUCTURE)]
+    header = [
+        "Condition",
+        "Runs",
+        "Validation",
+        test,
+        "Validation, replies shuffled",
+        *(SCORES[name] for name in STRUCTURE),
+    ]
     caption = (
         "Accuracy and the structure of the language: mean ± standard deviation over the runs. In "
         "brackets are the accuracy with shuffled messages, and each score's chance level."

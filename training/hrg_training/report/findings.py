@@ -92,7 +92,7 @@ def _replies(conditions: list[Condition]) -> Iterator[str]:
         verdict = _verdict(
             alike,
             lambda run: is_gap_shown(run.results, _main_split(Condition([run])), of_replies=True),
-            ("The receiver's replies help", "The receiver's replies are not shown to help"),
+            ("The receiver's replies are used", "The receiver's replies are not shown to be used"),
             len(conditions),
         )
         shuffled = _span(alike, "shuffled_reply_accuracy", split)

@@ -220,16 +220,20 @@ def runs_table(condition: Condition) -> Table:
 
 def sweep_table(runs: Sequence[Run], names: Sequence[str]) -> Table:
     """The main scores for each combination of these variables' values."""
-    rows = []
+    rows, has_replies = [], any(run.replies is not None for run in runs)
     for group in grouped(runs, lambda run: repr(run.variables)):
         condition = Condition(group)
         split = "test" if "test" in group[0].results["accuracy"] else "validation"
         values = [value_text(group[0].variables[name]) for name in names]
         scores = [_score_cell(condition, name) for name in STRUCTURE]
         chances = [_chance_cell(condition, name) for name in STRUCTURE]
-        rows.append([*values, str(len(group)), *_accuracy_cells(condition, split)[:2], *scores])
-        rows.append(["↳ chance", *[""] * (len(names) + 2), *chances])
-    header = [*names, "Runs", "Accuracy", "Shuffled", *(SCORES[name] for name in STRUCTURE)]
+        accuracies = _accuracy_cells(condition, split)[:2]
+        if has_replies:
+            accuracies.append(_result_cell(condition, "shuffled_reply_accuracy", split))
+        rows.append([*values, str(len(group)), *accuracies, *scores])
+        rows.append(["↳ chance", *[""] * (len(names) + len(accuracies)), *chances])
+    header = [*names, "Runs", "Accuracy", "Shuffled", *["Replies shuffled"] * has_replies]
+    header += [SCORES[name] for name in STRUCTURE]
     caption = "Mean ± deviation over the seeds. Accuracy is on the test rounds, or else validation."
     caption += whose_scores([Condition([run]) for run in runs])
     return Table(header, rows, caption, labels=len(names))

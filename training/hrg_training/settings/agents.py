@@ -51,6 +51,10 @@ def build(
     for method in ("start", "step") if role == "sender" else ("forward",):
         if getattr(type(network), method, None) is getattr(nn.Module, method, None):
             raise InputError(f"A {role} network needs the method {method}().")
+    if role == "sender" and getattr(getattr(network, "_speech", None), "role", role) != role:
+        raise InputError(
+            "A network made with role='receiver' is a receiver's speaker, not a sender."
+        )
     if isinstance(theirs := getattr(network, "config", None), GameConfig):
         check_fits(role, theirs, game)
     return network.cpu()

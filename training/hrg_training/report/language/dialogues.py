@@ -107,7 +107,8 @@ def reply_tables(run: Run) -> list[Table]:
         return []
     about_meanings = (
         f"What the commonest replies of seed {run.seed} mean. A reply is said when the receiver "
-        "knows this, and asks for the attributes that the next message then names. Repeated is "
+        "knows this, and asks for the attributes that the next message then names, and not after "
+        "every reply. Repeated is "
         "the share of those messages that are the same as the one before."
     )
     about_scores = (

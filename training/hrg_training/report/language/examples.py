@@ -18,11 +18,12 @@ from hrg_training.report.language.glossary import (
     ItemLanguage,
     dictionary_tables,
     language_of,
+    symbol_text,
 )
 from hrg_training.report.language.probes import causal_tables
 from hrg_training.report.score_tables import whose_language
 from hrg_training.runs.conditions import Condition
-from hrg_training.runs.results.languages import keeps_positions
+from hrg_training.runs.results.languages import joined
 from hrg_training.runs.run import Run
 from hrg_training.runs.wording import Wording
 
@@ -85,7 +86,9 @@ def _is_about_items(run: Run) -> bool:
 def _dictionary(run: Run) -> Dictionary:
     if _is_about_items(run):
         raise InputError(NO_DICTIONARY)
-    return dictionary(run._concepts, run.messages, fixed_length=keeps_positions(run.game))
+    return dictionary(
+        run._concepts, joined(run.game, run.messages), fixed_length=run.game.fixed_length
+    )
 
 
 def _glossary(run: Run, found: Dictionary) -> list[Block]:
@@ -110,7 +113,7 @@ def _examples(run: Run, found: Dictionary) -> list[Table]:
 
     def table(title: str, values: Ints, rows: Ints, caption: str) -> Table:
         """Rounds that would look alike are shown once, and counted."""
-        shown = values, concepts, run.messages
+        shown = values, concepts, joined(run.game, run.messages)
         counts = Counter(tuple(tuple(column[row].tolist()) for column in shown) for row in rows)
         cells: list[list[Cell]] = [
             [words(each, message), _message(run, found, message, concept), str(count)]
@@ -179,5 +182,5 @@ def _message(
         ]
         styles += ["operator" for operator in found.operators if operator.symbol == symbol]
         styles.append("end" if symbol == END and not run.game.fixed_length else "plain")
-        marks.append(Mark(str(symbol), styles[0]))
+        marks.append(Mark(symbol_text(run.game, symbol), styles[0]))
     return marks

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from hrg_env import InputError
+from hrg_env import GameConfig, InputError
 from hrg_env.core.meanings import vector_space, words_of_meanings
 from hrg_env.core.rounds import IRRELEVANT
 from hrg_env.core.world.words import words_of
@@ -18,7 +18,7 @@ from hrg_env.inputs.distances import VectorDistance
 from hrg_env.inputs.features import Features
 from hrg_training.display.page import Table
 from hrg_training.runs.folder import CONFIG, HEARD, LANGUAGE, ROUNDS, RunFolder
-from hrg_training.runs.results.languages import bare_features, keeps_positions
+from hrg_training.runs.results.languages import bare_features, joined, symbols_when_joined
 from hrg_training.runs.run import Run
 from hrg_training.settings.games import game_from_json
 
@@ -51,16 +51,22 @@ def analysis_of(language: Language, **options: Any) -> Analysis:
 def language_of(run: Run) -> Language:
     """A run's greedy language, in the words of its meanings."""
     game, words = run.game, words_of_meanings(run._language_rounds, run.meanings)
+    first = 0 if game.fixed_length else 1
     language = Language(
         concepts=run._concepts,
-        messages=run.messages,
+        messages=joined(game, run.messages),
         attributes=words.attributes,
         values=tuple(dict(enumerate(values)) for values in words.values),
-        symbols={i: str(i) for i in range(0 if keeps_positions(game) else 1, game.num_symbols)},
+        symbols={i: symbol_text(game, i) for i in range(first, symbols_when_joined(game))},
     )
     if space := vector_space(run._language_rounds, run.meanings):
         return ItemLanguage(**vars(language), features=space.features, distance=space.distance)
     return language
+
+
+def symbol_text(game: GameConfig, symbol: int) -> str:
+    """A symbol of `joined` messages."""
+    return "|" if symbol == game.num_symbols else str(symbol)
 
 
 def in_words_of_run(language: Language, path: Path) -> Language:

@@ -42,8 +42,8 @@ def diagnose(
     found = [
         _one_message(game, config, results, messages)
         or _no_gain(game, config, results, judged)
-        or _pairs_left_out(config, results)
-        or _replies_ignored(results),
+        or _pairs_left_out(config, results),
+        _replies_ignored(results),
         unfair_test,
         _unlike_training(game, config, results, metrics, len(messages)),
     ]
@@ -152,8 +152,8 @@ def _pairs_left_out(config: Mapping[str, Any], results: Mapping[str, Any]) -> st
 
 
 def _replies_ignored(results: Mapping[str, Any]) -> str | None:
-    if "shuffled_reply_accuracy" not in results:
-        return None
+    if "shuffled_reply_accuracy" not in results or not is_gap_shown(results, "validation"):
+        return None  # without communication, there is more to say than this
     kinds = "accuracy", "shuffled_reply_accuracy"
     accuracy, shuffled = (results[kind]["validation"] for kind in kinds)
     low, high = results["reply_gap_interval"]["validation"]

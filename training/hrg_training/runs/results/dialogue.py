@@ -21,6 +21,7 @@ from hrg_training.runs.results.reply_facts import facts_before, said_when
 MOST_TURNS = 20  # each costs two replays of the rest
 _MOST_ROUNDS = 3_000
 _MOST_REPLIES = 8  # of a turn: the commonest
+_LEAST_EFFECT = 0.05
 _TOPSIM_ROWS = 500
 
 
@@ -33,14 +34,11 @@ def dialogue_block(sender: Policy, receiver: Policy, data: Dataset) -> dict[str,
         for rounds in (data.validation, data.train)
     )
     stages = range(min(len(train.script.turns), MOST_TURNS))
-    return {
-        "turns": [turn_effect(players, validation, stage, rng) for stage in stages],
-        "replies": [
-            _reply_block(train, stage)
-            for stage in train.script.stages_of("receiver")
-            if stage in stages
-        ],
-    }
+    turns = [turn_effect(players, validation, stage, rng) for stage in stages]
+    replies = [
+        _reply_block(train, i, turns[i]) for i in stages if turns[i]["speaker"] == "receiver"
+    ]
+    return {"turns": turns, "replies": replies}
 
 
 def turn_effect(
@@ -71,7 +69,7 @@ def turn_effect(
     return {"turn": stage + 1, "speaker": speaker, **shuffled, "control": control}
 
 
-def _reply_block(played: Conversation, stage: int) -> dict[str, Any]:
+def _reply_block(played: Conversation, stage: int, effect: dict[str, Any]) -> dict[str, Any]:
     """The language of one turn's replies, and what follows each of the commonest."""
     script = played.script
     replies = played.said[:, script.turns[stage].slots]
@@ -92,6 +90,11 @@ def _reply_block(played: Conversation, stage: int) -> dict[str, Any]:
         }
         for reply in commonest
     ]
+    # A reply does not ask for what the sender would have said anyway.
+    anyway = set.intersection(*(set(entry["asks_for"]) for entry in by_reply))
+    is_heeded = effect["changed"] - effect["control"]["changed"] > _LEAST_EFFECT
+    for entry in by_reply:
+        entry["asks_for"] = [name for name in entry["asks_for"] if is_heeded and name not in anyway]
     by_reply.sort(key=lambda entry: entry["reply"])
     return {"turn": stage + 1, "language": language, "by_reply": by_reply}
 

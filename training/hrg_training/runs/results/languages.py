@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hrg_env import InputError, Rounds
-from hrg_env.core.channel import lengths
+from hrg_env.core.channel import END, lengths, trim
 from hrg_env.core.config import GameConfig, features_of, has_only_items
 from hrg_env.core.meanings import Meanings, as_integers, meanings_of, vector_space
 from hrg_env.core.rounds import IRRELEVANT, Ints
@@ -40,33 +40,46 @@ def language_block(
 def analysis_of_messages(
     rounds: Rounds, meanings: Meanings, messages: Ints, **options: Any
 ) -> Analysis:
-    """`analyze` one message [N, L] of each round, or all of a dialogue's side by side."""
+    """`analyze` one message [N, L] of each round, or all of a dialogue's, `joined`."""
     config, space = rounds.config, vector_space(rounds, meanings)
     meanings = space.items if space else meanings
     is_one_message = messages.shape[1] == config.num_positions
     analysis = analyze(
         meanings,
-        messages,
-        vocab_size=config.num_symbols,
-        fixed_length=config.fixed_length if is_one_message else keeps_positions(config),
+        messages if is_one_message else joined(config, messages),
+        vocab_size=config.num_symbols if is_one_message else symbols_when_joined(config),
+        fixed_length=config.fixed_length,
         concept_distance=ItemDistance(space.features, space.distance) if space else "hamming",
         **options,
     )
     return analysis if is_one_message else with_true_lengths(analysis, config, meanings, messages)
 
 
-def keeps_positions(game: GameConfig) -> bool:
-    """Whether a round's messages are scored as one of a fixed length, with 0 as a symbol.
+def joined(game: GameConfig, messages: Ints) -> Ints:
+    """A dialogue's `messages` [N, T x L] as one message for each round, which is what is scored.
 
-    A dialogue's messages stand side by side, and an end symbol must not cut off the next message.
+    Where lengths vary, the padding goes, and the symbol V marks each break that a symbol follows.
+    So no two conversations become one, and silence at the end changes nothing.
     """
-    return game.fixed_length or game.exchanges > 1
+    if symbols_when_joined(game) == game.num_symbols:
+        return messages
+    turns = trim(game, messages).astype(np.int64).reshape(len(messages), game.exchanges, -1)
+    is_spoken = turns[:, :, 0] != END
+    still_to_come = is_spoken.sum(axis=1, keepdims=True) - is_spoken.cumsum(axis=1)
+    breaks = np.where(still_to_come > 0, game.num_symbols, END)
+    row = np.concatenate([turns, breaks[..., None]], axis=2).reshape(len(messages), -1)[:, :-1]
+    return np.take_along_axis(row, np.argsort(row == END, axis=1, kind="stable"), axis=1)
+
+
+def symbols_when_joined(game: GameConfig) -> int:
+    """The size of the vocabulary of `joined` messages."""
+    return game.num_symbols + (game.exchanges > 1 and not game.fixed_length)
 
 
 def with_true_lengths(
     analysis: Analysis, game: GameConfig, meanings: Ints, messages: Ints
 ) -> Analysis:
-    """The analysis of a dialogue's `messages` [N, T x L], whose padding does not count as said."""
+    """The analysis of a dialogue's `messages` [N, T x L], whose breaks add no length."""
     if game.fixed_length or game.exchanges == 1:
         return analysis
     said, levels = lengths(game, messages), (meanings != IRRELEVANT).sum(axis=1)
@@ -89,7 +102,8 @@ def bare_features(game: GameConfig) -> Features | None:
 def entropy_scores(rounds: Rounds, messages: Ints) -> dict[str, Any]:
     """The entropy scores and message length of some rounds, such as those of one context."""
     config, meanings = rounds.config, as_integers(meanings_of(rounds))
-    rows = Rows.of(meanings, messages, "default", keeps_positions(config), config.num_symbols, 0)
+    said, symbols = joined(config, messages), symbols_when_joined(config)
+    rows = Rows.of(meanings, said, "default", config.fixed_length, symbols, 0)
     scores = {
         "nmi": information.nmi(rows),
         "effectiveness": information.effectiveness(rows),
