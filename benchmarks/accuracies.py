@@ -36,6 +36,10 @@ REINFORCE = {"algorithm": "reinforce"}
 
 # For each table and row: the game, and the arguments of `train_seeds`.
 TABLES = {
+    "headline": {
+        f"D(3,4), {holdout}": (world(3, 4), {"holdout": holdout, "seeds": range(20)})
+        for holdout in ("objects", "abstractions")
+    },
     "reconstruction": {
         "D(3,4)": (world(3, 4, **NAMING), {}),
         "D(3,8)": (world(3, 8, **NAMING), {}),
@@ -96,6 +100,8 @@ def columns(results):
             cells[heading] = show(spread(map(score, results)))
         except KeyError:
             continue
+    for split in ("validation", "test"):
+        cells[f"Lowest {split}"] = f"{min(r['accuracy'][split] for r in results):.3f}"
     lengths = np.array([r["language"]["by_level"]["message_length"] for r in results], float)
     cells["Length by level"] = " / ".join(f"{x:.2f}" for x in lengths.mean(axis=0) if x == x)
     cells["Warnings"] = sum(len(r["warnings"]) for r in results)

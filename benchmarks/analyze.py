@@ -13,7 +13,7 @@ import timeit
 
 import editdistance
 import numpy as np
-from releases import ROOT, checkout, python
+from releases import ROOT, assert_same, checkout, python
 
 import hrg_env
 from hrg_env.evaluation import analyze
@@ -49,15 +49,6 @@ def scipy_topsim(concepts, messages):
     start = time.process_time()
     value = spearmanr(pdist(concepts, "hamming"), pdist(messages, editdistance.eval)).statistic
     return time.process_time() - start, value
-
-
-def assert_same(ours, theirs):
-    """All that the release gives must be the same, up to rounding."""
-    if isinstance(theirs, dict | list):
-        for key in theirs if isinstance(theirs, dict) else range(len(theirs)):
-            assert_same(ours[key], theirs[key])
-    else:
-        assert ours == theirs or abs(ours - theirs) < 1e-12, (ours, theirs)
 
 
 def main(release="edaaadf"):

@@ -41,3 +41,12 @@ def cpu_seconds(code, folder, *command):
     python(code, "-c", HRG, *command, folder=folder)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def assert_same(ours, theirs):
+    """Check that our results have all that the release's have, up to rounding."""
+    if isinstance(theirs, dict | list):
+        for key in theirs if isinstance(theirs, dict) else range(len(theirs)):
+            assert_same(ours[key], theirs[key])
+    else:
+        assert ours == theirs or abs(ours - theirs) < 1e-12, (ours, theirs)

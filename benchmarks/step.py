@@ -1,6 +1,6 @@
 """The `paper` training step on D(4,8) against the plain PyTorch version, in one run.
 
-python benchmarks/step.py          # one CPU core
+python benchmarks/step.py          # one CPU core, with the floor: only the products and Adam
 python benchmarks/step.py compile  # also with `compile`, which takes minutes to start
 python benchmarks/step.py cuda     # also a stack of 40 runs, and the time for the whole paper
 """
@@ -9,9 +9,11 @@ import statistics
 import sys
 import time
 from dataclasses import replace
+from functools import partial
 
 import torch
 from plain import PlainReceiver, PlainSender, plain_loss
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from hrg_agents import gumbel_noise
 from hrg_training.loop.devices import cpu_threads
@@ -19,6 +21,7 @@ from hrg_training.loop.trainer import Trainer
 from hrg_training.planning.requests import plan
 
 STEPS, REPEATS, STACKED = 20, 9, 40
+PRODUCTS = ("mm", "addmm", "bmm", "baddbmm", "mv", "addmv")
 
 
 def plain_epoch(trainer):
@@ -40,6 +43,35 @@ def plain_epoch(trainer):
     return train_epoch
 
 
+class ProductLog(TorchDispatchMode):
+    """Keeps each matrix product that is computed, forwards or backwards, with its operands."""
+
+    def __init__(self):
+        super().__init__()
+        self.products = []
+
+    def __torch_dispatch__(self, operation, types, arguments=(), options=None):
+        if operation.overloadpacket.__name__ in PRODUCTS:
+            self.products.append((operation.overloadpacket.__name__, arguments, options or {}))
+        return operation(*arguments, **(options or {}))
+
+
+def floor_epoch(trainer, order, generator):
+    """Steps with nothing but the matrix products of one of the trainer's, and its Adam update."""
+    with ProductLog() as log:
+        trainer.train_epoch(order[:32], generator)
+    products = [partial(getattr(torch, name), *args, **more) for name, args, more in log.products]
+
+    @torch.no_grad()
+    def train_epoch():
+        for _ in range(STEPS):
+            for product in products:
+                product()
+            trainer.optimizer.step()
+
+    return train_epoch
+
+
 def main(mode="cpu"):
     device = "cuda" if mode == "cuda" else "cpu"
     clock = time.perf_counter if device == "cuda" else time.process_time
@@ -56,6 +88,7 @@ def main(mode="cpu"):
         versions["stacked"] = lambda: stack.train_epoch(epochs), STACKED
     else:
         versions["ours"] = lambda: trainers[0].train_epoch(order, generator), 1
+        versions["floor"] = floor_epoch(Trainer(jobs[0]), order, generator), 1
     if mode == "compile":
         compiled = Trainer(replace(jobs[0], settings=replace(jobs[0].settings, compile=True)))
         versions["compiled"] = lambda: compiled.train_epoch(order, generator), 1
@@ -73,6 +106,9 @@ def main(mode="cpu"):
             f"{statistics.median(ratios):.2f} times plain ({min(ratios):.2f} to {max(ratios):.2f})",
             f"after a warm-up of {versions[name][1] * STEPS / first:.0f} s",
         )
+    for name in [name for name in ("ours", "compiled") if name in rates]:
+        ratios = [floor / rate for floor, rate in zip(rates["floor"], rates[name], strict=True)]
+        print(f"A step of {name!r} takes {statistics.median(ratios[1:]):.2f} times the floor.")
     if device == "cuda":
         from hrg_training.cli import main as hrg
 

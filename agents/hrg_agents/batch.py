@@ -107,7 +107,12 @@ class DeviceRounds:
         return len(self._targets)
 
     def __getitem__(self, rows: Tensor | slice) -> Batch:
-        chosen = {part: column[rows] for part, column in self._columns.items()}
+        return self.batch(rows)
+
+    def batch(self, rows: Tensor | slice, *, only_sender: bool = False) -> Batch:
+        """The batch of these rows. With `only_sender`, its `candidates` are empty, as [B, 0]."""
+        names = spec_of(self.config).sender if only_sender else self._columns
+        chosen = {part: self._columns[part][rows] for part in names}
         if self._jitter:
             chosen = self._in_new_poses(chosen)
         parts = {part: self._seen(part, values) for part, values in chosen.items()}
@@ -115,7 +120,10 @@ class DeviceRounds:
         rounds = self._rounds
         if rounds is not None:
             rounds = rounds[rows if isinstance(rows, slice) else rows.cpu().numpy()]
-        candidates = receiver_view(self.config, parts, view[0])
+        if only_sender:
+            candidates = view[0].new_zeros(len(view[0]), 0)
+        else:
+            candidates = receiver_view(self.config, parts, view[0])
         return Batch(self.config, view, candidates, self._targets[rows], rounds)
 
     def _tensor(self, array: Any) -> Tensor:

@@ -18,7 +18,7 @@ def units_of(rounds: Rounds) -> dict[str, Ints]:
     kinds = {"concepts": rounds.concepts, "objects": rounds.objects}
     if overrides(game_of(rounds.config), "meanings"):
         kinds["meanings"] = meanings_of(rounds)
-    return {kind: _numbered(rows) for kind, rows in kinds.items()}
+    return {kind: numbered(rows) for kind, rows in kinds.items()}
 
 
 def gap_interval(gains: Rewards, units: dict[str, Ints]) -> tuple[float, float]:
@@ -59,7 +59,7 @@ def _over_units(gains: Rewards, units: Ints) -> tuple[float, float]:
     return max(-1.0, min(centre, gap) - margin), min(1.0, max(centre, gap) + margin)
 
 
-def _numbered(rows: Ints) -> Ints:
+def numbered(rows: Ints) -> Ints:
     """[N] equal numbers for the equal ones of `rows` [N, n]."""
     as_bytes = np.ascontiguousarray(rows).view(f"V{rows.shape[1] * rows.itemsize}")
     return np.unique(as_bytes.ravel(), return_inverse=True)[1]  # far quicker than with axis=0

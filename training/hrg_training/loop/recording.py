@@ -6,15 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from hrg_env import Dataset, Policy
+from hrg_agents.policies import SenderPolicy
+from hrg_env import Dataset, Policy, Rounds
 from hrg_env.core.config import has_only_items, script_of
 from hrg_env.core.meanings import are_of_objects, are_vectors, meanings_of, unseen_meanings
-from hrg_env.play.policy_turns import converse
+from hrg_env.core.rounds import Ints, concatenate
+from hrg_env.core.spec import spec_of
+from hrg_env.evaluation.language.counting import representatives
+from hrg_env.play.conversation import Conversation
+from hrg_env.play.gap import numbered
+from hrg_env.play.policy_turns import converse, speak, told
 from hrg_training.backends.worker import Failure
 from hrg_training.planning.jobs import Job
 from hrg_training.runs.experience import stale_tests
 from hrg_training.runs.folder import HEARD, REPLIES, RESULTS, RunFolder
-from hrg_training.runs.results.accuracies import accuracy_blocks
+from hrg_training.runs.results.accuracies import accuracy_blocks, scored_rounds, scored_rows
 from hrg_training.runs.results.brevity import brevity_block
 from hrg_training.runs.results.causal import causal_checks
 from hrg_training.runs.results.diagnosis import diagnose
@@ -46,22 +52,24 @@ def record(
         causal: whether to make the checks that change what is heard.
     """
     splits = {**data.splits, **job.tests}
-    played = {name: play_in_turns(pairs, rounds) for name, rounds in splits.items() if rounds}
+    played = {name: play_in_turns(pairs, scored_rounds(r)) for name, r in splits.items() if r}
+    samples = {name: len(p.rounds) for name, p in played.items() if p.rounds is not splits[name]}
     said = {split: played[split].messages for split in data.splits if split in played}
     heard, replies = played["train"].heard, played["train"].replies
-    if job.settings.senders > 1:  # they took turns, so those messages mix their languages
-        rng = np.random.default_rng(0)
-        alone = {split: converse(*pairs[0], splits[split], rng) for split in said}
-        said = {split: each.messages for split, each in alone.items()}
-        heard = None if heard is None else alone["train"].heard_messages
-        replies = None if replies is None else alone["train"].replies
+    # Senders that took turns have mixed their languages, and a sample lacks most of the messages.
+    if job.settings.senders > 1 or samples:
+        said, alone = _said_by(*pairs[0], {split: splits[split] for split in said}, bool(samples))
+        heard = None if heard is None else alone.heard_messages
+        replies = None if replies is None else alone.replies
     messages = said["train"]
     results = {
-        **accuracy_blocks(played, messages),
+        **accuracy_blocks(played, messages[scored_rows(data.train)]),
         "lexicon": lexicon_block(said),
         "language": language_block(data.train, messages),
         **further,
     }
+    if samples:
+        results["accuracy_sample"] = samples
     if job.game.frequencies is not None and not job.game.fixed_length:
         results["brevity"] = brevity_block(data, said)
     is_dialogue = script_of(job.game).is_dialogue
@@ -112,6 +120,27 @@ def write_ending(run: Run, folder: RunFolder) -> Run:
         folder.write_spoken(run._spoken)
     folder.write_json(RESULTS, run.results)
     return replace(run, folder=folder.path)
+
+
+def _said_by(
+    sender: Policy, receiver: Policy, splits: Mapping[str, Rounds], are_many: bool
+) -> tuple[dict[str, Ints], Conversation]:
+    """One pair's messages [N, L] in each split, and its conversation in the training rounds.
+
+    Where the rounds `are_many`, a greedy network speaks once for all that look alike to it.
+    """
+    rng, config = np.random.default_rng(0), splits["train"].config
+    is_greedy = isinstance(sender, SenderPolicy) and not sender.sample
+    if not (are_many and is_greedy) or script_of(config).is_dialogue:
+        talks = {name: converse(sender, receiver, rounds, rng) for name, rounds in splits.items()}
+        return {name: talk.messages for name, talk in talks.items()}, talks["train"]
+    rounds = concatenate(list(splits.values()))
+    seen = [rounds.columns[column] for column in spec_of(config).shown("sender").values()]
+    views = numbered(np.hstack([column.reshape(len(rounds), -1) for column in seen]))
+    messages = speak(sender, rounds[representatives(views)], rng)[views]
+    ends = np.cumsum([len(each) for each in splits.values()])
+    said = dict(zip(splits, np.split(messages, ends[:-1]), strict=True))
+    return said, told(splits["train"], said["train"], rng)
 
 
 def _causal_or_cause(pair: PolicyPair, data: Dataset) -> dict[str, Any]:

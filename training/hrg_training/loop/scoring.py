@@ -21,6 +21,7 @@ from hrg_training.loop.population import Population
 from hrg_training.loop.recording import record, write_ending
 from hrg_training.planning.jobs import Job
 from hrg_training.planning.limits import MOST_SCORED_ENTRIES, SCORED_AT_ONCE
+from hrg_training.runs.results.accuracies import scored_rounds
 from hrg_training.runs.results.languages import language_block
 from hrg_training.runs.results.populations import play_in_turns, population_blocks
 from hrg_training.runs.run import Run
@@ -63,7 +64,7 @@ def generation_scores(agents: Population, data: Dataset) -> dict[str, Any]:
     pairs, scores = [agents.policies(pair) for pair in agents.pairs], {}
     for split in ("validation", "test"):
         if rounds := data.splits[split]:
-            played = play_in_turns(pairs, rounds)
+            played = play_in_turns(pairs, scored_rounds(rounds))
             scores[f"{split}_accuracy"] = played.accuracy
             scores[f"{split}_shuffled_accuracy"] = played.shuffled_accuracy
     return {**scores, **language_scores(agents, data.train, chance=True)}
@@ -83,7 +84,7 @@ def sampled_messages(
     """
     # Made at once: small arrays kept between the large ones would stop freed memory from returning.
     messages, done = np.empty((len(rounds), script_of(rounds.config).message_slots), np.int64), 0
-    for batch in _blocks(rounds):
+    for batch in _blocks(rounds, only_sender=not script_of(rounds.config).is_dialogue):
         noise = gumbel_noise(batch, generator)
         sampler = categorical(noise) if temperature is None else relaxed(noise, temperature)
         symbols = rehearse(sender, receiver, batch, sampler).sent.argmax(-1)
@@ -92,11 +93,12 @@ def sampled_messages(
     return messages
 
 
-def _blocks(rounds: DeviceRounds) -> Iterator[Batch]:
+def _blocks(rounds: DeviceRounds, *, only_sender: bool = False) -> Iterator[Batch]:
     size = min(
         _BLOCK[rounds.device.type], max(1, MOST_SCORED_ENTRIES // width(rounds.config, "state"))
     )
-    return (rounds[start : start + size] for start in range(0, len(rounds), size))
+    for start in range(0, len(rounds), size):
+        yield rounds.batch(slice(start, start + size), only_sender=only_sender)
 
 
 def finish(

@@ -27,6 +27,7 @@ from hrg_training.loop.population import Population
 from hrg_training.planning.jobs import Job
 from hrg_training.runs.experience import stale_tests
 from hrg_training.runs.folder import CHECKPOINT, ROUNDS
+from hrg_training.runs.results.accuracies import scored_rounds
 from hrg_training.runs.run import Run
 from hrg_training.settings.agents import ROLES, built_in_objective, seeded, stream
 
@@ -80,7 +81,9 @@ class Trainer:
         self._budget_epochs = math.ceil(self._budget / epoch_steps)
         self.total_steps = self._budget * job.settings.generations
         # One pose for each object makes an epoch's validation cheap. The results use all poses.
-        self.validation = DeviceRounds(self.data.validation, self.device, jitter=True)
+        self.validation = DeviceRounds(
+            scored_rounds(self.data.validation), self.device, jitter=True
+        )
         self._board: Any = None
         self._unsaved: list[dict[str, Any]] = []  # lines of metrics
         self._saved_at = time.monotonic()

@@ -67,6 +67,9 @@ def accuracy_table(condition: Condition) -> Table:
         caption += ", and spans all runs'." if len(condition.runs) > 1 else "."
     if "population" in first.results:
         caption += " The rounds are shared out among the pairs that trained together."
+    if samples := first.results.get("accuracy_sample"):
+        size = min(samples.values())
+        caption += f" These are scored on {size:,} random rounds each: {', '.join(samples)}."
     return table(["Rounds", "Accuracy", "Shuffled", "Gap", "Published"], rows, caption)
 
 

@@ -50,6 +50,11 @@ def summary(conditions: list[Condition]) -> Section:
             "Some languages have too many distinct rows for an exact topsim: theirs is estimated "
             f"on at least {min(sizes):,} rows."
         )
+    if sizes := [n for run in runs for n in run.results.get("accuracy_sample", {}).values()]:
+        blocks.append(
+            "Some runs have too many rounds with features to play them all: their accuracies are "
+            f"estimated on {min(sizes):,} rounds of a split."
+        )
     main = leading(conditions)
     tables = condition_tables(conditions[0]) if len(conditions) == 1 else overview_tables(main)
     blocks += [Section("Each condition's scores", tables, folded=True)] if is_many(main) else tables

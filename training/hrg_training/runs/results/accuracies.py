@@ -8,20 +8,39 @@ import numpy as np
 from hrg_env import Played, Rounds
 from hrg_env.core.protocol import groups_of
 from hrg_env.core.rounds import Bools, Ints
+from hrg_env.core.world.items import look_of
 from hrg_env.play.gap import gap_interval, units_of
 from hrg_env.play.policy_turns import choose
 from hrg_env.policies.chance import deaf_baselines
 from hrg_training.runs.results.languages import entropy_scores
 
 _DEAF_ROUNDS = 2_000  # of each split
+MOST_PLAYED_ROUNDS = 50_000  # of a split in a world with features or pixels
+SAMPLED_ROUNDS = 10_000  # of a larger one: an accuracy's standard error is then at most 0.005
+
+
+def scored_rows(rounds: Rounds) -> Ints | slice:
+    """The rows of a split that its accuracies are of: all, or always the same random sample.
+
+    Only rounds with features or pixels are sampled, since they take far longer to play.
+    """
+    if len(rounds) <= MOST_PLAYED_ROUNDS or look_of(rounds.config) is None:
+        return slice(None)
+    return np.sort(np.random.default_rng(0).choice(len(rounds), SAMPLED_ROUNDS, replace=False))
+
+
+def scored_rounds(rounds: Rounds) -> Rounds:
+    """The rounds of `scored_rows`."""
+    rows = scored_rows(rounds)
+    return rounds if isinstance(rows, slice) else rounds[rows]
 
 
 def accuracy_blocks(played: Mapping[str, Played], messages: Ints) -> dict[str, Any]:
     """The accuracies of each split that was `played`, and the game's further scores.
 
     Args:
-        messages: [N, L] one sender's, for the training rounds. In a population, those that were
-            played are a mix of several languages.
+        messages: [N, L] one sender's, for the training rounds that were played. In a population,
+            those in `played` are a mix of several languages.
     """
     first = next(iter(played.values()))  # of training, unless a match had no such rounds
     levels = range(1, first.rounds.config.attributes + 1)
