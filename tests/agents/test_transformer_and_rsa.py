@@ -15,6 +15,7 @@ from hrg_agents import (
 )
 from hrg_agents.networks.encoders import ImageEncoder
 from hrg_env import GameConfig, InputError, deal, evaluate
+from hrg_env.core.world.items import items_of
 from hrg_env.policies import RandomSender, scripted_pair
 
 
@@ -55,9 +56,22 @@ def test_the_fast_sender_sees_a_set_without_its_order():
     assert torch.allclose(sender.start(view)[0], sender.start(reversed_view)[0], atol=1e-6)
 
 
-def test_encoding_each_image_once_changes_nothing():
+def test_the_untrained_shallow_encoder_tells_forms_apart_better_than_poses():
+    pictures = items_of(GameConfig(pixels=True)).features.array.reshape(64, 96, 36, 36, 3)
+    red = torch.tensor(pictures[:16, ::12], dtype=torch.float32)
     torch.manual_seed(0)
-    encoder, images = ImageEncoder((8, 8, 1), 5).eval(), torch.rand(4, 8, 8, 1)
+    shares = {}
+    for kind in ("deep", "shallow"):
+        encoded = ImageEncoder((36, 36, 3), 60, kind)(red)
+        shares[kind] = encoded.var(1).mean() / encoded.flatten(0, 1).var(0).mean()
+    assert shares["shallow"] < 0.5 < shares["deep"]
+
+
+@pytest.mark.parametrize("kind", ["deep", "shallow"])
+@pytest.mark.parametrize("look", [(8, 8, 1), (2, 9, 4)])
+def test_encoding_each_image_once_changes_nothing(kind, look):
+    torch.manual_seed(0)
+    encoder, images = ImageEncoder(look, 5, kind).eval(), torch.rand(4, *look)
     repeated = images[[2, 0, 2, 3, 1, 0]]
     one_by_one = torch.cat([encoder(image[None]) for image in repeated])
     assert torch.allclose(encoder(repeated), one_by_one, atol=1e-5)

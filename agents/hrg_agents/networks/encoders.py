@@ -12,11 +12,12 @@ from hrg_env import GameConfig
 from hrg_env.core.column_spec import ColumnSpec
 from hrg_env.core.config import features_of
 from hrg_env.core.world.items import look_of
+from hrg_env.errors import check_choice
 from hrg_env.inputs.features import Features
 
 _ENCODED = 60  # about this many numbers for an object that is seen through features
 _COLOUR_COPIES = 6  # so that a few numbers for the colour count beside the many for the form
-_GRID = 12  # the side of an image after the first convolution
+_DEEP_GRID, _SHALLOW_GRID = 12, 16  # about the side of an image after the first convolution
 
 
 class VectorEncoder(nn.Module):
@@ -37,22 +38,19 @@ class ImageEncoder(nn.Module):
 
     The convolutions see each channel standardised, and its mean and deviation go around them.
     Colour would otherwise drown out form, and the agents would talk of nothing else.
+
+    Args:
+        kind: `"deep"` has three convolutions. `"shallow"` has one, on the image in grey and without
+            padding. Even untrained, its output changes little when the object moves.
     """
 
     probes: Tensor  # [2, H x W x channels] random directions, which tell images apart
 
-    def __init__(self, look: tuple[int, ...], size: int) -> None:
+    def __init__(self, look: tuple[int, ...], size: int, kind: str = "deep") -> None:
         super().__init__()
         height, width, channels = self._look = look
-        stride = max(1, min(height, width) // _GRID)
-        self.convolutions = nn.Sequential(
-            nn.Conv2d(channels, 16, stride + 2, stride, padding=1),
-            nn.ReLU(inplace=True),
-            nn.Conv2d(16, 24, 3, 2, padding=1),
-            nn.ReLU(inplace=True),
-            nn.Conv2d(24, 48, 3, 2, padding=1),
-            nn.ReLU(inplace=True),
-        )
+        side, self._in_grey = min(height, width), kind == "shallow"
+        self.convolutions = _shallow(side) if kind == "shallow" else _deep(side, channels)
         probes = torch.rand(2, math.prod(look), generator=torch.Generator().manual_seed(0))
         self.register_buffer("probes", probes.sub_(0.5), persistent=False)
         self.norm = nn.BatchNorm1d(48 + _COLOUR_COPIES * channels + 2, affine=False)
@@ -66,7 +64,10 @@ class ImageEncoder(nn.Module):
         deviation = torch.linalg.vector_norm(centred, dim=(2, 3), keepdim=True) / math.sqrt(
             math.prod(self._look[:2])
         )
-        forms = self.convolutions(centred.div_(deviation + 1e-6)).mean((2, 3))
+        standardised = centred.div_(deviation + 1e-6)
+        if self._in_grey:
+            standardised = standardised.mean(1, keepdim=True)
+        forms = self.convolutions(standardised).mean((2, 3))
         contrast = deviation.flatten(1).sum(1, keepdim=True)
         hue = (deviation.flatten(1) / (contrast + 1e-6)).repeat(1, _COLOUR_COPIES)
         found = torch.cat([forms, hue, contrast, mean.flatten(1).sum(1, keepdim=True)], 1)
@@ -85,14 +86,32 @@ class ImageEncoder(nn.Module):
         return images[first], places
 
 
-def make_encoder(config: GameConfig) -> nn.Module:
-    """The encoder of this world's objects. One-hot vectors need none."""
+def _deep(side: int, channels: int) -> nn.Module:
+    stride = max(1, side // _DEEP_GRID)
+    return nn.Sequential(
+        nn.Conv2d(channels, 16, stride + 2, stride, padding=1),
+        nn.ReLU(inplace=True),
+        nn.Conv2d(16, 24, 3, 2, padding=1),
+        nn.ReLU(inplace=True),
+        nn.Conv2d(24, 48, 3, 2, padding=1),
+        nn.ReLU(inplace=True),
+    )
+
+
+def _shallow(side: int) -> nn.Module:
+    stride = max(1, side // _SHALLOW_GRID)
+    return nn.Sequential(nn.Conv2d(1, 48, min(side, stride + 3), stride), nn.ReLU(inplace=True))
+
+
+def make_encoder(config: GameConfig, kind: str) -> nn.Module:
+    """The encoder of this world's objects, of this `kind` for images. One-hot vectors need none."""
+    check_choice("encoder", kind, ("deep", "shallow"))
     look, features, size = look_of(config), features_of(config), sum(group_sizes(config))
     if look is None:
         return nn.Identity()
-    return (
-        VectorEncoder(features, size) if features and len(look) == 1 else ImageEncoder(look, size)
-    )
+    if features and len(look) == 1:
+        return VectorEncoder(features, size)
+    return ImageEncoder(look, size, kind)
 
 
 def group_sizes(config: GameConfig) -> tuple[int, ...]:

@@ -30,12 +30,13 @@ class FeedforwardSender(nn.Module):
         layer_norm: bool = True,
         attention: str = "gate",
         role: Role = "sender",
+        encoder: str = "deep",
     ) -> None:
         super().__init__()
         self.config = config
         self._speech = speech = Speech.of(config, role)
         self.attention = make_attention(attention, speech)
-        self.encoder = make_encoder(config)
+        self.encoder = make_encoder(config, encoder)
         self.hidden = nn.Linear(pooled_width(speech), hidden_size)
         self.norm = nn.LayerNorm(hidden_size) if layer_norm else nn.Identity()
         self.logits = nn.Linear(hidden_size, speech.length * speech.symbols)
@@ -61,7 +62,9 @@ class FeedforwardReceiver(nn.Module):
     meaning may depend on where it stands.
     """
 
-    def __init__(self, config: GameConfig, *, hidden_size: int = 128) -> None:
+    def __init__(
+        self, config: GameConfig, *, hidden_size: int = 128, encoder: str = "deep"
+    ) -> None:
         super().__init__()
         self.config = config
         positions, symbols = transcript_shape(config)
@@ -69,16 +72,18 @@ class FeedforwardReceiver(nn.Module):
         self.by_position = normal_weights(0.1, positions + 1, symbols, hidden_size)
         self._has_candidates = spec_of(config).answers_about_candidates
         if self._has_candidates:
-            self.encoder = make_encoder(config)
+            self.encoder = make_encoder(config, encoder)
             last = self.values = nn.Linear(hidden_size, sum(group_sizes(config)))
         else:
-            self.head = DenseHead(config, hidden_size)
+            self.head = DenseHead(config, hidden_size, encoder)
             last = self.head.scores
         # Large first scores punish every symbol, and a REINFORCE sender then falls silent.
         for weight in last.parameters():
             weight.data *= 0.1
         if script_of(config).replies:
-            self.speaker = FeedforwardSender(config, hidden_size=hidden_size, role="receiver")
+            self.speaker = FeedforwardSender(
+                config, hidden_size=hidden_size, role="receiver", encoder=encoder
+            )
 
     def read(self, message: Tensor) -> Tensor:
         """The states [B, T, H] after each prefix of `message` [B, T, V]."""

@@ -11,12 +11,12 @@ from hrg_env.core.spec import spec_of
 class DenseHead(nn.Module):
     """Maps the receiver's states, and whatever else it sees, to the scores of the game's answer."""
 
-    def __init__(self, config: GameConfig, hidden_size: int) -> None:
+    def __init__(self, config: GameConfig, hidden_size: int, encoder: str) -> None:
         super().__init__()
         spec = spec_of(config)
         self._forms = list(spec.parts("receiver").values())
         self._has_items = any(form.kind == "items" for form in self._forms)
-        self.encoder = make_encoder(config) if self._has_items else nn.Identity()
+        self.encoder = make_encoder(config, encoder) if self._has_items else nn.Identity()
         width = sum(encoded_width(config, form) for form in self._forms)
         self.seen = nn.Linear(width, hidden_size) if width else None
         self.scores = nn.Linear(hidden_size, spec.answer.width)

@@ -39,6 +39,7 @@ class Sender(nn.Module):
             abstraction that it is meant to learn.
         role: with `"receiver"`, the network makes a receiver's replies from that one's view, and
             goes without attention.
+        encoder: what reads images. `"deep"` has three convolutions, and `"shallow"` has one.
     """
 
     def __init__(
@@ -51,12 +52,13 @@ class Sender(nn.Module):
         layer_norm: bool = False,
         attention: str = "none",
         role: Role = "sender",
+        encoder: str = "deep",
     ) -> None:
         super().__init__()
         self.config = config
         self._speech = speech = Speech.of(config, role)
         self.attention = make_attention(attention, speech)
-        self.encoder = make_encoder(config)
+        self.encoder = make_encoder(config, encoder)
         widths = [encoded_width(config, form) for form in speech.forms]
         layers = [nn.Linear(width, hidden_size) for width in widths]
         if speech.sees_concept:  # under the names that stored weights have
@@ -102,6 +104,7 @@ class Receiver(nn.Module):
     Args:
         input_gain: multiplies the first weights of the symbols' embeddings. PyTorch scales them
             for dense inputs, so that one-hot symbols start out almost inaudible.
+        encoder: as for `Sender`.
     """
 
     def __init__(
@@ -112,6 +115,7 @@ class Receiver(nn.Module):
         embedding_size: int = 128,
         cell: str = "gru",
         input_gain: float = 1.0,
+        encoder: str = "deep",
     ) -> None:
         super().__init__()
         self.config = config
@@ -120,10 +124,10 @@ class Receiver(nn.Module):
         self.cell = make_cell(cell, embedding_size, hidden_size)
         self._has_candidates = spec_of(config).answers_about_candidates
         if self._has_candidates:
-            self.encoder = make_encoder(config)
+            self.encoder = make_encoder(config, encoder)
             self.candidates = nn.Linear(sum(group_sizes(config)), hidden_size)
         else:
-            self.head = DenseHead(config, hidden_size)
+            self.head = DenseHead(config, hidden_size, encoder)
         if script_of(config).replies:
             self.speaker = Sender(
                 config,
@@ -132,6 +136,7 @@ class Receiver(nn.Module):
                 cell=cell,
                 layer_norm=True,
                 role="receiver",
+                encoder=encoder,
             )
 
     def read(self, message: Tensor) -> Tensor:

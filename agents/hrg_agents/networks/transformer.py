@@ -47,12 +47,13 @@ class TransformerSender(nn.Module):
         hidden_size: int = 64,
         attention: str = "none",
         role: Role = "sender",
+        encoder: str = "deep",
     ) -> None:
         super().__init__()
         self.config = config
         self._speech = speech = Speech.of(config, role)
         self.attention = make_attention(attention, speech)
-        self.encoder = make_encoder(config)
+        self.encoder = make_encoder(config, encoder)
         self.view = nn.Linear(pooled_width(speech), hidden_size)
         self.embedding = nn.Linear(speech.symbols, hidden_size)
         self.layer = _CausalLayer(speech.length, hidden_size)
@@ -73,7 +74,7 @@ class TransformerSender(nn.Module):
 class TransformerReceiver(nn.Module):
     """Reads a message, and scores the answer after each of its prefixes."""
 
-    def __init__(self, config: GameConfig, *, hidden_size: int = 64) -> None:
+    def __init__(self, config: GameConfig, *, hidden_size: int = 64, encoder: str = "deep") -> None:
         super().__init__()
         self.config = config
         positions, symbols = transcript_shape(config)
@@ -81,12 +82,14 @@ class TransformerReceiver(nn.Module):
         self.layer = _CausalLayer(positions + 1, hidden_size)
         self._has_candidates = spec_of(config).answers_about_candidates
         if self._has_candidates:
-            self.encoder = make_encoder(config)
+            self.encoder = make_encoder(config, encoder)
             self.values = nn.Linear(hidden_size, sum(group_sizes(config)))
         else:
-            self.head = DenseHead(config, hidden_size)
+            self.head = DenseHead(config, hidden_size, encoder)
         if script_of(config).replies:
-            self.speaker = TransformerSender(config, hidden_size=hidden_size, role="receiver")
+            self.speaker = TransformerSender(
+                config, hidden_size=hidden_size, role="receiver", encoder=encoder
+            )
 
     def read(self, message: Tensor) -> Tensor:
         """The states [B, T, H] after each prefix of `message` [B, T, V]."""

@@ -79,7 +79,9 @@ def test_a_run_repeats_from_its_settings(train, same_weights):
         assert same_weights(run, train(game, **settings))
 
 
-def test_images_get_a_lower_rate_and_more_steps_than_one_hot_objects():
+def test_images_get_more_steps_than_one_hot_objects_and_a_deep_encoder_a_lower_rate():
     plain, drawn = (resolve(GameConfig(pixels=pixels), {}) for pixels in (False, True))
     assert (plain.learning_rate, plain.steps) == (0.02, 625)
-    assert (drawn.learning_rate, drawn.steps) == (0.005, 2500)
+    assert (drawn.encoder, drawn.learning_rate, drawn.steps) == ("shallow", 0.02, 1875)
+    deep = resolve(GameConfig(pixels=True), {"encoder": "deep"})
+    assert (deep.learning_rate, deep.steps) == (0.005, 2500)

@@ -5,9 +5,8 @@ from typing import Any
 
 from hrg_env import Policy
 from hrg_training.algorithms.algorithm import Algorithm, Given
-from hrg_training.algorithms.parts import FACTORS, TRAINER_VERSION, train_on_budget
+from hrg_training.algorithms.parts import FACTORS, TRAINER_VERSION, resolve, train_on_budget
 from hrg_training.algorithms.tasks import Task
-from hrg_training.settings.presets import resolve
 
 _SPACE = {"learning_rate_factor": FACTORS, "entropy_factor": FACTORS}
 # Stored results must stay comparable, so these do not follow the preset.

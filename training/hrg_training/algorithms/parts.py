@@ -15,9 +15,9 @@ from hrg_training.algorithms.tasks import Task
 from hrg_training.algorithms.tuning import Space
 from hrg_training.loop.api import train
 from hrg_training.planning.part_checks import check_parts
+from hrg_training.settings import presets
 from hrg_training.settings.config import TrainConfig
 from hrg_training.settings.naming import describe
-from hrg_training.settings.presets import check_names, resolve
 
 FACTORS = [0.5, 1.0, 2.0, 4.0]  # on the preset's values, which differ from world to world
 
@@ -25,6 +25,7 @@ FACTORS = [0.5, 1.0, 2.0, 4.0]  # on the preset's values, which differ from worl
 # results for the same settings.
 TRAINER_VERSION = "0.1.0"
 
+_ENCODER = {"encoder": "deep"}  # unless chosen, so that stored results on pictures stay comparable
 _PARTS = ("sender", "receiver", "objective")
 _THE_TASKS = ("epochs", "steps", "patience", "generations", "holdout", "data_seed")
 _LEAST_STEPS = 8  # in an epoch, each of which has its overhead
@@ -47,7 +48,7 @@ def from_parts(name: str, *, space: Space | None = None, **arguments: Any) -> Al
     parts = {key: arguments[key] for key in _PARTS if arguments.get(key) is not None}
     settings = {key: value for key, value in arguments.items() if key not in _PARTS}
     check_parts(parts)
-    check_names({**settings, **(space or {})}, TrainConfig)
+    presets.check_names({**settings, **(space or {})}, TrainConfig)
     if taken := [key for key in _THE_TASKS if key in settings or key in (space or {})]:
         raise InputError(f"The task decides the rounds and the budget: leave out {taken[0]}.")
     if tuned := [key for key in ("algorithm", "reward_only") if key in (space or {})]:
@@ -64,6 +65,11 @@ def from_parts(name: str, *, space: Space | None = None, **arguments: Any) -> Al
         version=f"{TRAINER_VERSION} {_digest(parts)}",
         masked=settings.get("attention") == "mask" or "mask" in space.get("attention", ()),
     )
+
+
+def resolve(game: GameConfig, settings: Mapping[str, Any]) -> TrainConfig:
+    """An algorithm's settings, made whole by the preset."""
+    return presets.resolve(game, {**_ENCODER, **settings})
 
 
 def train_on_budget(
@@ -83,7 +89,7 @@ def train_on_budget(
         "device": "cpu",
         "progress": False,
     }
-    return train(data, seed=seed, **options, **arguments).policies()
+    return train(data, seed=seed, **options, **(_ENCODER | arguments)).policies()
 
 
 def _train(

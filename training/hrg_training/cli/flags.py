@@ -25,7 +25,7 @@ TRAINING_GROUPS = {
     "the players": "senders receivers pairs sender_speeds receiver_speeds generations new_learner "
     "imitation_steps imitation_rounds freeze new_agent",
     "the agents (what you leave out comes from --preset, which is fast by default)": "preset cell "
-    "hidden_size embedding_size input_gain layer_norm attention",
+    "hidden_size embedding_size input_gain layer_norm attention encoder",
     "their learning": "",
 }
 

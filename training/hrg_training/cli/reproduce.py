@@ -27,7 +27,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=["main", "appendix-a"],
         help="main: six worlds; appendix-a: vocabularies and samplings on D(4,8); appendix-b: the "
         "grid search; context, zero-shot, pragmatics: the concept game's studies (main appendix-a, "
-        "which are the first paper's 130 runs)",
+        "which are the first paper's 130 runs). We have never run pragmatics or the appendices in "
+        "full",
     )
     worlds = f"only these of {' '.join(WORLDS)}"
     add("--worlds", nargs="+", choices=WORLDS, default=WORLDS, metavar="N,K", help=worlds)

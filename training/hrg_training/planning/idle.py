@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 from hrg_env import GameConfig
 from hrg_env.core.config import has_only_items, script_of
+from hrg_env.core.world.items import look_of
 from hrg_training.planning.jobs import Job
 from hrg_training.runs.folder import CONFIG
 from hrg_training.settings.presets import resolve
@@ -35,6 +36,8 @@ def _idle_settings(job: Job) -> Iterator[tuple[str, str]]:
         return
     if not settings.imitation_steps:
         yield "imitation_rounds", "without imitation_steps"
+    if len(look_of(game) or ()) < 2:
+        yield "encoder", "where the agents see no images"
     if settings.cell == "transformer" and not job.parts.replaces("sender"):
         yield "layer_norm", "in a Transformer, which always normalises"
     for role in ("sender", "receiver"):

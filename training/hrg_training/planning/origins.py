@@ -18,10 +18,13 @@ Origins = Run | str | PathLike[str] | Iterable[Run]
 
 # The settings that decide which weights a built-in network has.
 _SHAPE = {
-    "sender": ("cell", "hidden_size", "embedding_size", "layer_norm", "attention"),
-    "receiver": ("cell", "hidden_size", "embedding_size"),
+    "sender": ("cell", "hidden_size", "embedding_size", "layer_norm", "attention", "encoder"),
+    "receiver": ("cell", "hidden_size", "embedding_size", "encoder"),
 }
-_CHOOSE_THE_PRESET = ("preset", "algorithm", "reward_only", "cell", "senders", "receivers")
+_CHOOSE_THE_PRESET = (
+    *("preset", "algorithm", "reward_only", "cell", "encoder"),
+    *("senders", "receivers"),
+)
 _OF_ONE_RUN = (
     *("holdout", "data_seed", "new_agent"),
     *("generations", "new_learner", "imitation_steps", "imitation_rounds"),

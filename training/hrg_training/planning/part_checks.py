@@ -47,7 +47,7 @@ def warn_of_unused(parts: UserParts, settings: Mapping[str, Any]) -> None:
         "objective": settings_of(GumbelSoftmax) | settings_of(Reinforce),
     }
     replaced = {name.removesuffix("_policy") for name in parts.by_name()}
-    used = {"anneal"}.union(*(takes[name] for name in takes if name not in replaced))
+    used = {"anneal", "encoder"}.union(*(takes[name] for name in takes if name not in replaced))
     for name in sorted(replaced & set(takes)):
         if unused := sorted(takes[name] & set(settings) - used):
             warnings.warn(f"Your own {name} does not get {', '.join(unused)}.", stacklevel=4)

@@ -104,6 +104,9 @@ class TrainConfig:
         "none",
         "how the sender ignores irrelevant values: gate and softmax learn to, mask hides them",
     )
+    encoder: Literal["deep", "shallow"] = setting(
+        "deep", "what reads images: three convolutions, or one on the image in grey"
+    )
 
     temperature: float = setting(1.5, "gumbel: the first temperature")
     temperature_decay: float | None = setting(

@@ -30,8 +30,11 @@ _TRANSFORMER = {"learning_rate": 0.005, "weight_decay": 0.1, "hidden_size": 64}
 _QUICK = {"learning_rate": 0.02, "entropy_penalty": 0.2}
 _CONCISE = {"length_cost": 0.15, "length_cost_power": 20, "entropy_bonus": 0.2, "weight_decay": 0.6}
 FOR_VECTORS = {"learning_rate": 0.005}  # at the quick rate, similar items come to share a message
-# An encoder sees colour long before form. The large bonus keeps symbols free until it sees both.
-FOR_IMAGES = {"learning_rate": 0.005, "weight_decay": 0.1, "entropy_bonus": 0.4, "budget_factor": 4}
+FOR_IMAGES = {
+    # It sees colour long before form. The large bonus keeps symbols free until it sees both.
+    "deep": {"learning_rate": 0.005, "weight_decay": 0.1, "entropy_bonus": 0.4, "budget_factor": 4},
+    "shallow": {"entropy_bonus": 0.15, "budget_factor": 3},
+}
 # Softer symbols and smoother steps keep a pair from settling on a one-way code before it has asked.
 FOR_DIALOGUE = {
     "learning_rate": 0.015,

@@ -38,6 +38,8 @@ def resolve(
     chosen = {"preset": "fast", **budgeted(stored), **budgeted(asked)}
     check_names(chosen, TrainConfig)
     chosen["holdout"] = checked_holdout(game, chosen.get("holdout", GAMES_OWN))
+    if game.pixels and chosen["preset"] != "paper":  # the preset's other values depend on it
+        chosen.setdefault("encoder", "shallow")
     preset = _for_game(game, TrainConfig(**chosen))
     settings = TrainConfig(**{**budgeted(preset), **chosen})
     for name, (other, values) in _NEEDS.items():
@@ -78,7 +80,7 @@ def _for_game(game: GameConfig, settings: TrainConfig) -> dict[str, Any]:
         if _is_dialogue_or_its_control(game) and is_quick(vars(settings)):
             values |= FOR_DIALOGUE
         if (look := look_of(game)) and is_quick(vars(settings)):
-            values |= FOR_VECTORS if len(look) == 1 else FOR_IMAGES
+            values |= FOR_VECTORS if len(look) == 1 else FOR_IMAGES[settings.encoder]
         if not look:  # each attribute is an input, and too large a step kills the hidden units
             rate = values.get("learning_rate", settings.learning_rate)
             values["learning_rate"] = min(rate, _RATE_TIMES_ATTRIBUTES / game.attributes)
