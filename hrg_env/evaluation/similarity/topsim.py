@@ -201,4 +201,5 @@ def ranks(values: Counts, pairs: Counts) -> Counts:
     """Each value's mean rank, when it stands for so many pairs."""
     order = values.argsort()
     ordered, below = values[order], np.concatenate([[0], pairs[order].cumsum()])
-    return (below[ordered.searchsorted(values)] + below[ordered.searchsorted(values, "right")]) / 2
+    first, last = ordered.searchsorted(values), ordered.searchsorted(values, "right")
+    return np.asarray(below[first] + below[last]) / 2
