@@ -42,6 +42,8 @@ FOR_DIALOGUE = {
     "entropy_bonus": 0.05,
     "temperature": 2.5,
 }
+# Soft symbols are hard to tell from lost or wrong ones, and then nobody learns to ask for a repeat.
+FOR_REPAIR = FOR_DIALOGUE | {"learning_rate": 0.005, "temperature": 1.0}
 
 
 def fast_values(chosen: Mapping[str, Any]) -> dict[str, Any]:

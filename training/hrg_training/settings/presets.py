@@ -11,7 +11,14 @@ from hrg_env.core.dealing.dataset import GAMES_OWN, checked_holdout
 from hrg_env.core.spec import spec_of
 from hrg_env.core.world.items import look_of
 from hrg_training.settings.config import TrainConfig
-from hrg_training.settings.fast import FOR_DIALOGUE, FOR_IMAGES, FOR_VECTORS, fast_values, is_quick
+from hrg_training.settings.fast import (
+    FOR_DIALOGUE,
+    FOR_IMAGES,
+    FOR_REPAIR,
+    FOR_VECTORS,
+    fast_values,
+    is_quick,
+)
 from hrg_training.settings.game_presets import game_preset
 
 _MOST_VALUES = 50  # features without a table have a value for each item, and share their words
@@ -78,7 +85,7 @@ def _for_game(game: GameConfig, settings: TrainConfig) -> dict[str, Any]:
             values.pop("entropy_bonus", None)
             values.pop("learning_rate", None)
         if _is_dialogue_or_its_control(game) and is_quick(vars(settings)):
-            values |= FOR_DIALOGUE
+            values |= FOR_REPAIR if game.noise or game.erasure else FOR_DIALOGUE
         if (look := look_of(game)) and is_quick(vars(settings)):
             values |= FOR_VECTORS if len(look) == 1 else FOR_IMAGES[settings.encoder]
         if not look:  # each attribute is an input, and too large a step kills the hidden units
@@ -97,7 +104,7 @@ def _budget(game: GameConfig, settings: TrainConfig) -> int:
     if is_quick(vars(settings)) and math.prod(k + 1 for k in game.value_counts) > _MANY_CONCEPTS:
         steps *= 2
     if is_quick(vars(settings)) and _is_dialogue_or_its_control(game):
-        steps *= 3
+        steps *= 2 if game.noise or game.erasure else 3
     if settings.cell == "transformer":
         steps //= 2
     if settings.algorithm == "reinforce":  # its gradients are noisier
