@@ -53,6 +53,10 @@ class LikeliestTarget:
     def __call__(self, seen: Seen, rng: Generator) -> Ints:
         config = self.config
         candidates = decode_objects(config, seen["candidates"])
+        # The causal checks ask about one round thousands of times in a row.
+        is_new = np.ones(len(candidates), bool)
+        is_new[1:] = (candidates[1:] != candidates[:-1]).any(axis=(1, 2))
+        candidates = candidates[is_new]
         score = _SCORES[config.distractor_sampling]
         scores = np.zeros(candidates.shape[:2])
         block = max(1, _BLOCK // self._terms)
@@ -60,7 +64,7 @@ class LikeliestTarget:
             for start in range(0, len(candidates), block):
                 rows = slice(start, start + block)
                 scores[rows] = score(np.array(config.value_counts), self._sets, candidates[rows])
-        return pick_best(scores, rng)
+        return pick_best(scores[is_new.cumsum() - 1], rng)
 
 
 def _unbalanced(counts: Ints, sets: Bools, candidates: Ints) -> Logs:
