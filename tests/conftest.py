@@ -1,4 +1,5 @@
 import os
+import pickle
 from pathlib import Path
 
 import pytest
@@ -13,3 +14,30 @@ def reference_data():
     if not os.environ.get("HRG_REFERENCE_DATA"):
         pytest.skip("HRG_REFERENCE_DATA is not set")
     return Path(os.environ["HRG_REFERENCE_DATA"])
+
+
+@pytest.fixture
+def no_workers(monkeypatch):
+    """Train in this process what a worker would, since a worker takes seconds to import torch.
+
+    Tasks and results are still pickled. `test_sweep.py` and `test_workers.py` start real workers.
+    """
+    import cloudpickle
+
+    from hrg_training.backends.worker import Failure, pack, unpack
+
+    def map_tasks(function, tasks, backend, **options):
+        for index, call in enumerate([pack(function, task) for task in tasks]):
+            try:
+                outcome = cloudpickle.dumps(pickle.loads(call)())
+            except Exception as error:
+                outcome = Failure.of(error)
+            yield index, unpack(outcome)
+
+    monkeypatch.setattr("hrg_training.loop.launch.map_tasks", map_tasks)
+
+
+@pytest.fixture
+def blank_charts(monkeypatch):
+    """Build a page's charts but leave their images blank, for a test that reads only its text."""
+    monkeypatch.setattr("hrg_training.display.page._image", lambda figure: "")

@@ -82,6 +82,7 @@ def test_the_same_settings_give_the_same_weights(released, tmp_path, name):
         assert ours.results[block] == theirs.results[block]
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_its_runs_are_reported_with_the_scores_that_came_later(released, tmp_path):
     page, table = tmp_path / "report.html", tmp_path / "runs.csv"
     assert main(["report", str(released / "fast"), "--out", str(page), "--csv", str(table)]) == 0

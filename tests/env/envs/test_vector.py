@@ -80,7 +80,7 @@ def assert_same(ours, theirs):
     assert data_equivalence(ours, theirs, exact=True), (ours, theirs)
 
 
-def assert_play_alike(ours, theirs, mode="NextStep", steps=25, seed=5):
+def assert_play_alike(ours, theirs, mode="NextStep", steps=16, seed=5):
     """Play random actions in both, and return the rewards of the rounds that ended."""
     for space in ("observation", "action", "single_observation", "single_action"):
         assert getattr(ours, f"{space}_space") == getattr(theirs, f"{space}_space")

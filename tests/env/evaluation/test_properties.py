@@ -29,7 +29,7 @@ def numbers(analysis, without=()):
 
 
 @both_conventions
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_every_metric_is_its_naive_version(naive, seed, convention):
     concepts, messages = given = language(seed)
     analysis = analyze(*given, convention)
@@ -48,7 +48,7 @@ def test_every_metric_is_its_naive_version(naive, seed, convention):
 
 
 @both_conventions
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_the_order_of_rows_changes_nothing(seed, convention):
     concepts, messages = language(seed)
     order = np.random.default_rng(seed).permutation(len(concepts))

@@ -45,6 +45,7 @@ def test_columns_survive_a_resume_and_a_config_without_the_file(hrg):
     assert load_run("again/seed-0").game.objects == right
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_a_sweep_says_each_table_once(hrg):
     Path("fewer.csv").write_text(Path("trees.csv").read_text().replace("fir", "elm"))
     Path("names.json").write_text(json.dumps({"game": {"objects": "trees.csv", "columns": NAMES}}))

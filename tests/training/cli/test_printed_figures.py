@@ -1,6 +1,7 @@
 """The tables that commands print, against the stored runs that they are about."""
 
 import numpy as np
+import pytest
 
 from hrg_env import evaluate
 from hrg_training import load_run, load_runs
@@ -17,6 +18,7 @@ def test_the_gaps_interval_spans_those_of_all_seeds(hrg_train, tiny_flags, tmp_p
     assert f"{min(lows):.2f} to {max(highs):.2f}" in row
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_a_sweep_prints_the_test_accuracy_over_the_seeds(tiny_flags, tmp_path, capsys):
     learning = ["--preset=fast", "--hidden-size=32", "--epochs=30"]  # so that the messages matter
     command = ["sweep", *tiny_flags, *learning, "--vary", "batch-size", "16", "--seeds", "0", "1"]
@@ -33,6 +35,7 @@ def test_a_sweep_prints_the_test_accuracy_over_the_seeds(tiny_flags, tmp_path, c
     assert f"16 2 {accuracy} {shuffled}" in printed
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_reproduce_puts_the_papers_convention_beside_the_papers_scores(tmp_path, monkeypatch):
     monkeypatch.setattr("hrg_training.report.write_report", lambda *_, **__: None)  # slow to draw
     command = ["reproduce", "main", "--worlds=3,4", "--holdouts=objects", "--seeds=0", "--epochs=1"]

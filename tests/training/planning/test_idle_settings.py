@@ -95,6 +95,7 @@ def test_the_command_warns_once_and_not_when_it_resumes(hrg_train, tiny_flags):
     assert (code, said.count("changes nothing")) == (0, 0)
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_a_sweep_warns_once(game, tmp_path):
     options = {"steps": 1, "out": tmp_path, "workers": 1, "progress": False, **FROZEN}
     with pytest.warns(UserWarning, match="entropy_bonus changes nothing") as raised:

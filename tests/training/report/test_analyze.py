@@ -53,6 +53,7 @@ def test_a_run_gives_its_stored_language(hrg, trained):
     assert hrg(trained / "seed-0", "--json") == stored["language"]
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_a_run_from_before_a_score_is_analysed_and_reported(hrg, trained, tmp_path):
     run = shutil.copytree(trained / "seed-0", tmp_path / "run")
     stored = json.loads((run / "results.json").read_text())

@@ -161,6 +161,7 @@ class Signed(Shades):
 
 
 @pytest.mark.parametrize("exchanges", [1, 2])
+@pytest.mark.usefixtures("blank_charts")
 def test_a_run_about_a_box_opens_without_its_game(train, tmp_path, capsys, exchanges):
     game = GameConfig(game=Signed(4), attributes=1, samples_per_level=40, exchanges=exchanges)
     trained = train(game, preset="fast", hidden_size=32, steps=60, out=tmp_path)

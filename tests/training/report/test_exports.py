@@ -74,6 +74,7 @@ def test_the_language_is_written_in_the_tables_words(tmp_path):
         assert [int(symbol) for symbol in message.split() if symbol != "0"] == run.say(values)
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_the_command_writes_languages_that_score_as_their_runs(tmp_path, capsys):
     game = GameConfig(attributes=2, values=3, distractors=3)
     run = scripted(game, out=tmp_path / "runs")

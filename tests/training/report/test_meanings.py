@@ -87,6 +87,7 @@ def test_a_stored_run_is_scored_against_its_meanings_without_the_game(tmp_path, 
     assert "  meaning_1=0 meaning_2=0 → 1 6" in phrase_lines(stored)
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_the_report_has_the_levels_and_words_of_the_meanings(tmp_path):
     run = perfect_run(Jokers(), tmp_path / "run", levels=[3])
     assert load_run(run.folder).meanings.tolist() == (run.data.train.cards - [0, 1]).tolist()

@@ -63,6 +63,7 @@ def test_the_run_goes_on(name, hrg_train):
     assert after.results["accuracy"]["train"] > 0.75
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_the_report_has_the_stored_scores(tmp_path):
     assert main(["report", str(FOLDER), f"--out={tmp_path / 'report.html'}"]) == 0
     page = (tmp_path / "report.html").read_text("utf-8")

@@ -22,7 +22,7 @@ from hrg_training.runs.locks import locked
 # Forks two commands at a time, so that torch is loaded only once. They differ in hidden_size.
 RACES = """
 import contextlib, io, json, os, random, sys, time
-import torch._dynamo, hrg_training.loop.launch, hrg_training.report.closing
+import scipy.special, hrg_training.loop.launch, hrg_training.report.closing
 from hrg_training.cli import main
 
 for race in range(int(sys.argv[1])):

@@ -66,6 +66,7 @@ def test_the_deaf_receivers_play_each_splits_own_rounds(concept_run):
     assert stored["train"] > 0.75
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_the_csv_has_the_best_deaf_receiver(concept_run, tmp_path, monkeypatch):
     monkeypatch.setattr("hrg_training.report.write_report", lambda *_, **__: None)  # slow to draw
     run, _ = concept_run

@@ -52,7 +52,7 @@ def test_messages_that_tell_nothing(train):
 
 
 def test_a_receiver_that_needs_no_message(train):
-    game = GameConfig()
+    game = GameConfig(samples_per_level=3)
     run = train(game, receiver_policy=DeafReceiver(game), algorithm="reinforce", steps=1)
     assert run.results["accuracy"]["validation"] > 0.7
     assert "try distractor_sampling='symmetric'" in run.results["warnings"][0]

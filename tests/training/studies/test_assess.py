@@ -45,6 +45,7 @@ def test_it_opens_in_a_new_process_without_the_policies_or_torch(stored):
     assert stored.settings.holdout == "abstractions"
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_the_commands_take_it(stored, tmp_path, capsys):
     page, table = tmp_path / "page.html", tmp_path / "runs.csv"
     assert main(["report", str(stored.folder), "--out", str(page), "--csv", str(table)]) == 0

@@ -42,6 +42,7 @@ def test_each_run_is_the_one_that_train_gives(swept):
         assert [float(row["nmi"]) for row in csv.DictReader(file)] == [r["nmi"] for r in runs.table]
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_a_grown_grid_trains_only_what_is_missing(swept, copy):
     (copy / "vocab-size-4/seed-1/results.json").unlink()  # as if it had been killed
     before = written(copy)

@@ -102,6 +102,7 @@ def test_two_studies_get_a_line_each_and_hidden_changes_are_named():
     assert "These settings change along with x: noise." in section.blocks
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_a_population_is_scored_by_the_mean_over_its_senders():
     def setup(size):
         return {"senders": size, "receivers": size}
