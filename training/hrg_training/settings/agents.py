@@ -5,7 +5,6 @@ import inspect
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import torch
@@ -42,9 +41,9 @@ def build(
     """Make the untrained agent in this role. Each `name` gets other first weights."""
     if (policy := parts.policy(role)) is not None:
         return FrozenSender(policy, game) if role == "sender" else FrozenReceiver(policy, game)
-    if (source := parts.network(role)) is None:
-        source = partial(_built_in, role, settings=settings)
     with seeded(stream(seed, name or role), torch.device("cpu")):
+        if (source := parts.network(role)) is None:
+            return _built_in(role, game, settings).cpu()
         network = copy.deepcopy(source if isinstance(source, nn.Module) else source(game))
     if not isinstance(network, nn.Module):
         raise InputError(f"The {role} factory must return an nn.Module, not {network!r}.")
