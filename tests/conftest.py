@@ -18,15 +18,19 @@ def reference_data():
 
 @pytest.fixture
 def no_workers(monkeypatch):
-    """Train in this process what a worker would, since a worker takes seconds to import torch.
+    """Train a study's runs in this process, since a worker takes seconds to import torch.
 
     Tasks and results are still pickled. `test_sweep.py` and `test_workers.py` start real workers.
     """
     import cloudpickle
 
+    from hrg_training.backends import mapping
     from hrg_training.backends.worker import Failure, pack, unpack
 
-    def map_tasks(function, tasks, backend, **options):
+    def map_tasks(function, tasks, backend, *, isolate, **options):
+        if not isolate:
+            yield from mapping.map_tasks(function, tasks, backend, isolate=False, **options)
+            return
         for index, call in enumerate([pack(function, task) for task in tasks]):
             try:
                 outcome = cloudpickle.dumps(pickle.loads(call)())

@@ -213,7 +213,7 @@ def test_the_command_prints_and_stores_and_the_report_shows_it(folder, capsys):
     printed = json.loads(capsys.readouterr().out)
     assert printed == json.loads((folder / "baselines.json").read_text())
     assert Findings(**fields_from(printed)).to_dict() == printed
-    assert main(command) == 0
+    assert main([*command, "--workers=1"]) == 0
     accuracy = f"{printed['rows'][-1]['accuracy']['test']:.3f}"
     assert re.search(rf"180 +ppmi +{accuracy}", capsys.readouterr().out)
 
@@ -237,7 +237,7 @@ def test_a_stale_or_broken_file_is_left_out_of_the_report(folder, comparison):
 
 def test_results_are_shown_where_they_cannot_be_stored(folder, capsys):
     (folder / "baselines.json").mkdir()
-    assert main(["baselines", str(folder), "--receivers", "lookup", "--json"]) == 0
+    assert main(["baselines", str(folder), "--receivers", "lookup", "--json", "--workers=1"]) == 0
     out, err = capsys.readouterr()
     assert json.loads(out)["rows"][-1]["receiver"] == "lookup"
     assert "could not be saved" in err

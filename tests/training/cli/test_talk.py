@@ -143,7 +143,7 @@ def test_pick_agrees_with_the_networks_scores_for_any_number(trained, count):
     ids=["context", "pixels", "table"],
 )
 def test_a_scripted_pair_understands_itself(settings):
-    run = scripted(GameConfig(**settings))
+    run = scripted(GameConfig(**settings), causal=False)
     objects = np.unique(run.data.train.objects, axis=0)
     assert [run.pick(run.say(each), objects) for each in objects] == list(range(len(objects)))
 

@@ -15,6 +15,7 @@ from hrg_agents import Batch, FeedforwardReceiver, FeedforwardSender, greedy, pl
 from hrg_env import GameConfig, InputError, deal, evaluate
 from hrg_env.policies import ScriptedReceiver, ScriptedSender
 from hrg_training import load_run
+from hrg_training.backends.settings import Backend
 from hrg_training.baselines import compare_receivers
 from hrg_training.benchmark import run_benchmark
 from hrg_training.cli import main
@@ -72,6 +73,7 @@ def test_a_stack_of_reconstruction_runs_learns_as_each_does_alone():
         assert stacked.metrics[0] == pytest.approx(Trainer(job).run().metrics[0], abs=1e-5)
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_the_command_reports_attributes_beside_whole_answers(hrg_train, capsys):
     flags = "--game=reconstruction --attributes=2 --values=3 --levels 1 2 --steps=60 --out=a"
     code, table, _ = hrg_train(*flags.split())
@@ -149,7 +151,8 @@ def test_the_benchmark_takes_any_game(tmp_path):
         {"game": {"game": Odd(), "attributes": 2}, "budget": 256},
     ]
     suite = {"name": "games", "seeds": [0], "trials": 2, "tasks": tasks}
-    summary = run_benchmark(["gumbel"], suite, out=tmp_path, progress=False)
+    one_worker = Backend(workers=1)
+    summary = run_benchmark(["gumbel"], suite, out=tmp_path, backend=one_worker, progress=False)
     assert not summary.failed
     assert list(summary.to_dict()["pairs"]["rows"][0]["settings"]) == [
         "D(3,3) reconstruction specific",

@@ -54,6 +54,7 @@ def test_parts_may_be_named_like_keywords(train, same_weights, stack):
     assert same_weights(odd[1], plain[1])
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_a_games_own_holdout_is_trained_stored_and_named(train, tmp_path):
     config = GameConfig(game=Diagonal(), **WORLD)
     train(config, out=tmp_path / "a")
@@ -122,6 +123,7 @@ def test_a_built_in_games_fields_are_keywords(fourth_game):
         GameConfig(game="concept", asked=1)
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_a_sweep_over_games_keeps_the_fields_of_each(fourth_game):
     first = GameConfig(game="first-few", asked=1, **WORLD)
     (run,) = sweep(first, {"game": [FirstFew(near=0.25)]}, workers=1, **TINY)

@@ -105,17 +105,13 @@ def test_each_seed_goes_on_from_its_own_origin(origins, hrg_train, same_weights)
     assert "Keeping" in hrg_train("--start", origins[0].folder.parent, *flags)[2]
 
 
-def test_a_sweep_goes_on_from_runs_and_grows(origins, tmp_path, same_weights, monkeypatch):
-    monkeypatch.setattr("hrg_training.loop.launch.map_tasks", in_this_process)
+@pytest.mark.usefixtures("no_workers")
+def test_a_sweep_goes_on_from_runs_and_grows(origins, tmp_path, same_weights):
     options = {"start": origins, "out": tmp_path, "progress": False, **STILL}
     sweep(None, {"noise": [0, 0.1]}, seeds=[3], **options)
     runs = sweep(None, {"noise": [0, 0.1]}, seeds=[3, 4], **options)
     assert [run.data_seed for run in runs] == [3, 4, 3, 4]
     assert all(map(same_weights, runs, origins * 2))
-
-
-def in_this_process(function, tasks, *_, **__):
-    yield from enumerate(map(function, tasks))
 
 
 @pytest.mark.parametrize("stopped_in", ["open", "finish"])
@@ -274,11 +270,11 @@ def test_a_dialogue_goes_on_with_its_replies_and_keeps_its_turns(train, game, sa
         go_on(fewer, start=train(first.game, epochs=1))
 
 
-def test_a_setup_may_draw_each_seeds_data_set(game, tmp_path, monkeypatch):
+@pytest.mark.usefixtures("no_workers")
+def test_a_setup_may_draw_each_seeds_data_set(game, tmp_path):
     def setup(value, game, seed):
         return make_dataset(game, lambda rounds: rounds.objects[:, 0] == value, seed=seed)
 
-    monkeypatch.setattr("hrg_training.loop.launch.map_tasks", in_this_process)
     options = {"seeds": [0, 1], "setup": setup, "steps": 1, "out": tmp_path, "progress": False}
     for _ in range(2):  # the second call finds the runs
         runs = sweep(game, {"value": [0, 1]}, **options)

@@ -66,6 +66,7 @@ def test_a_killed_match_repeats_no_finished_call(hrg):
     assert len(Path("asked").read_text()) == 16 + 1  # the call in which it died
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_replies_stay_text_and_an_endless_one_is_cut(hrg, train):
     replies = ["<script>alert(1)</script>", "\x1b[2J[bold]\ud800\n", "=1+1", "1 " * 10**6]
     cycle = iter(replies * 100)
