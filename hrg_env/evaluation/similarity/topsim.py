@@ -202,4 +202,4 @@ def ranks(values: Counts, pairs: Counts) -> Counts:
     order = values.argsort()
     ordered, below = values[order], np.concatenate([[0], pairs[order].cumsum()])
     first, last = ordered.searchsorted(values), ordered.searchsorted(values, "right")
-    return np.asarray(below[first] + below[last]) / 2
+    return np.asarray((below[first] + below[last]) / 2)
