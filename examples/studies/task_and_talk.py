@@ -28,14 +28,16 @@ def setup(game, symbols):
     return {"game": replace(game, reply_vocab_size=questions, vocab_size=answers)}
 
 
-def main(seeds=range(5), **settings):
+def main(seeds=range(5), attention="none", **settings):
+    """The default agents' `attention`, "gate", would build in that questions ask for attributes."""
+    settings["attention"] = attention
     vocabularies = {
         f"{questions} and {answers}": (questions, answers) for questions, answers in PUBLISHED
     }
     runs = sweep(GAME, {"symbols": vocabularies}, setup=setup, seeds=seeds, **settings)
     groups = [[run for run in runs if run.variables["symbols"] == name] for name in vocabularies]
 
-    _, axes = plt.subplots(figsize=(6, 3.6), layout="constrained")
+    figure, axes = plt.subplots(figsize=(6, 4.2), layout="constrained")
     print(f"A row for each of {list(vocabularies)} symbols, and a column for each seed")
     for label, (score, split) in FIGURES.items():
         figures = np.array([[run.results[score][split] for run in group] for group in groups])
@@ -44,7 +46,7 @@ def main(seeds=range(5), **settings):
         axes.plot(figures, ".", color=means.get_color(), alpha=0.4)
     axes.plot(list(PUBLISHED.values()), "kx", label="held-out objects, published")
     axes.set(xlabel="symbols for questions and for answers", ylabel="accuracy", ylim=(0, 1.02))
-    axes.legend(title="each seed, and their mean", fontsize="small")
+    figure.legend(title="each seed, and their mean", loc="outside lower center", ncols=2)
     plt.savefig("task_and_talk.png")
     return runs
 

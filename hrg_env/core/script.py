@@ -128,7 +128,8 @@ class Script:
                 f"{self.messages} exchanges without replies" if self.is_dialogue else "one message"
             )
         first = "receiver" if self.replies == self.messages else "sender"
+        exchanges = f"{self.messages} exchange{'s' * (self.messages > 1)}"
+        symbols = f"{self.reply_length} symbol{'s' * (self.reply_length > 1)}"
         return (
-            f"{self.messages} exchanges, the {first} first, with replies of {self.reply_length} "
-            f"symbols out of {self.reply_symbols}"
+            f"{exchanges}, the {first} first, with replies of {symbols} out of {self.reply_symbols}"
         )

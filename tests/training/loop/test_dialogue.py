@@ -66,7 +66,7 @@ def test_a_rule_for_a_reply_takes_two_facts_if_need_be_and_luck_gives_none():
     rng = np.random.default_rng(0)
     a, b, c = (Fact(name, rng.integers(2, size=600), {1: "yes"}) for name in "abc")
     assert said_when([a, b, c], b.values == 1) == "b = yes"
-    assert said_when([a, b, c], a.values != c.values) == "a, c = 0, yes or yes, 0"
+    assert said_when([a, b, c], a.values != c.values) == "(a, c) = (0, yes) or (yes, 0)"
     for share in (0.01, 0.5, 0.97, 1):
         assert said_when([a, b, c], rng.random(600) < share) is None
 

@@ -52,8 +52,12 @@ def _rule(facts: tuple[Fact, ...], said: Bools) -> str | None:
     if len(listed) > _MOST_CASES or with_reply[listed].sum() < _MOSTLY * said.sum():
         return None
     examples = (int(np.argmax(cases == case)) for case in listed)
-    values = (", ".join(fact.word(index) for fact in facts) for index in examples)
-    return f"{', '.join(fact.name for fact in facts)} = {' or '.join(values)}"
+    values = (_together([fact.word(index) for fact in facts]) for index in examples)
+    return f"{_together([fact.name for fact in facts])} = {' or '.join(values)}"
+
+
+def _together(words: list[str]) -> str:
+    return f"({', '.join(words)})" if len(words) > 1 else words[0]
 
 
 def facts_before(played: Conversation, stage: int) -> list[Fact]:
