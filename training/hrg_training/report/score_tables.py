@@ -250,7 +250,7 @@ def _language_caption(conditions: list[Condition]) -> str:
             "greedy messages on the training", f"the messages of the {rounds}"
         )
     if any(condition.game.exchanges > 1 for condition in conditions):
-        caption += " A dialogue's messages are scored side by side, as one."
+        caption += " A dialogue's messages are joined, and scored as one."
     distances = (condition.results("language", "concept_distance")[0] for condition in conditions)
     if names := " or ".join(dict.fromkeys(filter(None, distances))):
         caption += f" Among items, topsim takes the {names} distance between their features."
