@@ -1,11 +1,12 @@
 """RLlib: a sender and a receiver invent a language from the reward alone, each with PPO.
 
-Two learners need RLlib's multi-agent interface, which takes the PettingZoo form. In the concept
-game the receiver labels one candidate a turn, since RLlib has no `MultiBinary` actions.
+Two learners need RLlib's multi-agent interface, which takes the PettingZoo form. An answer of
+several entries is given one entry a turn, since RLlib has no `MultiBinary` actions.
 Needs `pip install "ray[rllib]"`.
 """
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -25,11 +26,13 @@ from hrg_training.report import write_report
 GAMES = {
     "hierarchical": {"distractor_sampling": "symmetric"},
     "concept": {"distractor_sampling": "rival", "game_size": 5},
+    "reconstruction": {},
 }
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--batches", type=int, default=80, help="of 750 turns")
 parser.add_argument("--game", choices=GAMES, default="hierarchical")
+parser.add_argument("--noise", type=float, default=0, help="the chance that a symbol is misheard")
 parser.add_argument("--seed", type=int, default=0)
 parser.add_argument("--out", type=Path, help="replaces this seed's run there (runs/rllib-GAME)")
 args = parser.parse_args()
@@ -38,9 +41,8 @@ torch.set_num_threads(1)  # the networks are too small to gain from more
 # This Ray contacts no other machine. On a cluster, call ray.init() instead.
 start_local_ray(num_cpus=1, log_to_driver=False)
 
-config = hrg_env.GameConfig(
-    game=args.game, attributes=2, values=4, samples_per_level=200, **GAMES[args.game]
-)
+world = {"attributes": 2, "values": 4, "samples_per_level": 200}
+config = hrg_env.GameConfig(game=args.game, noise=args.noise, **world, **GAMES[args.game])
 data = hrg_env.make_dataset(config, holdout=None, seed=args.seed)
 
 
@@ -64,9 +66,11 @@ class Receiver(TorchRLModule, ValueFunctionAPI):
         return torch.zeros(len(batch["obs"]))  # so short an answer needs no critic
 
 
+dense = RLModuleSpec(model_config={"fcnet_hiddens": [64], "fcnet_activation": "relu"})
+has_candidates = args.game != "reconstruction"
 modules = {
-    "sender_0": RLModuleSpec(model_config={"fcnet_hiddens": [64], "fcnet_activation": "relu"}),
-    "receiver_0": RLModuleSpec(Receiver),
+    "sender_0": dense,
+    "receiver_0": RLModuleSpec(Receiver) if has_candidates else replace(dense),
 }
 register_env("hrg", lambda _: PettingZooEnv(hrg_env.env(rounds=data.train, answer_in_turns=True)))
 algorithm = (

@@ -22,19 +22,20 @@ from hrg_training.report import write_report
 GAMES = {
     "hierarchical": {"distractor_sampling": "symmetric"},
     "concept": {"distractor_sampling": "rival", "game_size": 5},
+    "reconstruction": {},
 }
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--steps", type=int, default=100_000)
 parser.add_argument("--game", choices=GAMES, default="hierarchical")
+parser.add_argument("--noise", type=float, default=0, help="the chance that a symbol is misheard")
 parser.add_argument("--seed", type=int, default=0)
 parser.add_argument("--out", type=Path, help="replaces this seed's run there (runs/sb3-GAME)")
 args = parser.parse_args()
 torch.set_num_threads(1)  # the networks are too small to gain from more
 
-config = hrg_env.GameConfig(
-    game=args.game, attributes=2, values=4, samples_per_level=200, **GAMES[args.game]
-)
+world = {"attributes": 2, "values": 4, "samples_per_level": 200}
+config = hrg_env.GameConfig(game=args.game, noise=args.noise, **world, **GAMES[args.game])
 data = hrg_env.make_dataset(config, holdout=None, seed=args.seed)
 receiver = ScriptedReceiver(config)
 

@@ -171,9 +171,18 @@ def test_a_ray_cluster_of_our_own_stays_on_loopback(ray_folders):
     assert not ray.is_initialized()
 
 
-def test_the_frontier_gives_the_same_on_ray_and_after_a_kill(ray_folders, tmp_path):
+@pytest.mark.parametrize(
+    ("suite", "entrants", "count"),
+    [
+        ("frontier-smoke", ("gumbel-softmax", "ppo"), 17),
+        ("frontier-2-smoke", ("gumbel-softmax-2", "ppo-2"), 15),
+    ],
+)
+def test_the_frontier_gives_the_same_on_ray_and_after_a_kill(
+    ray_folders, tmp_path, suite, entrants, count
+):
     def command(out, *flags):
-        names = ["gumbel-softmax", "ppo", "--suite", "frontier-smoke", "--workers", "1"]
+        names = [*entrants, "--suite", suite, "--workers", "1"]
         program = "import sys; from hrg_training.cli import main; sys.exit(main(sys.argv[1:]))"
         return [sys.executable, "-c", program, "benchmark", *names, "--out", tmp_path / out, *flags]
 
@@ -188,17 +197,17 @@ def test_the_frontier_gives_the_same_on_ray_and_after_a_kill(ray_folders, tmp_pa
                 {k: v for k, v in line["scores"].items() if "seconds" not in k},
             )
             for line in lines
-            if line.get("fit") in ("gumbel-softmax", "ppo")
+            if line.get("fit") in entrants
         ]
 
     with subprocess.Popen(command("local")) as first:
         while len(fits("local")) < 4 and first.poll() is None:
             time.sleep(0.1)
         first.kill()
-    assert 4 <= len(fits("local")) < 17
+    assert 4 <= len(fits("local")) < count
     subprocess.run(command("local"), check=True)
     subprocess.run(command("ray", "--backend", "ray"), check=True)
-    assert len(fits("local")) == 17  # none was made twice
+    assert len(fits("local")) == count  # none was made twice
     assert sorted(fits("ray"), key=str) == sorted(fits("local"), key=str)
 
 

@@ -90,6 +90,15 @@ def test_a_receiver_learns_to_ask(python, tmp_path):
     assert results["shuffled_reply_accuracy"]["validation"] < 0.5
 
 
+@pytest.mark.parametrize("library", TINY)
+def test_the_example_takes_reconstruction_and_noise(python, library, tmp_path):
+    flags = "--game=reconstruction", "--noise=0.1", TINY[library]
+    _, shuffled = run_example(python, library, tmp_path / "run", *flags)
+    game = load_run(tmp_path / "run").game
+    assert (game.game, game.noise) == ("reconstruction", 0.1)
+    assert shuffled < 0.1
+
+
 def test_agents_talk_about_real_images_that_they_never_saw(python, tmp_path):
     print(printed := python("transformers", ROOT / "examples" / "real_images.py"))
     test, shuffled = re.search(r"test ([\d.]+)> with shuffled messages: (\S+)", printed).groups()
@@ -115,6 +124,19 @@ for view in (hrg_env.sender_env, hrg_env.receiver_env):
     pixels = view(pixels=True, distractors=2)
     model = PPO("MultiInputPolicy", pixels, n_steps=16, batch_size=16, n_epochs=1, device="cpu")
     assert len(model.learn(16).ep_info_buffer) > 0
+
+from hrg_env.policies import RandomSender
+from hrg_training.benchmark import run_benchmark
+
+def entrant(task, seed):
+    sender = RandomSender(task.config)
+    model = PPO("MlpPolicy", task.receiver_env(sender), n_steps=64, seed=seed, device="cpu")
+    model.learn(64)
+    return sender, lambda observations, rng: model.predict(observations)[0]
+
+warnings.resetwarnings()
+summary = run_benchmark([entrant], "frontier-2-smoke", progress=False)
+assert not summary.failed, summary
 """,
     "torchrl": """
 import gymnasium
@@ -169,6 +191,17 @@ def streams():
 
 assert len(np.unique(streams(), axis=0)) == 8
 assert np.array_equal(streams(), streams())
+
+population = hrg_env.parallel_env(senders=2, receivers=2)
+padded = supersuit.pad_action_space_v0(supersuit.pad_observations_v0(population))
+try:
+    envs = supersuit.pettingzoo_env_to_vec_env_v1(padded)
+    envs.reset(seed=0)
+    envs.step(np.zeros(4, int))
+except AssertionError as error:
+    print(error)
+else:
+    raise SystemExit("The manual says that SuperSuit's vector environments refuse a population.")
 """,
 }
 
