@@ -25,7 +25,7 @@ SUITE = load_suite("frontier")
 SECOND = Path(__file__).with_name("data") / "frontier_second_seeds.jsonl"
 EXAMPLE = Path(__file__).parents[3] / "examples" / "my_entrant.py"
 NETWORKS = feedforward(hidden_size=16, layer_norm=True, attention="gate")
-STALE = "The shipped results are out of date: run benchmarks/frontier.py."
+STALE = "The shipped results are out of date: run benchmarks/frontier.py frontier."
 
 
 @pytest.fixture(scope="module")

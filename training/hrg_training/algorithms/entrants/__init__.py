@@ -1,7 +1,8 @@
 """The algorithms to beat on the suite `frontier`. Each is one file, made to be copied.
 
 They spell out every setting, so no preset moves them. Their results ship with the package: after
-a change that can move a score, raise the entrant's version and run `benchmarks/frontier.py`.
+a change that can move a score, raise the entrant's version and run `benchmarks/frontier.py
+frontier`.
 """
 
 from hrg_training.algorithms.algorithm import as_algorithm

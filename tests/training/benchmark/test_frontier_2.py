@@ -1,0 +1,112 @@
+"""The suite `frontier-2`, its entrants, and the results that ship with it."""
+
+import sys
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from hrg_env import evaluate, split_observation
+from hrg_env.core.actions import as_actions
+from hrg_env.core.world.objects import all_objects, decode_objects
+from hrg_training.algorithms.algorithm import fingerprint, trials_of
+from hrg_training.algorithms.entrants.second import ALGORITHMS
+from hrg_training.algorithms.lookup import find_algorithms
+from hrg_training.benchmark.disguise.world import Disguiser
+from hrg_training.benchmark.fits import PlannedFit, fit
+from hrg_training.benchmark.results import REFERENCE, load_results, shipped_results
+from hrg_training.benchmark.suite import checksum, load_suite, rounds_of
+from hrg_training.benchmark.summary import Summary
+
+SUITE = load_suite("frontier-2")
+TASKS = {task.name: task for task in SUITE.tasks}
+SECOND = Path(__file__).with_name("data") / "frontier-2_second_seeds.jsonl"
+EXAMPLE = Path(__file__).parents[3] / "examples" / "my_entrant_2.py"
+STALE = "The shipped results are out of date: run benchmarks/frontier.py frontier-2."
+
+
+@pytest.fixture(scope="module")
+def shipped():
+    results = shipped_results(SUITE)
+    assert results, STALE
+    return results
+
+
+def rows_of(results):
+    return {row.entry.name: row for league in Summary(results).leagues for row in league.rows}
+
+
+def test_the_shipped_results_are_those_of_this_suite_and_these_entrants(shipped):
+    assert shipped.checksum == SUITE.checksum == checksum(SUITE), STALE
+    entries = (entry for entry in shipped.entries.values() if entry.given != REFERENCE)
+    now = {n: (fingerprint(a), trials_of(a, SUITE.trials)) for n, a in ALGORITHMS.items()}
+    assert {entry.name: (entry.fingerprint, entry.trials) for entry in entries} == now, STALE
+    assert {len(trials) for _, trials in now.values()} == {SUITE.trials}  # all tuned equally
+
+
+def test_the_suite_leaves_room_and_no_task_is_out_of_reach(shipped):
+    rows = rows_of(shipped).values()
+    assert max(row.estimate.value for row in rows) < 0.75
+    for task in TASKS:
+        assert 0.3 < max(r.on([task]).estimate.value for r in rows if task in r.tasks) < 0.95
+
+
+def test_labels_beat_rewards_on_both_sets_of_seeds(shipped):
+    """The entrants of one table are closer to each other than three seeds can tell."""
+    second = load_results(SECOND)
+    assert second.entries == shipped.entries
+    assert not set(second.suite.seeds) & set(SUITE.seeds)
+    for results in (shipped, second):
+        labels, rewards = Summary(results).leagues
+        for better, worse in product(labels.rows, rewards.rows):
+            assert better.estimate.low > worse.on(better.tasks).estimate.high
+
+
+@pytest.mark.parametrize("task", SUITE.tasks, ids=TASKS)
+def test_the_test_is_new_and_the_blur_hides_no_object(task):
+    rounds = rounds_of(task)
+    assert len(rounds.train) == task.training_rounds
+    trained = rounds.train.concepts
+    if task.holdout == "unseen":
+        trained = np.concatenate([trained, *rounds.train.candidates])
+    assert not set(map(tuple, trained)) & set(map(tuple, rounds.test.concepts))
+
+    objects, rng = all_objects(task.game), np.random.default_rng(0)
+    for mixer in Disguiser(task.game, task.disguise, 0).mixers.values():
+        distances = np.square(mixer.show(objects, None, rng)[:, None] - mixer.clear(objects)).sum(2)
+        assert (distances.argmin(1) == np.arange(len(objects))).mean() > 0.99
+
+
+def test_a_pair_that_asks_for_the_right_attribute_reaches_the_ceiling(shipped):
+    task = TASKS["Asking back"]
+    game, rows = task.game, np.arange(len(rounds_of(task).test))
+
+    def sender(observations, rng):
+        seen = split_observation(game, observations, "sender")
+        return decode_objects(game, seen["object"])[rows, seen["reply"][:, 0].argmax(1)]
+
+    def receiver(observations, rng):
+        seen = split_observation(game, observations, "receiver")
+        candidates = decode_objects(game, seen["candidates"])
+        asked = (candidates[:, 0] != candidates[:, 1]).argmax(1)
+        is_second = candidates[rows, 1, asked] == seen["message"][:, 0].argmax(1)
+        return as_actions(game, is_second, asked)
+
+    played = evaluate(sender, receiver, rounds_of(task).test)
+    assert played.accuracy == Summary(shipped).rule.ceiling(task.name) == 1
+
+
+@pytest.mark.parametrize("name", [*ALGORITHMS, f"{EXAMPLE}:my_entrant"], ids=lambda n: n[-18:])
+def test_an_entrant_learns_and_repeats_itself(name, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    [entrant] = find_algorithms([name])
+
+    def accuracy(task, budget):
+        task = replace(TASKS[task], budget=budget)
+        job = PlannedFit(entrant, task, 0, 0, rounds_of(task).checksum, scaled=True)
+        return fit(job)["fold_accuracy"]
+
+    assert accuracy("Learning from reward", 10_240) > 0.25  # guessing gives 1 in 12
+    assert accuracy("Asking back", 1_024) == accuracy("Asking back", 1_024)
