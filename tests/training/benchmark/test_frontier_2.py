@@ -2,7 +2,7 @@
 
 import sys
 from dataclasses import replace
-from itertools import product
+from itertools import combinations, product
 from pathlib import Path
 
 import numpy as np
@@ -54,7 +54,6 @@ def test_the_suite_leaves_room_and_no_task_is_out_of_reach(shipped):
 
 
 def test_labels_beat_rewards_on_both_sets_of_seeds(shipped):
-    """The entrants of one table are closer to each other than three seeds can tell."""
     second = load_results(SECOND)
     assert second.entries == shipped.entries
     assert not set(second.suite.seeds) & set(SUITE.seeds)
@@ -62,6 +61,17 @@ def test_labels_beat_rewards_on_both_sets_of_seeds(shipped):
         labels, rewards = Summary(results).leagues
         for better, worse in product(labels.rows, rewards.rows):
             assert better.estimate.low > worse.on(better.tasks).estimate.high
+
+
+@pytest.mark.xfail(strict=True, reason="with three seeds, all intervals within a table overlap")
+def test_three_pairs_within_a_table_are_told_apart_and_keep_their_order(shipped):
+    again, apart = rows_of(load_results(SECOND)), 0
+    for league in Summary(shipped).leagues:
+        for better, worse in combinations(league.rows, 2):
+            if better.estimate.low > worse.estimate.high:
+                first, last = (again[row.entry.name] for row in (better, worse))
+                apart += first.estimate.value > last.estimate.value
+    assert apart >= 3
 
 
 @pytest.mark.parametrize("task", SUITE.tasks, ids=TASKS)
