@@ -13,6 +13,7 @@ from hrg_training import sweep
 CHANNEL = {"exchanges": 5, "max_length": 1, "fixed_length": True, "vocab_size": 2, "erasure": 0.7}
 GAME = GameConfig(attributes=4, values=4, levels=[4], distractors=1, **CHANNEL)
 PUBLISHED = {0: 0.770, 1: 0.858}  # by the length of a reply
+TRAINING = {"attention": "none", "learning_rate": 0.004, "entropy_bonus": 0, "weight_decay": 0}
 
 
 def setup(game, seed, rounds):
@@ -28,9 +29,9 @@ def setup(game, seed, rounds):
     return Dataset(train=dealt[:rounds], validation=dealt[rounds:], test=dealt[:0])
 
 
-def main(seeds=range(5), rounds=10_000, **settings):
+def main(seeds=range(5), rounds=10_000, steps=1000, **settings):
     grid = {"reply_length": list(PUBLISHED), "rounds": [rounds]}
-    runs = sweep(GAME, grid, setup=setup, seeds=seeds, **settings)
+    runs = sweep(GAME, grid, setup=setup, seeds=seeds, steps=steps, **TRAINING | settings)
     one_way, two_way = ([run for run in runs if run.game.reply_length == n] for n in PUBLISHED)
     figures = {
         "one-way": [run.results["accuracy"] for run in one_way],

@@ -153,7 +153,7 @@ def test_a_dialogue_trains_loads_and_reports(train, tmp_path, settings, agents):
     assert main(["report", str(tmp_path), "--out", str(tmp_path / "page.html")]) == 0
 
 
-def test_a_sweep_takes_the_one_way_control():
+def test_a_sweep_takes_the_one_way_control(no_workers):
     game = GameConfig(**SMALL, reply_vocab_size=3)
     runs = sweep(game, {"reply_length": [0, 1]}, seeds=[0], **QUICK, workers=1, progress=False)
     assert [run.replies is None for run in runs] == [True, False]
