@@ -24,6 +24,8 @@ from hrg_training.planning.requests import plan
 
 FEW, MANY, FEATURES = 10_000, 100_000, 512
 STEPS, TURNS = 40, 7
+# Topsim is left out: it is sampled, and edaaadf took most of its kinds from the items' numbers.
+COMPARED = ("nmi", "effectiveness", "consistency", "message_length", "symbol_occurrences")
 
 
 def saved_features(items, folder):
@@ -54,11 +56,11 @@ def compare_scoring(path, release):
         accuracies = ", ".join(f"{split} {x:.4f}" for split, x in results["accuracy"].items())
         print(f"{name}: {seconds:.1f} s, {gigabytes:.2f} GB at the peak; {accuracies}")
     (ours, _, results), (theirs, _, their_results) = sides
-    for block in ("language", "language_paper", "lexicon"):
-        assert_same(results[block], their_results[block])
-    print(
-        f"Scoring takes {ours / theirs:.2f} of the release's time, with the same language scores."
-    )
+    assert_same(results["lexicon"], their_results["lexicon"])
+    for block in ("language", "language_paper"):
+        for name in COMPARED:
+            assert_same(results[block][name], their_results[block][name])
+    print(f"Scoring takes {ours / theirs:.2f} of the release's time, with the same language.")
 
 
 def step_milliseconds(trainer):
