@@ -47,7 +47,7 @@ def with_more_examples(summary):
         if task.reward_only:
             yield rows["ppo-2"], replace(eased, budget=8 * task.budget), {}
         else:
-            yield rows["gumbel-softmax-2"], eased, {"weight_decay": 0.3, "budgets": 2}
+            yield rows["gumbel-softmax-2"], eased, {"weight_decay": 0.3, "budgets": 4}
 
 
 if __name__ == "__main__":
