@@ -13,7 +13,8 @@ from hrg_training import sweep
 CHANNEL = {"exchanges": 5, "max_length": 1, "fixed_length": True, "vocab_size": 2, "erasure": 0.7}
 GAME = GameConfig(attributes=4, values=4, levels=[4], distractors=1, **CHANNEL)
 PUBLISHED = {0: 0.770, 1: 0.858}  # by the length of a reply
-TRAINING = {"attention": "none", "learning_rate": 0.004, "entropy_bonus": 0, "weight_decay": 0}
+HARD_SYMBOLS = {"temperature": 1.0, "entropy_bonus": 0}
+TRAINING = {"attention": "none", "learning_rate": 0.004, "weight_decay": 0, **HARD_SYMBOLS}
 
 
 def setup(game, seed, rounds):

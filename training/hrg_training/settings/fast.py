@@ -43,7 +43,7 @@ FOR_DIALOGUE = {
     "temperature": 2.5,
 }
 # Soft symbols are hard to tell from lost or wrong ones, and then nobody learns to ask for a repeat.
-FOR_REPAIR = FOR_DIALOGUE | {"learning_rate": 0.005, "temperature": 1.0}
+FOR_REPAIR = FOR_DIALOGUE | {"learning_rate": 0.01, "temperature": 1.5}
 
 
 def fast_values(chosen: Mapping[str, Any]) -> dict[str, Any]:
