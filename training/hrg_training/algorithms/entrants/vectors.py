@@ -30,8 +30,9 @@ def vector_networks(*, input_noise: float) -> Networks:
         is_one_message = game.fixed_length and game.exchanges == 1
         if not (is_vector and spec.picks_a_candidate and is_one_message):
             raise InputError(
-                "vector_networks needs a sender that sees one vector, candidates to pick from, and "
-                "one message of a fixed length."
+                "These networks (vector_networks) need a sender that sees one vector, and "
+                "candidates to pick from. They take one message of a fixed length, with at most "
+                "one question before it, and no longer dialogue."
             )
         return VectorSender(game, input_noise), Picker(game)
 
