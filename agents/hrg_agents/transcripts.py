@@ -24,7 +24,13 @@ from hrg_env.errors import InputError, check_choice
 def transcript_shape(config: GameConfig) -> tuple[int, int]:
     """(S, V + W), the most symbols in a round, and the size of both vocabularies together.
 
-    A receiver reads a tensor [B, S, V + W]. With one message, this is (L, V).
+    Networks see a dialogue as a transcript [B, S, V + W], with a row for each of its S symbols in
+    the order spoken. The first V entries are for the sender's symbols, and the other W for the
+    receiver's. With one message, the two sizes are (L, V).
+
+    The sender's `start(view)` is called for each message, and the view also has `transcript` and
+    `stage`. The receiver's `forward` gets the whole transcript as its message, and its last
+    position's scores count. `play` holds the whole dialogue, and its `Record` has the replies too.
     """
     check_config(config)
     script = script_of(config)

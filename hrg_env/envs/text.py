@@ -37,7 +37,10 @@ class TextEnv(HierarchicalReferenceEnv):
     Args:
         language: `"invented"` has a made-up syllable for each symbol. `"words"` has the world's own
             words, which then decide the size of the vocabulary.
-        templates: texts or functions, in place of those named `sender`, `receiver` or `retry`.
+        templates: a dict of texts with fields in braces, or of functions that take the fields as
+            keywords. `sender` and `receiver` have the fields `rules`, `memory`, `view` and
+            `request`, and `retry` has `prompt` and `reason`. A match also takes `candidate`, for a
+            receiver that scores, with `rules`, `memory` and `candidate`.
         retries: how often an agent may try again in each of its turns.
         arguments: those of `hrg_env.env`, except `answer_in_turns`.
     """

@@ -24,12 +24,17 @@ SWITCHES = ("populations", "masked")
 class Algorithm:
     """A way to learn the game.
 
+    A callable object with these attributes works as one too. A `functools.partial` keeps its
+    function's declarations, and what it fixes is not tuned.
+
     Attributes:
         train: `train(task, seed, **settings)` gives a sender and a receiver policy. With
             `given="overheard"` the task is an `Overheard`, and it gives a receiver alone.
+        name: its row in the tables. The decorator `algorithm` takes the function's, unless given.
         given: `"reward"` alone; `"labels"`, the target too; `"gradients"`, the target and
             gradients through the channel; or `"overheard"`, the rounds of a fixed sender.
-        space: the values that tuning may try for each of `train`'s keyword arguments.
+        space: the values that tuning may try for each of `train`'s keyword arguments: a list
+            of numbers, strings, booleans or `None`.
         version: change it, and stored results are made anew.
         populations: it can train several senders and receivers, and so enters such tasks.
         masked: its sender is handed the mask, which hides irrelevant values. The tables say so.

@@ -28,7 +28,18 @@ class Task:
     """Deals training rounds, counts them, and stops at the budget.
 
     A round counts when it is dealt, in whichever form. Each environment and each stream of batches
-    goes through the training rounds in a shuffle of its own, which `seed` decides.
+    goes through the training rounds in a shuffle of its own, which `seed` decides. A task counts in
+    one process, so its environments cannot be sent to others.
+
+    An algorithm that declares `"reward"` is refused `batches`, `all_rounds`, `reserve`, and an
+    environment's `round` and `rounds`.
+
+    On a task with a population, return a list of `senders` sender policies and a list of
+    `receivers` receiver policies. The other tasks accept lists of one, so one function serves both.
+    Members must not share weights: a list that holds one policy or network twice is refused. In
+    `env()` and `parallel_env()` the agents' names say who plays, and the Gymnasium views are
+    refused. The entrants' class `Learners` (in `algorithms/entrants/learners.py`) does this
+    bookkeeping for PyTorch networks, and calls `watch`.
 
     Attributes:
         config: the game.
@@ -36,7 +47,8 @@ class Task:
             labels may go past it, with `batches(size, budgets)` or `all_rounds()`.
         senders, receivers: how many of each there are to train.
         pairs: who may play whom, as the index of a sender and that of a receiver.
-        pair: who plays the batch that was dealt last. The task draws it from `pairs`.
+        pair: who plays the batch that `batches`, or a batched environment's `reset`, dealt last.
+            The task draws it from `pairs`.
     """
 
     def __init__(
@@ -73,6 +85,7 @@ class Task:
         """Have these policies scored now and then, for a curve of accuracy against rounds played.
 
         They are called just before rounds are dealt, so give ones that follow your weights.
+        The suite `frontier` scores them five times during training.
         """
         self._watched = sender, receiver
 
@@ -92,7 +105,10 @@ class Task:
             yield dealer.deal(count)
 
     def all_rounds(self) -> Rounds:
-        """All training rounds with their targets, to use at will. Replay must be allowed."""
+        """All training rounds with their targets, to use at will. Replay must be allowed.
+
+        Each counts once, on top of the budget.
+        """
         self._require_labels()
         self._require_replay()
         self.budget += len(self._rounds)

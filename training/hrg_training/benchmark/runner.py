@@ -37,16 +37,41 @@ def run_benchmark(
 ) -> Summary:
     """Make the fits that `out` lacks or that failed there, and summarise all that it then holds.
 
+    Each fit runs in a worker process, with one CPU thread unless `OMP_NUM_THREADS` says otherwise.
+    One that kills its worker fails like one that raises an error. A trial that fails in tuning is
+    listed too, and cannot be chosen. Unless the backend has a memory limit, the system decides
+    which process to end when memory runs out.
+
+    In a scaled suite, a fit scores only if its `gap_low`, the lower end of the gap's interval, is
+    above 0. `frontier` uses `least_gap` instead, from an interval over the rounds. So does a folder
+    in which any fit has no `gap_low`. The summary's `to_dict` names the one in use as `gate`.
+
+    The folder `out` gets these files:
+
+    - `results.jsonl`: the suite and every fit, with its settings and its scores or traceback
+      (format version 2). The other files are made from it.
+    - `report.html`: all tables, also by task, and the intervals as a chart.
+    - `profile.png`: in a scaled suite, the picture of the profiles.
+    - `tables.md`, `tables.tex`: the same tables. LaTeX needs `booktabs` and `graphicx`.
+    - `scores.csv`: a line for each final fit. Text that begins like a formula gets a `'` before it.
+    - `marl-eval.json`, `marl-eval-fixed-sender.json`: the final accuracies for marl-eval, under the
+      environment `hrg`, tuned where there is tuning. An algorithm without figures is left out, as
+      is a task that not all entered, and a comma in a name becomes `;`.
+
     Args:
         algorithms: functions, objects, built-in names, `module:name` or `file.py:name`.
         suite: `"quick"`, `"paper"`, `"frontier"`, `"frontier-2"`, either of those two with
             `-smoke`, a JSON file, or such a file's content. Unless given, that of `out` or
             `merge`, or else `"quick"`.
         out: the folder for the results and the tables. Without it no file is written.
-        merge: folders whose results to take over first.
+        merge: folders whose results to take over first. They must be of the same suite and
+            version, and two different algorithms of one name are not merged.
         drop: the names of algorithms to take out of the results.
         overwrite: make the fits of these algorithms anew, even if they are there.
-        keep_runs: store their trained pairs as runs, in `out/runs/ALGORITHM/TASK`.
+        keep_runs: store their trained pairs as runs, in `out/runs/ALGORITHM/TASK`, and train anew
+            those that were not kept. Such a run holds the pair's messages and scores for
+            `hrg report` and `hrg analyze`, but not its weights.
+        backend: where the fits run, and their limits of time and memory.
     """
     for name, listed in {"algorithms": algorithms, "merge": merge, "drop": drop}.items():
         if isinstance(listed, str) or not isinstance(listed, Iterable):

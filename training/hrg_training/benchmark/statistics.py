@@ -52,7 +52,10 @@ def mean_over_tasks(scores: ArrayLike) -> Estimate:
 
 
 def probability_of_improvement(first: Array, second: Array) -> Array:
-    """[...] how often a run of the first beats one of the second on a task. A tie counts half."""
+    """[...] how often a run of the first beats one of the second on a task. A tie counts half.
+
+    It is averaged over the tasks, and like the bootstrap is tested against the library rliable.
+    """
     signs = np.sign(first[..., :, None] - second[..., None, :])
     probability: Array = (signs.mean(axis=(-3, -2, -1)) + 1) / 2
     return probability

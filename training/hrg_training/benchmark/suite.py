@@ -53,17 +53,33 @@ _LEAST_SCORED = 2_000  # rounds; a smaller split is repeated with new candidates
 class TaskSpec:
     """One task of a suite. All seeds share its split, so tuning never meets what a test holds out.
 
+    In a suite's file, a task needs `game` and `budget`. The keys from `train_levels` on are only
+    for a scaled suite.
+
     Attributes:
+        game: in a file, the fields of `GameConfig`. The sampling is `symmetric`, or in the concept
+            game `rival`, unless given.
         budget: the training rounds that may be played, or those that are overheard.
-        training_rounds: there are only so many distinct ones. An algorithm that is given labels may
-            then replay them past the budget.
-        disguise: the algorithm sees features in place of attributes, and its symbols are permuted.
-        lessons: a stranger answers in the receiver's place, after hearing so many training rounds.
-        sender: the language of a fixed sender. Without it both agents learn.
+        holdout: `objects`, `unseen`, `abstractions`, `concepts`, `specific` or `generic`. In a
+            file it is the game's, unless given.
+        sender: the language of a fixed sender: `explicit`, `implicit` or `holistic`. Without it
+            both agents learn.
+        data_seed: the seed of the split, 0 unless given.
+        name: what the tables call the task. Unless given, it is named after its world.
         train_levels: train on these levels, and test on the others. The holdout then decides only
             the folds of tuning.
-        pairs: who plays whom in a population. The pairs that are not listed are scored.
+        pairs: who plays whom in a population, such as `[[0, 0], [0, 1], [1, 1]]`. The pairs that
+            are not listed are scored.
         reward_only: only algorithms that are given the reward alone may enter.
+        training_rounds: there are only so many distinct ones. An algorithm that is given labels may
+            then replay them past the budget, and a score of 1 is the scripted pair's accuracy.
+            All tasks of a suite have it, or none.
+        disguise: the algorithm sees features in place of attributes, and its symbols are permuted.
+            It needs `training_rounds`, and has the keys `features` (32), `bend` (0) and `blur` (0).
+            Pictures are not mixed, and only get a little noise. A game whose answer names values
+            needs `reward_only`.
+        lessons: in a disguised task, a stranger answers in the receiver's place, after hearing so
+            many training rounds.
     """
 
     game: GameConfig
@@ -162,13 +178,22 @@ class TaskSpec:
 class Suite:
     """The tasks, seeds and tuning trials that every algorithm gets.
 
+    A suite's JSON file has these attributes as its keys. It needs `name`, `seeds`, `trials` and
+    `tasks`, which is a list with the keys of a `TaskSpec` for each task.
+
+    NumPy does not promise that a seed keeps its stream. So the built-in suites' checksums are
+    tested, results with different checksums are never mixed, and a cluster node that draws other
+    rounds fails its fits.
+
     Attributes:
-        version: raised whenever anything changes that moves a score.
+        version: 1 at first. Raise it whenever a change can move a score.
         trials: the settings that tuning tries for each algorithm and task, the defaults among them.
-        time_limit: seconds for one fit, unless the backend has its own.
-        checksum: of the rounds, as they were when the suite was published.
+        time_limit: seconds for one fit (3,600), unless the backend has its own.
+        checksum: of the rounds, as `--json` printed it when the suite was published. Other rounds
+            get a warning.
         scaled: each task stands for one ability, and is scored from 0, which needs no message, to
-            1. The results are a profile for each algorithm, with its tuned settings only.
+            1. The results are a profile for each algorithm, with its tuned settings only. Such a
+            suite can have no fixed sender.
     """
 
     name: str

@@ -72,6 +72,7 @@ def play_match(
         game: that of a seat's run, or else the default game, unless given.
         holdout: which rounds are kept for the test; `"unseen"` if the game has it.
         templates: texts or functions for the prompts `sender`, `receiver`, `retry`, `candidate`.
+            `hrg_env.text_env` lists their fields.
         name: what reports call the pair. Runs of one name, game and settings are averaged.
         out: the run goes to `out/seed-N`, and each reply is stored as it comes. A match that has
             stopped goes on when it is started again.
@@ -80,6 +81,7 @@ def play_match(
         progress: say how many calls there will be, and show a bar.
         settings: the other flags of `hrg play`: `language`, `rounds`, `test_rounds`, `memory`,
             `retries`, `base_url`, `temperature`, `max_tokens`, `timeout` and `concurrency`.
+            Either `rounds` or `test_rounds` may be 0.
     """
     rules, models = _split(settings)
     [seed] = checked_seeds([seed])
