@@ -101,13 +101,11 @@ class GameConfig:
         None, "a .npy file with a vector or image for each object, which the agents see"
     )
     pixels: bool = setting(False, "the agents see the objects as drawn pictures")
-    frequencies: Any = field(
-        default=None,
-        metadata={
-            "help": "how often each object is the sender's: zipf (the r-th in proportion to 1/r), "
-            "uniform, or a column of objects. Distractors then follow the frequencies too",
-            "metavar": "zipf|COLUMN",
-        },
+    frequencies: Any = setting(
+        None,
+        "how often each object is the sender's: zipf (the r-th in proportion to 1/r), "
+        "uniform, or a column of objects. Distractors then follow the frequencies too",
+        metavar="zipf|COLUMN",
     )
     distance: VectorDistance | None = setting(
         None,

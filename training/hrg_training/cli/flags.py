@@ -37,7 +37,12 @@ def add_settings(
     show_defaults: Collection[str],
 ) -> None:
     """Add a flag for each field. One that is not typed stays out of the parsed arguments."""
-    by_names = {names: parser.add_argument_group(title) for title, names in groups.items()}
+    group_of: dict[str, Any] = {}
+    for title, names in groups.items():
+        group = parser.add_argument_group(title)
+        group_of |= dict.fromkeys(names.split(), group)
+        if not names:
+            others = group
     for field in setting_fields(config).values():
         if not field.metadata:  # it takes code, so it is for Python only
             continue
@@ -65,7 +70,7 @@ def add_settings(
         shown = field.name in show_defaults and field.default not in (None, False)
         description = field.metadata["help"] + (f" ({field.default})" if shown else "")
         flag = "--" + field.name.replace("_", "-")
-        group = by_names[next((names for names in by_names if field.name in names.split()), "")]
+        group = group_of.get(field.name, others)
         group.add_argument(flag, default=SUPPRESS, help=description.replace("%", "%%"), **options)
 
 
