@@ -13,9 +13,8 @@ import numpy as np
 
 from hrg_env import Dataset, GameConfig, InputError, Policy, Rounds
 from hrg_env.core.meanings import Meanings, as_integers, meanings_of, unseen_meanings
-from hrg_env.core.protocol import game_of
 from hrg_env.core.rounds import Floats, Ints, split_id
-from hrg_env.core.spec import Role, spec_of
+from hrg_env.core.spec import Role
 from hrg_env.core.transcript import Utterance, transcript_of
 from hrg_env.errors import check_integer
 from hrg_env.evaluation import Efficiency, efficiency
@@ -26,14 +25,15 @@ from hrg_env.play.scoring import check_playable
 from hrg_training.display.text import printable
 from hrg_training.runs.bottleneck import Naming, naming_of
 from hrg_training.runs.folder import RunFolder
-from hrg_training.runs.labels import UNNAMED, title_of
+from hrg_training.runs.labels import title_of
 from hrg_training.runs.results.diagnosis import diagnose
 from hrg_training.runs.results.languages import language_block
-from hrg_training.runs.start import Start, start_condition
+from hrg_training.runs.shared_settings import shared_settings
+from hrg_training.runs.start import Start
 from hrg_training.runs.talking import (
-    answers_with_a_concept,
     check_can_be_told,
     check_is_one_message,
+    check_picks_a_candidate,
     commonest,
     is_about,
     messages_about,
@@ -43,7 +43,6 @@ from hrg_training.runs.talking import (
 from hrg_training.runs.vectors import as_vector, messages_for
 from hrg_training.runs.wording import Concept, Wording
 from hrg_training.settings.config import TrainConfig
-from hrg_training.settings.games import comparable
 from hrg_training.settings.user_parts import UserParts
 
 if TYPE_CHECKING:
@@ -132,25 +131,7 @@ class Run:
     @property
     def condition(self) -> dict[str, Any]:
         """Every setting but the seeds. Runs may be averaged where this agrees."""
-        parts, training = dict(self.config["own"]), dict(self.config["training"])
-        del training["data_seed"]
-        if self.name:  # it stands for the agents and their data, which may differ with the seed
-            training = {"name": self.name, "holdout": training["holdout"]}
-            for part in ("sender_policy", "receiver_policy", "learn"):
-                if self.name != UNNAMED:
-                    parts.pop(part, None)
-            if "data" in parts:
-                parts["data"] = "Dataset"
-        condition = {**comparable(self.config["game"]), **training, **self.config.get("match", {})}
-        condition |= {f"own_{name}": part for name, part in parts.items()}
-        condition["game"] = game_of(self.game).name
-        if self.config.get("by_seed"):  # the sweep's variables tell such conditions apart
-            made = [*(f"own_{name}" for name in parts), "objects", "features"]
-            condition |= {name: "by seed" for name in made if condition[name]}
-        if start := start_condition(self.config):
-            condition["start"] = self.variables.get("start", start)
-        condition |= {k: v for k, v in self.variables.items() if k not in condition}
-        return {name: _hashable(value) for name, value in condition.items()}
+        return shared_settings(self.config, self.game)
 
     @cached_property
     def _start(self) -> Start | None:
@@ -267,19 +248,8 @@ class Run:
         the concept that the receiver names, or the objects that it says yes to and what they share.
         """
         self._check_members(0, receiver)
-        spec = spec_of(self.game)
-        if not spec.picks_a_candidate:
-            has_words = spec.answers_about_candidates or answers_with_a_concept(self.game)
-            is_stored = not self.name and not {"receiver", "receiver_policy"} & {
-                *self.config["own"]
-            }
-            talk = (
-                "ask for its answer with hrg talk --message, or " if has_words and is_stored else ""
-            )
-            raise InputError(
-                f"The receiver of the {game_of(self.game).name} game picks no single candidate: "
-                f"{talk}play it with run.policies()."
-            )
+        is_own = self.name or {"receiver", "receiver_policy"} & {*self.config["own"]}
+        check_picks_a_candidate(self.game, is_stored=not is_own)
         heard, objects = padded_message(self.game, message), self._wording.read_objects(candidates)
         return pick_among(self._policy("receiver", receiver), self.game, heard, objects)
 
@@ -410,7 +380,3 @@ def say_warnings(runs: Iterable[Run]) -> None:
     for run in runs:
         for warning in run._warnings:
             print(printable(f"Warning, seed {run.seed}. {warning}"), file=sys.stderr)
-
-
-def _hashable(value: Any) -> Any:
-    return tuple(map(_hashable, value)) if isinstance(value, list) else value

@@ -10,6 +10,7 @@ from hrg_env import GameConfig, InputError, Policy, Rounds
 from hrg_env.core.channel import END, lengths
 from hrg_env.core.config import script_of, table_of
 from hrg_env.core.dealing.fresh import draw_rounds
+from hrg_env.core.protocol import game_of
 from hrg_env.core.rounds import IRRELEVANT, Bools, Ints
 from hrg_env.core.spec import spec_of
 from hrg_env.core.world.items import items_of, look_of
@@ -57,6 +58,19 @@ def check_can_be_told(game: GameConfig, concept: Ints) -> None:
             "This game's sender sees a whole object, and never which attributes are relevant. "
             f"Give a value for every attribute: {missing} has none."
         )
+
+
+def check_picks_a_candidate(game: GameConfig, *, is_stored: bool) -> None:
+    """Refuse a game with another kind of answer. `hrg talk` can ask a receiver that `is_stored`."""
+    spec = spec_of(game)
+    if spec.picks_a_candidate:
+        return
+    has_words = spec.answers_about_candidates or answers_with_a_concept(game)
+    talk = "ask for its answer with hrg talk --message, or " if has_words and is_stored else ""
+    raise InputError(
+        f"The receiver of the {game_of(game).name} game picks no single candidate: "
+        f"{talk}play it with run.policies()."
+    )
 
 
 def rounds_about(game: GameConfig, concept: Ints, rng: Generator) -> Rounds:
