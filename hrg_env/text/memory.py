@@ -23,6 +23,8 @@ class Memory:
 
     def add(self, view: View, solution: Ints, reward: float) -> None:
         """Keep a round, from the player's last `view`. Only a receiver is told the `solution`."""
+        if self._kind == "none":
+            return
         about = view.part_lines()
         if view.role == "receiver":
             about.append(solution_line(view, solution))
@@ -33,7 +35,7 @@ class Memory:
             [*about, *view.talk_lines(), f"reward: {reward_text(reward)}"]
         )
         if self._kind != "lexicon":
-            self._lines.pop(self._rounds - (0 if self._kind == "none" else self._kind), None)
+            self._lines.pop(self._rounds - self._kind, None)
 
     def text(self) -> str:
         """The part of a prompt that holds the memory. It is empty while there is none."""

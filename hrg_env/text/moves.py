@@ -80,10 +80,10 @@ class Picking:
 
     def read(self, reply: str) -> Ints:
         named = _candidates_by_name(self.candidates)
-        picked = {named[name] for name in words_in(reply, named)}
-        if len(picked) > 1:
-            raise InvalidReply(f"It must be one number, not {len(picked)}.")
-        return np.array(picked.pop())
+        picked = set.intersection(*(named[name] for name in words_in(reply, named)))
+        if not picked:
+            raise InvalidReply("It must be one number, not several.")
+        return np.array(min(picked))
 
     def write(self, move: Ints) -> str:
         return str(int(move) + 1)
@@ -91,7 +91,7 @@ class Picking:
 
 @dataclass(frozen=True)
 class Labelling:
-    """The numbers of any of the candidates, which get a yes."""
+    """A yes or no for each candidate. The reply names those that get a yes."""
 
     candidates: Sequence[str]
 
@@ -102,8 +102,8 @@ class Labelling:
         )
 
     def read(self, reply: str) -> Ints:
-        named = _candidates_by_name(self.candidates) | {NONE: -1}
-        chosen = [named[name] for name in words_in(reply, named)]
+        named = _candidates_by_name(self.candidates) | {NONE: set[int]()}
+        chosen = [index for name in words_in(reply, named) for index in named[name]]
         return np.isin(np.arange(len(self.candidates)), chosen).astype(np.int64)
 
     def write(self, move: Ints) -> str:
@@ -154,7 +154,10 @@ def numbered(candidates: Sequence[str]) -> list[str]:
     return [f"{number}. {text}" for number, text in enumerate(candidates, 1)]
 
 
-def _candidates_by_name(candidates: Sequence[str]) -> dict[str, int]:
-    numbers = list(map(str, range(1, len(candidates) + 1)))
-    kinds = candidates, numbered(candidates), numbers
-    return {name: index for names in kinds for index, name in enumerate(names)}
+def _candidates_by_name(candidates: Sequence[str]) -> dict[str, set[int]]:
+    """The candidates that a number, a line or words name. Equal candidates share their words."""
+    named: dict[str, set[int]] = {}
+    for index, (words, line) in enumerate(zip(candidates, numbered(candidates), strict=True)):
+        for name in str(index + 1), line, words:
+            named.setdefault(name, set()).add(index)
+    return named

@@ -1,5 +1,6 @@
 """The prompts of one game in one language, from templates that a user can replace."""
 
+import inspect
 import re
 from collections.abc import Callable, Mapping
 
@@ -149,13 +150,26 @@ def _checked(templates: Mapping[str, Template] | None) -> dict[str, Template]:
     for name, template in (templates or {}).items():
         check_choice("A template's name", name, TEMPLATES)
         if callable(template):
+            _check_keywords(name, template)
             continue
         try:
             template.format(**dict.fromkeys(_FIELDS[name], ""))
-        except (LookupError, ValueError, AttributeError) as error:
+        except (LookupError, ValueError, AttributeError, TypeError) as error:
             fields = ", ".join(f"{{{field}}}" for field in _FIELDS[name])
             raise InputError(
                 f"The template {name!r} must be a text with no other fields than {fields}, and "
                 f"with any other brace doubled: {error}"
             ) from None
     return dict(templates or {})
+
+
+def _check_keywords(name: str, template: Callable[..., str]) -> None:
+    """Refuse a function that cannot take its fields, since its first call may come late."""
+    try:
+        inspect.signature(template).bind(**dict.fromkeys(_FIELDS[name]))
+    except TypeError as error:
+        raise InputError(
+            f"The template {name!r} must take the keywords {', '.join(_FIELDS[name])}: {error}"
+        ) from None
+    except ValueError:  # some of Python's own functions have no signature
+        pass

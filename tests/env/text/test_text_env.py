@@ -176,6 +176,24 @@ def test_the_ways_to_name_a_candidate(form):
     assert env.last()[1:3] == (1, True)
 
 
+def test_a_candidates_words_stand_for_all_its_copies():
+    def by_words(prompt):
+        told = set(lines(prompt, "message")[0])
+        shown = set(re.findall(r"^\d+\. (.*)", prompt, re.M))
+        return ", ".join(words for words in shown if told <= set(words.split()))
+
+    env = text_env(language="words", **GAMES["concept"])
+    sender = Readers(env).send
+    assert [play(env, sender, by_words)[0] for _ in range(10)] == [1] * 10
+
+    env = text_env(language="words", attributes=1, values=2, distractors=2)
+    env.reset(seed=0)
+    env.step("red")
+    number = 2 if env.round.targets[0] == 0 else 1  # the first of two equal distractors
+    env.step(re.search(rf"^{number}\. .*", env.last()[0], re.M)[0].replace(".", ""))
+    assert env.last()[1:] == (0, True, False, {})
+
+
 def test_a_table_speaks_in_its_own_words():
     table = {"legs": [2, 4, 2, 4], "home": ["sea, deep", "sea, deep", "{land}", "{land}"]}
     env = text_env(objects=table, language="words", game="reconstruction", levels=[2])
@@ -235,6 +253,8 @@ def test_templates_can_be_replaced():
         ({"language": "french"}, "language must be"),
         ({"vocab_size": 5_000}, "limit of 2,000"),
         ({"templates": {"sender": "{target}"}}, "no other fields"),
+        ({"templates": {"sender": "{view[target]}"}}, "no other fields"),
+        ({"templates": {"retry": lambda prompt: prompt}}, "keywords prompt, reason"),
         ({"templates": {"judge": ""}}, "template's name"),
         ({"answer_in_turns": True}, "whole answers"),
     ],
