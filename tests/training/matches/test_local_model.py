@@ -64,6 +64,14 @@ def test_a_batch_writes_what_each_prompt_would_alone(folder):
     assert sampling.write(PROMPTS, 0) == sampling.write(PROMPTS, 0) != sampling.write(PROMPTS, 1)
 
 
+def test_a_models_own_decoding_settings_change_no_reply(folder):
+    for temperature in 0, 5:
+        model = LocalModel(folder, ModelSettings(max_tokens=5, temperature=temperature))
+        expected = model.write(PROMPTS, 0)
+        model.loaded[1].generation_config.update(repetition_penalty=9.0, top_k=2, top_p=0.1)
+        assert model.write(PROMPTS, 0) == expected
+
+
 def test_a_local_model_writes_messages_and_scores_candidates(folder, tmp_path):
     options = {"rounds": 0, "test_rounds": 3, "language": "words", "max_tokens": 2}
     run = play_match("scripted", f"hf:{folder}", out=tmp_path, **options)

@@ -16,6 +16,10 @@ from hrg_training.matches.settings import ModelSettings
 
 _MAX_TOKENS = 64
 _BATCH = 8
+# In place of the model's own. A repetition penalty would hit the allowed words, which a prompt
+# lists, and transformers samples from only the 50 likeliest tokens unless told otherwise.
+_DECODING = {"num_beams": 1, "repetition_penalty": 1.0, "no_repeat_ngram_size": 0}
+_SAMPLING = {"do_sample": True, "top_k": 0, "top_p": 1.0}
 _ENDS_OF_A_FIELD = ("\n", " |")  # a model without a chat template goes on as in a memory's lines
 
 
@@ -50,9 +54,9 @@ class LocalModel:
         """A reply to each prompt, in one batch. A chat model gets it as the user's message."""
         tokenizer, network = self.loaded
         most = self._settings.max_tokens or _MAX_TOKENS
-        options: dict[str, Any] = {"max_new_tokens": most, "do_sample": False}
+        options: dict[str, Any] = {"max_new_tokens": most, "do_sample": False, **_DECODING}
         if temperature := self._settings.temperature:
-            options |= {"do_sample": True, "temperature": temperature}
+            options |= {"temperature": temperature, **_SAMPLING}
         if is_chat := bool(tokenizer.chat_template):
             chats = [[{"role": "user", "content": prompt}] for prompt in prompts]
             prompts = tokenizer.apply_chat_template(
