@@ -141,6 +141,13 @@ def test_the_kinds_of_memory():
     assert sorted(last_memory("lexicon")) == sorted(latest.values())
 
 
+def test_the_feedback_takes_off_the_cost_of_the_words():
+    prompts, game = [], GameConfig(levels=[3], symbol_cost=0.1)
+    run = play_match("scripted", recorded(matching, prompts), game, language="words", memory=8)
+    assert {line.split("reward: ")[1] for line in memory_of(prompts[-1])} == {"0.7"}
+    assert run.results["accuracy"]["train"] == 1
+
+
 def test_a_feedback_rounds_control_does_not_know_its_answer():
     prompts = []
     play_match("scripted", recorded(counting, prompts), rounds=6, test_rounds=0, memory=100)
@@ -289,6 +296,7 @@ def test_no_stored_match_is_lost_unasked(tmp_path, train):
         "another receiver": lambda: play_match("scripted", matching, **options),
         "another memory": lambda: play_match("scripted", counting, memory=3, **options),
         "another distractors": lambda: play_match("scripted", counting, GameConfig(), **options),
+        "another name": lambda: play_match("scripted", counting, name="new", **options),
         "is not the one": lambda: play_match("scripted", counting, out=tmp_path, templates=changed),
         "holds a match:": lambda: train(out=tmp_path),
         "only hrg play": lambda: train(out=tmp_path, resume=True),
@@ -348,6 +356,7 @@ def test_a_policy_and_a_data_set_and_a_game_of_ones_own(tmp_path):
         ("api:model", {"base_url": "localhost:1"}, "no default"),
         (3, {}, "must be a function"),
         (Path, {}, "give an instance"),
+        (lambda: "1", {}, "must take one argument"),
         (len, {}, "reply with a string"),
         ("scripted", {"memory": "notebook"}, "memory must be"),
         ("scripted", {"memory": -1}, "at least 0"),

@@ -49,6 +49,34 @@ def test_a_person_gets_feedback_and_can_stop_and_go_on(hrg, monkeypatch):
     assert hrg("play", "--sender=human", "--receiver=human")[0] == 2
 
 
+def test_a_person_is_told_of_the_last_try(hrg, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("a\nb\nc\n"))
+    monkeypatch.setenv("COLUMNS", "200")
+    out = hrg("play", "--sender=scripted", "--receiver=human", "--retries=2", *SMALL)[1]
+    assert re.findall(r"'(.)' is not allowed here. This is your last try", out) == ["b"]
+    assert "lost to an invalid reply. 'c' is not allowed" in out
+
+
+def test_a_partners_invalid_reply_does_not_reach_a_person(capsys, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("red\n"))
+    play_match("human", lambda prompt: "psst", language="words", rounds=1, test_rounds=0)
+    out = capsys.readouterr().out
+    assert ("partner's invalid reply" in out, "psst" in out) == (True, False)
+
+
+def test_the_same_command_goes_on_after_a_finished_seed(hrg):
+    Path("tiring.py").write_text(
+        "calls = []\n"
+        "def reply(prompt):\n"
+        "    calls.append(prompt)\n"
+        "    if len(calls) == 20: raise KeyboardInterrupt\n"
+        "    return '1'\n"
+    )
+    flags = "play", "--sender=scripted", "--receiver=tiring.py:reply", *SMALL, "--seeds", 0, 1
+    assert [hrg(*flags)[0] for _ in range(3)] == [130, 0, 2]
+    assert len(sys.modules["tiring"].calls) == 2 * 16 + 1
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends SIGKILL")
 def test_a_killed_match_repeats_no_finished_call(hrg):
     Path("mortal.py").write_text(
@@ -93,12 +121,13 @@ def test_replies_stay_text_and_an_endless_one_is_cut(hrg, train):
     assert (match["memory"], match["receiver_invalid_share"]) == ("lexicon", "1.0")
 
 
-def test_the_terminal_spells_out_control_codes(hrg, monkeypatch):
+def test_the_terminal_and_the_transcript_spell_out_control_codes(hrg, monkeypatch):
     Path("t.csv").write_text("a,b\n" + "".join(f"\x1b[31m{a},{b}\n" for a in "xyz" for b in "uvw"))
-    monkeypatch.setattr(sys, "stdin", io.StringIO("\x1b[2J\n" * 30))
+    monkeypatch.setattr(sys, "stdin", io.StringIO("\x1b[2J\n\x1b[31mx \x1b[31mx\n" * 15))
     flags = "--sender=scripted", "--receiver=human", "--objects=t.csv", "--game=reconstruction"
-    code, out, error = hrg("play", *flags, "--rounds=2", "--test-rounds=1")
+    code, out, error = hrg("play", *flags, "--rounds=2", "--test-rounds=1", "--out=m")
     assert (code, "\x1b" in out + error, r"\x1b[2J" in out) == (0, False, True)
+    assert "\x1b" not in Path("m/seed-0/transcript.csv").read_text()
 
 
 @pytest.mark.parametrize(

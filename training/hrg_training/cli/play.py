@@ -11,14 +11,16 @@ from hrg_training.cli.flags import GAME_GROUPS, add_settings, given_settings
 from hrg_training.cli.train import given_game
 from hrg_training.display.terminal import show
 from hrg_training.display.text import printable
+from hrg_training.matches.calls import HOW_TO_GO_ON
 from hrg_training.matches.seating import SEATS, opened
 from hrg_training.matches.settings import MatchSettings, ModelSettings
 from hrg_training.planning.origins import inherited_game
 from hrg_training.planning.requests import checked_seeds
+from hrg_training.runs.folder import RESULTS, RunFolder
 from hrg_training.runs.run import Run, say_warnings
 from hrg_training.settings.games import game_to_json, with_world
 
-AFTER_INTERRUPT = "The same command goes on with the match."
+AFTER_INTERRUPT = HOW_TO_GO_ON
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -30,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--name", metavar="TEXT", help="what reports call the pair (its players)")
     add("--out", type=Path, metavar="DIR", help="matches go to DIR/seed-N (runs/match-...)")
     existing = parser.add_mutually_exclusive_group()
-    keep = "keep the finished matches in DIR; one that has stopped goes on anyway"
+    keep = "open the finished matches in DIR; a command that has stopped goes on anyway"
     existing.add_argument("--resume", action="store_true", help=keep)
     existing.add_argument("--overwrite", action="store_true", help="replace the matches in DIR")
     add_settings(parser, {"the match": ""}, MatchSettings, setting_fields(MatchSettings))
@@ -56,12 +58,15 @@ def run(args: Namespace) -> None:
     game = GameConfig(**with_world({**inherited, **typed}))
     check_applies(game, typed)
     out = args.out or _default_out(args, game)
-    # A folder named after the settings can hold no other match, so the same command opens it.
-    resume = args.resume or not (args.out or args.overwrite)
+    seeds = checked_seeds(args.seeds)
+    # The same command keeps finished seeds while others are missing, and in a default folder,
+    # which is named after the settings and so can hold no other match.
+    is_finished = all(RunFolder.of(out, seed).has(RESULTS) for seed in seeds)
+    resume = not args.overwrite and (args.resume or not args.out or not is_finished)
     options = {"holdout": args.holdout, "name": args.name, "out": out, **settings}
     runs = [
         play_match(*players, game, seed=seed, resume=resume, overwrite=args.overwrite, **options)
-        for seed in checked_seeds(args.seeds)
+        for seed in seeds
     ]
     show(["", *closing_blocks(runs)])
     say_warnings(runs)

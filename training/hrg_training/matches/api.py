@@ -1,4 +1,4 @@
-"""`play_match`."""
+"""`play_match`: seat the players, play the match, and store it as a run."""
 
 import hashlib
 import sys
@@ -75,7 +75,7 @@ def play_match(
             `hrg_env.text_env` lists their fields.
         name: what reports call the pair. Runs of one name, game and settings are averaged.
         out: the run goes to `out/seed-N`, and each reply is stored as it comes. A match that has
-            stopped goes on when it is started again.
+            stopped goes on when it is started again without `overwrite`.
         resume: open a finished match that is in `out`, and do not refuse it.
         overwrite: play anew, in place of the run that is there.
         progress: say how many calls there will be, and show a bar.

@@ -12,6 +12,8 @@ from hrg_env.core.script import Role
 from hrg_env.files import writing
 from hrg_env.text.replies import LONGEST_REPLY
 
+HOW_TO_GO_ON = "The same command, without --overwrite, goes on with the match."
+
 
 class Place(NamedTuple):
     """Where in a match a call stands. `round`, `turn` and `attempt` count from 1.

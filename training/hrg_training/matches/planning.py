@@ -81,4 +81,6 @@ def _changes(stored: Mapping[str, Any], config: Mapping[str, Any]) -> list[str]:
         before, now = stored.get(part, {}), config[part]
         changed = (name for name in {**before, **now} if before.get(name) != now.get(name))
         names += [name.removesuffix("_policy") for name in changed]
+    if not names and stored.get("name") != config.get("name"):  # a default name follows the players
+        return ["name"]
     return list(dict.fromkeys(names))

@@ -85,7 +85,10 @@ class Referee:
         return planned
 
     def replays(self, split: str, control: str) -> bool:
-        """Whether this control is played. A person would recall the answers that were shown."""
+        """Whether this control asks the players again.
+
+        A person is not asked again in the rounds with feedback, having seen their solutions.
+        """
         seats = (self._seats[role] for role in self._roles_in(control))
         return split == "test" or not any(isinstance(seat, PersonSeat) for seat in seats)
 
@@ -94,7 +97,7 @@ class Referee:
         return not all(self.replays("train", control) for control in self._controls)
 
     def _roles_in(self, control: str) -> list[Role]:
-        """Whose the turns are that follow the first shuffled one."""
+        """The role of each turn that this control asks again: all after the first shuffled one."""
         return self._roles[self._roles.index(_SPEAKERS[control]) + 1 :]
 
     def play(self, split: str, rounds: Rounds) -> Played:
@@ -137,8 +140,9 @@ class Referee:
     def _replay(self, played: _Pass, again: _Pass, order: Ints) -> Ints:
         """The answers if each round hears one speaker's turns from the round that `order` names.
 
-        This is `policy_turns.replay` for players with a memory. An invalid turn goes where it is
-        heard, so that a control loses no more rounds than play does, which would widen the gap.
+        This is `policy_turns.replay` for players with a memory. A turn without a valid reply loses
+        the round that hears it, and not its own as well. Otherwise a control would lose more
+        rounds than play does, and the gap would look like communication.
         """
         old, new, rows = played.conversation, again.conversation, np.arange(len(order))
         speaker = _SPEAKERS[again.shuffled]
@@ -176,6 +180,7 @@ class Referee:
                     self._prompts.view(role, observation),
                     pass_.memories[role][row],
                     None,
+                    self._settings.retries,
                     pass_.conversation,
                     self._seed,
                 )
@@ -227,15 +232,19 @@ class Referee:
         """End one round. It enters the memories if all its messages and replies were said."""
         conversation, row = played.conversation, rows.item()
         round_ = conversation.rounds[rows]
-        reward, solution = earned(round_, answers).item(), solutions_of(round_)[0, ...]
+        score, solution = earned(round_, answers).item(), solutions_of(round_)[0, ...]
+        is_lost = played.failed[row].any()
+        reward = 0.0 if is_lost else score - conversation.costs(rows).item()
         for role, seat in self._seats.items():
             view = self._prompts.view(role, conversation.observe(role, rows)[0])
             if not played.failed[row, :-1].any():
                 self._memories[role].add(view, solution, reward)
             if isinstance(seat, PersonSeat):
-                verdict = {0.0: "Wrong.", 1.0: "Right!"}.get(reward, "Partly right.")
-                if played.failed[row].any():
+                verdict = {0.0: "Wrong.", 1.0: "Right!"}.get(score, "Partly right.")
+                if is_lost and self.calls[-1].place.role == role:
                     verdict = f"The round is lost to an invalid reply. {self.calls[-1].invalid}"
+                elif is_lost:  # without the reason, which quotes the partner
+                    verdict = "The round is lost to your partner's invalid reply."
                 facts = [f"reward: {reward_text(reward)}"]
                 facts += [solution_line(view, solution)] if role == "receiver" else []
                 seat.tell(row + 1, f"{verdict} {' | '.join(facts)}")

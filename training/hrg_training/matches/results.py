@@ -100,13 +100,16 @@ def _rows(played: Mapping[str, Played], calls: Sequence[Call]) -> list[dict[str,
     for split, each in played.items():
         rewards[split, ""], rewards[split, "messages"] = each.rewards, each.shuffled_rewards
         rewards[split, "replies"] = each.shuffled_reply_rewards
+    in_order = sorted(calls, key=lambda call: (call.place.split == "test", call.place))
     return [
         {
             **place._asdict(),
-            **{"view": printable(view), "reply": printable(reply), "invalid": invalid},
+            "view": printable(view),
+            "reply": printable(reply),
+            "invalid": printable(invalid),
             "reward": float(rewards[place.split, place.shuffled][place.round - 1]),
         }
-        for place, view, reply, invalid in sorted(calls, key=lambda c: (c[0][0] == "test", c[0]))
+        for place, view, reply, invalid in in_order
     ]
 
 

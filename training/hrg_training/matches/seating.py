@@ -3,7 +3,6 @@
 import hashlib
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import fields
 from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
@@ -26,6 +25,12 @@ Player = Callable[[str], str] | Policy | Run | str | PathLike[str]
 
 SEATS = "scripted, human, a run's folder, file.py:function, hf:MODEL or api:MODEL"
 _CONCURRENCY = 8  # for a server
+_READ_BY = {
+    "base_url": ["api"],
+    "timeout": ["api"],
+    "temperature": ["api", "hf"],
+    "max_tokens": ["api", "hf"],
+}
 
 
 def opened(player: Player) -> Player:
@@ -57,12 +62,10 @@ def seats_of(
 
 
 def _refuse_unused(models: ModelSettings, kinds: set[str]) -> None:
-    needs = dict.fromkeys(("base_url", "timeout"), ("api",))
-    needs_any = dict.fromkeys(("temperature", "max_tokens"), ("api", "hf"))
-    for field in fields(models):
-        needed = {**needs, **needs_any}.get(field.name, ())
-        if needed and getattr(models, field.name) != field.default and not kinds & set(needed):
-            raise InputError(f"{field.name} applies only to an {': or '.join(needed)}: seat.")
+    """Refuse a setting that none of these `kinds` of seat reads."""
+    for name, readers in _READ_BY.items():
+        if getattr(models, name) != getattr(ModelSettings(), name) and kinds.isdisjoint(readers):
+            raise InputError(f"{name} applies only to an {': or '.join(readers)}: seat.")
 
 
 def _seat(
@@ -99,14 +102,24 @@ def _own(role: Role, player: Any, name: str, game: GameConfig, models: ModelSett
         raise InputError(
             f"The {role} must be a function from a prompt to a reply, not {type(player).__name__}."
         )
+    if _takes(player, "prompt"):
+        return Seat(player, name, _description(player), models.concurrency or 1)
+    if not _takes(player, "observations", "rng"):
+        raise InputError(
+            f"The {role} must take one argument, the prompt, or be a policy(observations, rng)."
+        )
+    check_policy(role, player, game)
+    return PolicySeat(player, name, _description(player))
+
+
+def _takes(function: Callable[..., object], *arguments: str) -> bool:
     try:
-        inspect.signature(player).bind("a prompt")
+        inspect.signature(function).bind(*arguments)
     except TypeError:
-        check_policy(role, player, game)
-        return PolicySeat(player, name, _description(player))
+        return False
     except ValueError:  # some of Python's own functions have no signature
         pass
-    return Seat(player, name, _description(player), models.concurrency or 1)
+    return True
 
 
 def _description(player: Any) -> str:

@@ -18,12 +18,12 @@ from hrg_env.play.policy_turns import answer, utter
 from hrg_env.text.prompts import Prompts
 from hrg_env.text.view import View
 from hrg_training.display.text import printable
-from hrg_training.matches.calls import Place, Reply
+from hrg_training.matches.calls import HOW_TO_GO_ON, Place, Reply
 
 _GUESS = "At first you can only guess what the words mean. "
 _HOW = (
     "Type your move and press Enter. Until the test begins, you are told how each round went. "
-    "Ctrl-C stops the match, and the same command goes on with it."
+    f"Ctrl-C stops. {HOW_TO_GO_ON}"
 )
 
 
@@ -33,6 +33,7 @@ class Question:
 
     Attributes:
         refusal: why the last attempt was invalid, if there was one.
+        retries: how many attempts may follow the first.
         conversation: that of all rounds of the split. Only a policy's seat looks at it.
     """
 
@@ -41,6 +42,7 @@ class Question:
     view: View
     memory: str
     refusal: str | None
+    retries: int
     conversation: Conversation
     seed: int
 
@@ -103,7 +105,7 @@ class Seat:
             pool.shutdown(cancel_futures=True)
 
     def reply(self, question: Question) -> Reply:
-        if question.to_score and self.scores(question):
+        if self.scores(question) and question.to_score:
             return self._by_scores(question, self.player.score(*question.to_score))
         text = self.player(question.prompt)
         if not isinstance(text, str | Reply):
@@ -165,12 +167,13 @@ class PersonSeat(Seat):
             guess = _GUESS if question.prompts.language == "invented" else ""
             self._show(f"\n{rules}\n\n{guess}{_HOW}")
         *lines, label = question.prompts.prompt(question.view, question.memory).split("\n")
-        if question.refusal and self._has_read_rules:
-            request = question.prompts.move(question.view).request().rpartition("\n")[0]
-            self._show(f"That is invalid. {question.refusal} {request}")
-        else:
+        if not (question.refusal and self._has_read_rules):  # a match may go on at a retry
             text = "\n".join(lines).replace(rules, "").strip("\n")
             self._show(f"\n--- {_heading(question)} ---\n{text}")
+        if question.refusal:
+            last = "This is your last try. " if place.attempt > question.retries else ""
+            request = question.prompts.move(question.view).request().rpartition("\n")[0]
+            self._show(f"Your reply was invalid. {question.refusal} {last}{request}")
         self._has_read_rules, self._last = True, place
         try:
             return Reply(input(f"{printable(label)} "))
@@ -180,8 +183,8 @@ class PersonSeat(Seat):
         except EOFError:
             self._show("")
             raise InputError(
-                "The input has ended, and the human seat reads its replies from there. The same "
-                "command goes on with the match."
+                "The input has ended, and the human seat reads its replies from there. "
+                f"{HOW_TO_GO_ON}"
             ) from None
 
     def tell(self, round_: int, feedback: str) -> None:
@@ -196,7 +199,7 @@ class PersonSeat(Seat):
 
 
 def _heading(question: Question) -> str:
-    """A control is not named as one, since a person who knew would not try."""
+    """The line above a person's prompt. It calls a control a pass, to keep the person trying."""
     place, count = question.place, len(question.conversation.rounds)
     if place.split == "train":
         return f"Round {place.round} of {count}"

@@ -58,7 +58,7 @@ class ServerModel:
         cause = printable(self._without_key(cause)[:_QUOTED]).rstrip(".")
         return ConnectionError(
             f"The server of api:{self._name} failed, so the match stops. {cause}. A match with a "
-            "folder keeps its replies, and goes on when it is started again."
+            "folder keeps its replies, and goes on when it is started again without overwrite."
         )
 
     def _without_key(self, text: str) -> str:

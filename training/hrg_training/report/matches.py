@@ -118,7 +118,7 @@ def _excerpt(run: Run) -> Table:
 
 
 def _words(run: Run) -> Iterator[Table]:
-    """The other sections show symbols as numbers."""
+    """Each role's word for each symbol, since the other sections show symbols as numbers."""
     for role, words in vocabularies(run.config["match"]["language"], run.game).items():
         first = 1 if role == "sender" and not run.game.fixed_length else 0  # 0 ends a message
         if rows := [[str(symbol), word] for symbol, word in enumerate(words)][first:]:
