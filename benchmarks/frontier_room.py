@@ -14,8 +14,9 @@ import numpy as np
 from hrg_training.algorithms.entrants.second import ALGORITHMS
 from hrg_training.benchmark.fits import PlannedFit, fit
 from hrg_training.benchmark.results import shipped_results
-from hrg_training.benchmark.suite import load_suite, rounds_of
+from hrg_training.benchmark.suite import load_suite
 from hrg_training.benchmark.summary import Summary
+from hrg_training.benchmark.task_rounds import rounds_of
 
 SUITE = load_suite("frontier-2")
 MANY = 3_000  # training rounds

@@ -26,7 +26,8 @@ from hrg_training.benchmark.formats import write_files
 from hrg_training.benchmark.results import load_results
 from hrg_training.benchmark.rules import Bounds, ScaledRule
 from hrg_training.benchmark.stranger import play_with_strangers
-from hrg_training.benchmark.suite import load_suite, rounds_of
+from hrg_training.benchmark.suite import load_suite
+from hrg_training.benchmark.task_rounds import rounds_of
 
 GAME = {"values": 5, "levels": [3], "distractors": 3, "samples_per_level": 3}
 GAME |= {"vocab_size": 16, "max_length": 3, "fixed_length": True}

@@ -18,8 +18,9 @@ from hrg_training.algorithms.entrants.learners import Learners, feedforward
 from hrg_training.algorithms.lookup import find_algorithms
 from hrg_training.benchmark import Task
 from hrg_training.benchmark.results import REFERENCE, Entry, Results, load_results, shipped_results
-from hrg_training.benchmark.suite import checksum, load_suite, rounds_of
+from hrg_training.benchmark.suite import load_suite
 from hrg_training.benchmark.summary import Summary, summarize
+from hrg_training.benchmark.task_rounds import checksum, rounds_of
 
 SUITE = load_suite("frontier")
 SECOND = Path(__file__).with_name("data") / "frontier_second_seeds.jsonl"

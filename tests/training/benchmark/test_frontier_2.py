@@ -17,8 +17,9 @@ from hrg_training.algorithms.lookup import find_algorithms
 from hrg_training.benchmark.disguise.world import Disguiser
 from hrg_training.benchmark.fits import PlannedFit, fit
 from hrg_training.benchmark.results import REFERENCE, load_results, shipped_results
-from hrg_training.benchmark.suite import checksum, load_suite, rounds_of
+from hrg_training.benchmark.suite import load_suite
 from hrg_training.benchmark.summary import Summary
+from hrg_training.benchmark.task_rounds import checksum, rounds_of
 
 SUITE = load_suite("frontier-2")
 TASKS = {task.name: task for task in SUITE.tasks}

@@ -18,7 +18,8 @@ from hrg_training.benchmark.formats import write_files
 from hrg_training.benchmark.results import load_results
 from hrg_training.benchmark.rules import Bounds, ScaledRule
 from hrg_training.benchmark.statistics import mean_over_tasks
-from hrg_training.benchmark.suite import load_suite, rounds_of
+from hrg_training.benchmark.suite import load_suite
+from hrg_training.benchmark.task_rounds import rounds_of
 
 GAME = {"attributes": 3, "values": 4, "distractors": 3, "samples_per_level": 2}
 PLAIN = {"name": "Plain", "game": GAME, "budget": 160}

@@ -6,7 +6,8 @@ from hrg_env import InputError
 from hrg_env.policies import scripted_pair
 from hrg_training.benchmark import Algorithm, run_benchmark, runner
 from hrg_training.benchmark.fits import PlannedFit, fit
-from hrg_training.benchmark.suite import load_suite, rounds_of
+from hrg_training.benchmark.suite import load_suite
+from hrg_training.benchmark.task_rounds import rounds_of
 
 
 def rows_of(summary, table="pairs"):

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from hrg_env import InputError
-from hrg_training.benchmark.suite import checksum, load_suite, rounds_of
+from hrg_training.benchmark.suite import load_suite
+from hrg_training.benchmark.task_rounds import checksum, rounds_of
 
 
 @pytest.mark.parametrize(

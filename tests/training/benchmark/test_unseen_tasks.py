@@ -2,7 +2,8 @@ import numpy as np
 
 from hrg_env import GameConfig
 from hrg_training.benchmark.fits import fold_rounds
-from hrg_training.benchmark.suite import TaskSpec, rounds_of
+from hrg_training.benchmark.suite import TaskSpec
+from hrg_training.benchmark.task_rounds import rounds_of
 
 
 def listed(objects):

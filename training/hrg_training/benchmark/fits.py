@@ -23,7 +23,8 @@ from hrg_training.benchmark.disguise.world import Disguiser
 from hrg_training.benchmark.disguised_pair import DisguisedPair
 from hrg_training.benchmark.saved_runs import RUNS, pack_runs
 from hrg_training.benchmark.stranger import play_with_strangers
-from hrg_training.benchmark.suite import TaskSpec, rounds_of
+from hrg_training.benchmark.suite import TaskSpec
+from hrg_training.benchmark.task_rounds import rounds_of
 from hrg_training.benchmark.teams import Curve, Team, as_team, language_of, score_team
 
 PolicyPair = tuple[Policy, Policy]

@@ -16,7 +16,8 @@ from hrg_training.backends.worker import Failure
 from hrg_training.benchmark.fits import PlannedFit, fit, reference_names, score_reference
 from hrg_training.benchmark.results import REFERENCE, Entry, Fit, Key, Results
 from hrg_training.benchmark.saved_runs import RUNS, run_folders, unpack_runs
-from hrg_training.benchmark.suite import TaskSpec, rounds_of
+from hrg_training.benchmark.suite import TaskSpec
+from hrg_training.benchmark.task_rounds import rounds_of
 from hrg_training.display.progress import counted
 
 Entered = tuple[str, TaskSpec]  # an algorithm's name, and a task that it enters

@@ -16,8 +16,9 @@ from hrg_training.benchmark import formats
 from hrg_training.benchmark.fits import reference_names, training_rounds
 from hrg_training.benchmark.fitting import Fitter
 from hrg_training.benchmark.results import RESULTS, Entry, Results, load_results, shipped_results
-from hrg_training.benchmark.suite import Suite, checksum, load_suite
+from hrg_training.benchmark.suite import Suite, load_suite
 from hrg_training.benchmark.summary import Summary, summarize
+from hrg_training.benchmark.task_rounds import checksum
 from hrg_training.runs.locks import locked
 
 Source = str | PathLike[str]

@@ -9,7 +9,8 @@ from tempfile import TemporaryDirectory
 
 from hrg_env import Dataset
 from hrg_env.files import write_atomically
-from hrg_training.benchmark.suite import TaskSpec, rounds_of
+from hrg_training.benchmark.suite import TaskSpec
+from hrg_training.benchmark.task_rounds import rounds_of
 from hrg_training.benchmark.teams import Team
 
 RUNS = "runs"

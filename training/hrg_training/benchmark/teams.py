@@ -13,7 +13,8 @@ from hrg_env.evaluation.catalogue import BENCHMARKED, SCORES
 from hrg_env.play.gap import interval_over_rounds
 from hrg_env.play.policy_turns import speak
 from hrg_training.algorithms.tasks import Task, count_players
-from hrg_training.benchmark.suite import TaskSpec, rounds_of
+from hrg_training.benchmark.suite import TaskSpec
+from hrg_training.benchmark.task_rounds import rounds_of
 
 TEAM_SCORES = ("test_accuracy", "shuffled_accuracy", "least_gap", "gap_low", "validation_accuracy")
 # The numbers that a scaled suite stores for each final fit.
