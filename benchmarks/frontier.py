@@ -1,4 +1,4 @@
-"""Make the results that ship with a frontier suite, and repeat them on three other seeds.
+"""Make the results that ship with a frontier suite, and repeat them on as many other seeds.
 
     python benchmarks/frontier.py frontier|frontier-2 [DIR]
 
@@ -24,7 +24,6 @@ SHIPPED = ROOT / "training/hrg_training/benchmark/suites"
 SECOND = ROOT / "tests/training/benchmark/data"
 FIGURES = ROOT / "docs/figures"
 ENTRANTS = {"frontier": ALGORITHMS, "frontier-2": second.ALGORITHMS}
-SECOND_SEEDS = (3, 4, 5)
 
 
 def write_part(whole, seeds, path):
@@ -47,7 +46,8 @@ if __name__ == "__main__":
     parser.add_argument("--workers", type=int)
     args = parser.parse_args()
     suite, out = load_suite(args.suite), args.out or f"runs/{args.suite}-entrants"
-    both = replace(suite, seeds=suite.seeds + SECOND_SEEDS)
+    second_seeds = tuple(seed + len(suite.seeds) for seed in suite.seeds)
+    both = replace(suite, seeds=suite.seeds + second_seeds)
     backend = Backend(workers=args.workers)
     if run_benchmark(ENTRANTS[suite.name], both, out=out, backend=backend).failed:
         sys.exit(f"Fits failed: see {out}/report.html.")
@@ -57,4 +57,4 @@ if __name__ == "__main__":
     (FIGURES / f"{picture}.png").write_bytes(profile_png(suite, shipped.leagues))
     if suite.allows_replay:
         cost_chart(shipped.leagues).figure.savefig(FIGURES / "score-and-time.png", dpi=130)
-    write_part(results, SECOND_SEEDS, SECOND / f"{suite.name}_second_seeds.jsonl")
+    write_part(results, second_seeds, SECOND / f"{suite.name}_second_seeds.jsonl")

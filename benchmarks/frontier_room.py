@@ -1,7 +1,7 @@
-"""Where the room on `frontier-2` comes from: the examples and the channel, and not the steps.
+"""Where the room on `frontier-2` comes from: the examples, and not the steps.
 
     python benchmarks/frontier_room.py steps    # the best entrant with four times its steps
-    python benchmarks/frontier_room.py eased    # each task with more examples or symbols
+    python benchmarks/frontier_room.py eased    # each task with 3,000 training rounds
 
 Both print the shipped score and the new one, as means over the `--seeds`.
 """
@@ -37,18 +37,16 @@ def with_more_steps(summary):
 
 
 def with_more_examples(summary):
-    """Gumbel-softmax with a light weight decay, or where only rewards are given, PPO."""
+    """Gumbel-softmax with four times its steps, or where only rewards are given, PPO."""
     rows = {row.entry.name: row for league in summary.leagues for row in league.rows}
     for task in SUITE.tasks:
-        per_object = -(-2 * MANY // int(np.prod(task.game.value_counts)))
-        game = replace(task.game, samples_per_level=per_object)
+        # Enough for the world with the fewest concepts.
+        game = replace(task.game, samples_per_level=MANY // 100)
         eased = replace(task, game=game, training_rounds=MANY)
-        if task.name == "Tight channel":
-            eased = replace(eased, game=replace(game, max_length=3))
         if task.reward_only:
             yield rows["ppo-2"], replace(eased, budget=8 * task.budget), {}
         else:
-            yield rows["gumbel-softmax-2"], eased, {"weight_decay": 0.3, "budgets": 4}
+            yield rows["gumbel-softmax-2"], eased, {"blend": 0, "budgets": 4}
 
 
 if __name__ == "__main__":

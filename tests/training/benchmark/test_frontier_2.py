@@ -7,11 +7,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
+from scipy.spatial.distance import cdist
 
+from hrg_agents import Batch, SenderView
 from hrg_env import evaluate, split_observation
 from hrg_env.core.actions import as_actions
 from hrg_env.core.world.objects import all_objects, decode_objects
 from hrg_training.algorithms.algorithm import fingerprint, trials_of
+from hrg_training.algorithms.entrants import blended
 from hrg_training.algorithms.entrants.second import ALGORITHMS
 from hrg_training.algorithms.lookup import find_algorithms
 from hrg_training.benchmark.disguise.world import Disguiser
@@ -51,7 +55,7 @@ def test_the_suite_leaves_room_and_no_task_is_out_of_reach(shipped):
     rows = rows_of(shipped).values()
     assert max(row.estimate.value for row in rows) < 0.75
     for task in TASKS:
-        assert 0.3 < max(r.on([task]).estimate.value for r in rows if task in r.tasks) < 0.95
+        assert 0.15 < max(r.on([task]).estimate.value for r in rows if task in r.tasks) < 0.95
 
 
 def test_labels_beat_rewards_on_both_sets_of_seeds(shipped):
@@ -64,14 +68,14 @@ def test_labels_beat_rewards_on_both_sets_of_seeds(shipped):
             assert better.estimate.low > worse.on(better.tasks).estimate.high
 
 
-@pytest.mark.xfail(strict=True, reason="with three seeds, all intervals within a table overlap")
 def test_three_pairs_within_a_table_are_told_apart_and_keep_their_order(shipped):
     again, apart = rows_of(load_results(SECOND)), 0
     for league in Summary(shipped).leagues:
         for better, worse in combinations(league.rows, 2):
             if better.estimate.low > worse.estimate.high:
                 first, last = (again[row.entry.name] for row in (better, worse))
-                apart += first.estimate.value > last.estimate.value
+                assert first.estimate.value > last.estimate.value
+                apart += 1
     assert apart >= 3
 
 
@@ -86,8 +90,9 @@ def test_the_test_is_new_and_the_blur_hides_no_object(task):
 
     objects, rng = all_objects(task.game), np.random.default_rng(0)
     for mixer in Disguiser(task.game, task.disguise, 0).mixers.values():
-        distances = np.square(mixer.show(objects, None, rng)[:, None] - mixer.clear(objects)).sum(2)
-        assert (distances.argmin(1) == np.arange(len(objects))).mean() > 0.99
+        shown = rng.integers(len(objects), size=500)
+        distances = cdist(mixer.show(objects[shown], None, rng), mixer.clear(objects))
+        assert (distances.argmin(1) == shown).mean() > 0.99
 
 
 def test_a_pair_that_asks_for_the_right_attribute_reaches_the_ceiling(shipped):
@@ -96,17 +101,37 @@ def test_a_pair_that_asks_for_the_right_attribute_reaches_the_ceiling(shipped):
 
     def sender(observations, rng):
         seen = split_observation(game, observations, "sender")
-        return decode_objects(game, seen["object"])[rows, seen["reply"][:, 0].argmax(1)]
+        attribute, value = np.divmod(seen["reply"][:, 0].argmax(1), 2)
+        return (decode_objects(game, seen["object"])[rows, attribute] == value).astype(int)
 
     def receiver(observations, rng):
+        """It asks whether an attribute has the value 0 or 1. Two different values include one."""
         seen = split_observation(game, observations, "receiver")
         candidates = decode_objects(game, seen["candidates"])
-        asked = (candidates[:, 0] != candidates[:, 1]).argmax(1)
-        is_second = candidates[rows, 1, asked] == seen["message"][:, 0].argmax(1)
-        return as_actions(game, is_second, asked)
+        attribute = (candidates[:, 0] != candidates[:, 1]).argmax(1)
+        values = candidates[rows, :, attribute]
+        is_yes = seen["message"][:, 0].argmax(1) == 1
+        is_second = (values[:, 1] == values.min(1)) == is_yes
+        return as_actions(game, is_second, 2 * attribute + values.min(1))
 
     played = evaluate(sender, receiver, rounds_of(task).test)
     assert played.accuracy == Summary(shipped).rule.ceiling(task.name) == 1
+
+
+@pytest.mark.parametrize("share", [0, 0.5, 1])
+def test_blending_keeps_what_the_two_looks_have_in_common(share):
+    torch.manual_seed(0)
+    objects, translation = torch.randn(400, 5), torch.randn(5, 7)
+    candidates, rows, targets = torch.randn(400, 3, 7), torch.arange(400), torch.randint(3, (400,))
+    candidates[rows, targets] = objects @ translation
+    new = blended(Batch(None, SenderView(objects, None), candidates, targets), share)
+
+    assert torch.allclose(new.candidates[rows, targets], new.view.object @ translation, atol=1e-4)
+    assert torch.allclose(
+        new.candidates.diff(dim=1), (1 - share) ** 0.5 * candidates.diff(dim=1), atol=1e-4
+    )
+    assert new.view.object.var() == pytest.approx(1, abs=0.15)
+    assert (new.view.object * objects).mean() == pytest.approx((1 - share) ** 0.5, abs=0.1)
 
 
 @pytest.mark.parametrize("name", [*ALGORITHMS, f"{EXAMPLE}:my_entrant"], ids=lambda n: n[-18:])

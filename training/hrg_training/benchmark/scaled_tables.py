@@ -136,7 +136,7 @@ def _tasks(suite: Suite, rule: ScaledRule) -> Table:
         tested += ", strangers" if task.has_population else ""
         tested += f", {task.lessons} lessons" if task.lessons else ""
         world = title_of(game)
-        if task.disguise and not game.pixels:
+        if task.disguise and task.disguise.bend and not game.pixels:
             world += f", bend {task.disguise.bend:g}"
         figures = [f"{task.budget:,}", f"{floor:.3f}", _number(scripted, ".3f")]
         if suite.allows_replay:

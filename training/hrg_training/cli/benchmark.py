@@ -22,7 +22,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         "sender, lookup, compression, ppmi, svd, sgns, glove, neural; or an entrant of frontier: "
         "gumbel-softmax, straight-through, vector-quantised, paper-agents, reinforce-sender, "
         "reinforce-both, ppo; or one of frontier-2: gumbel-softmax-2, straight-through-2, "
-        "quantised-2, iterated-learning-2, reinforce-sender-2, reinforce-both-2, ppo-2",
+        "quantised-2, iterated-learning-2, self-training-2, reinforce-sender-2, "
+        "reinforce-both-2, ppo-2",
     )
     add(
         "--suite",

@@ -16,9 +16,9 @@ from hrg_training.algorithms.entrants import (
     vector_quantised,
 )
 from hrg_training.algorithms.entrants.learners import Learners, feedforward
-from hrg_training.algorithms.entrants.vectors import contrastive_loss, vector_networks
+from hrg_training.algorithms.entrants.vectors import blended, contrastive_loss, vector_networks
 
-__all__ = ["Learners", "contrastive_loss", "feedforward", "vector_networks"]
+__all__ = ["Learners", "blended", "contrastive_loss", "feedforward", "vector_networks"]
 
 _FILES = (
     gumbel_softmax,

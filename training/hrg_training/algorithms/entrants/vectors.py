@@ -1,12 +1,13 @@
-"""Small networks for picking among vectors, and a loss that gets the most out of few rounds."""
+"""Small networks for picking among vectors, and ways to get the most out of few rounds."""
 
+from dataclasses import replace
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from hrg_agents import Record
+from hrg_agents import Batch, Record
 from hrg_agents.transcripts import sides_of
 from hrg_env import GameConfig, InputError
 from hrg_env.core.config import script_of
@@ -107,6 +108,22 @@ class Picker(nn.Module):
             heard = (said[:, None] * asked[..., None]).flatten(1)
         query: Tensor = self.query(heard)
         return (candidates * query[:, None]).sum(2)[:, None].expand(-1, message.shape[1], -1)
+
+
+def blended(batch: Batch, share: float) -> Batch:
+    """New rounds out of few, after mixup (Zhang et al. 2018): each gets a part of the others.
+
+    The sender's object takes in a random sum of the batch's objects, and every candidate the same
+    sum of their targets. That sum makes up the `share` of the variance, from 0 to 1.
+    """
+    size = len(batch)
+    weights, kept = torch.randn(size, size) * (share / size) ** 0.5, (1 - share) ** 0.5
+    objects, targets = batch.view.object, batch.candidates[torch.arange(size), batch.targets]
+    return replace(
+        batch,
+        view=batch.view._replace(object=kept * objects + weights @ objects),
+        candidates=kept * batch.candidates + (weights @ targets)[:, None],
+    )
 
 
 def contrastive_loss(receiver: Any, record: Record) -> Tensor:

@@ -12,6 +12,7 @@ from hrg_training.algorithms.entrants.second import (
     quantised,
     reinforce_both,
     reinforce_sender,
+    self_training,
     straight_through,
 )
 
@@ -20,6 +21,7 @@ _FILES = (
     straight_through,
     quantised,
     iterated_learning,
+    self_training,
     reinforce_sender,
     reinforce_both,
     ppo,

@@ -14,7 +14,7 @@ from hrg_agents import Batch, greedy, gumbel_noise, play, relaxed
 from hrg_agents.objectives.speaking import rehearse, repeating
 from hrg_training.algorithms.algorithm import algorithm
 from hrg_training.algorithms.entrants.learners import Learners
-from hrg_training.algorithms.entrants.vectors import contrastive_loss, vector_networks
+from hrg_training.algorithms.entrants.vectors import blended, contrastive_loss, vector_networks
 from hrg_training.algorithms.tasks import Task
 
 _BIRTHS = (0.25, 0.5)  # shares of the training at which a new generation begins
@@ -25,16 +25,14 @@ _SCHOOLING = 0.04  # the share for which it then imitates the old one
     name="iterated-learning-2",
     given="gradients",
     version="1",
-    space={"weight_decay": [0.3, 1.0, 2.0]},
+    space={"blend": [0.0, 0.25, 0.5]},
 )
-def train(task: Task, seed: int, weight_decay: float = 1.0, budgets: float = 1) -> Any:
+def train(task: Task, seed: int, blend: float = 0.5, budgets: float = 1) -> Any:
     networks = vector_networks(input_noise=0.3)
-    learners = Learners(
-        task, seed, networks, learning_rate=0.12, weight_decay=weight_decay, anneal=True
-    )
+    learners = Learners(task, seed, networks, learning_rate=0.06, weight_decay=1.0, anneal=True)
     (sender, receiver), births, school_ends = learners.playing, list(_BIRTHS), 0.0
     for rounds in task.batches(128, budgets):
-        batch, step = Batch.of(rounds), learners.step
+        batch, step = blended(Batch.of(rounds), blend), learners.step
         if births and step.progress >= births[0]:
             teachers = deepcopy(nn.ModuleList([sender, receiver])).eval()
             school_ends = births.pop(0) + _SCHOOLING

@@ -15,7 +15,7 @@ from hrg_agents.transcripts import transcript_shape
 from hrg_env import GameConfig
 from hrg_training.algorithms.algorithm import algorithm
 from hrg_training.algorithms.entrants.learners import Learners
-from hrg_training.algorithms.entrants.vectors import contrastive_loss, vector_networks
+from hrg_training.algorithms.entrants.vectors import blended, contrastive_loss, vector_networks
 from hrg_training.algorithms.tasks import Task
 
 
@@ -35,21 +35,16 @@ class Quantiser(nn.Module):
         return vectors @ self.codebook.T - self.codebook.square().sum(1) / 2, state
 
 
-@algorithm(
-    name="quantised-2", given="gradients", version="1", space={"weight_decay": [0.3, 1.0, 2.0]}
-)
-def train(task: Task, seed: int, weight_decay: float = 1.0, budgets: float = 1) -> Any:
+@algorithm(name="quantised-2", given="gradients", version="1", space={"blend": [0.0, 0.25, 0.5]})
+def train(task: Task, seed: int, blend: float = 0.5, budgets: float = 1) -> Any:
     def networks(game: GameConfig) -> tuple[nn.Module, nn.Module]:
         body, receiver = vector_networks(input_noise=0.5)(game)
         return Quantiser(body, game.num_symbols), receiver
 
-    learners = Learners(
-        task, seed, networks, learning_rate=0.12, weight_decay=weight_decay, anneal=True
-    )
+    learners = Learners(task, seed, networks, learning_rate=0.06, weight_decay=1.0, anneal=True)
     sender, receiver = learners.playing
     nearest = relaxed(torch.zeros(1, *transcript_shape(task.config)), 1.0, straight_through=True)
     for rounds in task.batches(128, budgets):
-        learners.learn(
-            contrastive_loss(receiver, play(sender, receiver, Batch.of(rounds), nearest))
-        )
+        batch = blended(Batch.of(rounds), blend)
+        learners.learn(contrastive_loss(receiver, play(sender, receiver, batch, nearest)))
     return learners.policies()

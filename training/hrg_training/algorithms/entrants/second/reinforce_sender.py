@@ -5,7 +5,7 @@ from typing import Any
 from hrg_agents import Batch, categorical, gumbel_noise, play, policy_gradient
 from hrg_training.algorithms.algorithm import algorithm
 from hrg_training.algorithms.entrants.learners import Learners
-from hrg_training.algorithms.entrants.vectors import contrastive_loss, vector_networks
+from hrg_training.algorithms.entrants.vectors import blended, contrastive_loss, vector_networks
 from hrg_training.algorithms.tasks import Task
 
 
@@ -13,16 +13,14 @@ from hrg_training.algorithms.tasks import Task
     name="reinforce-sender-2",
     given="labels",
     version="1",
-    space={"weight_decay": [0.3, 1.0, 2.0]},
+    space={"blend": [0.0, 0.25, 0.5]},
 )
-def train(task: Task, seed: int, weight_decay: float = 1.0, budgets: float = 1) -> Any:
+def train(task: Task, seed: int, blend: float = 0.5, budgets: float = 1) -> Any:
     networks = vector_networks(input_noise=0.3)
-    learners = Learners(
-        task, seed, networks, learning_rate=0.12, weight_decay=weight_decay, anneal=True
-    )
+    learners = Learners(task, seed, networks, learning_rate=0.03, weight_decay=1.0, anneal=True)
     sender, receiver = learners.playing
     for rounds in task.batches(128, budgets):
-        batch, step = Batch.of(rounds), learners.step
+        batch, step = blended(Batch.of(rounds), blend), learners.step
         record = play(sender, receiver, batch, categorical(gumbel_noise(batch, step.generator)))
         loss = contrastive_loss(receiver, record)
         said = record.log_probabilities + record.reply_log_probabilities
