@@ -1,11 +1,12 @@
 """What each release showed its users, and stored for them, still works.
 
-Each release has a folder, named after its commit, which is never edited:
+Each release has a folder, named after its commit or its version, which is never edited:
 
 - `interface.txt`: its public names and flags, which `test_interface.py` checks.
 - `snippets.txt`: the Python blocks of its manual, page by page.
 - `imports.txt`: all that its examples and its manual import or name.
-- `run`, with its `baselines.json`, and `benchmark`: what that commit's commands wrote.
+- `run`, with its `baselines.json`, and `benchmark`: what that release's commands wrote.
+- `dialogue`, since 0.3.0: a run with replies, lost symbols and frequencies.
 """
 
 import json
@@ -13,6 +14,7 @@ import re
 import shutil
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +27,7 @@ from hrg_training.cli import main
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
-FORMATS = {"96e25ad": 1, "edaaadf": 2}  # of each release's runs and benchmark results
+FORMATS = {"96e25ad": 1, "edaaadf": 2, "0.3.0": 2}  # of each release's runs and benchmark results
 each_release = pytest.mark.parametrize("release", FORMATS)
 
 
@@ -64,9 +66,9 @@ def test_the_imports_still_work():
     assert done.returncode == 0, done.stderr
 
 
-@each_release
-def test_the_run_says_what_is_stored_and_resumes(release, tmp_path):
-    folder = shutil.copytree(HERE / release / "run", tmp_path / "run")
+@pytest.mark.parametrize(("release", "run"), [*product(FORMATS, ["run"]), ("0.3.0", "dialogue")])
+def test_the_run_says_what_is_stored_and_resumes(release, run, tmp_path):
+    folder = shutil.copytree(HERE / release / run, tmp_path / "run")
     stored = json.loads((folder / "seed-0/config.json").read_text("utf-8"))
     assert stored["format_version"] == FORMATS[release]
     before = load_run(folder)
