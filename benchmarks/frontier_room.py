@@ -12,7 +12,7 @@ from dataclasses import replace
 import numpy as np
 
 from hrg_training.algorithms.entrants.second import ALGORITHMS
-from hrg_training.benchmark.fits import PlannedFit, fit
+from hrg_training.benchmark.fits import SCRIPTED, PlannedFit, fit, score_reference
 from hrg_training.benchmark.results import shipped_results
 from hrg_training.benchmark.suite import load_suite
 from hrg_training.benchmark.summary import Summary
@@ -23,7 +23,10 @@ MANY = 3_000  # training rounds
 
 
 def score(row, task, settings, seed, rule):
-    """An eased task keeps its floor and its ceiling."""
+    """An eased task keeps its floor, and its ceiling unless a stranger now has other lessons."""
+    if task.lessons and task not in SUITE.tasks:
+        scripted = score_reference(SCRIPTED, task, seed, True)["test_accuracy"]
+        rule = replace(rule, bounds={task.name: rule.bounds[task.name]._replace(scripted=scripted)})
     algorithm, checksum = ALGORITHMS[row.entry.name], rounds_of(task).checksum
     return rule.score(
         task.name, fit(PlannedFit(algorithm, task, seed, None, checksum, settings, True))
