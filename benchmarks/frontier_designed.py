@@ -11,6 +11,7 @@ import sys
 from dataclasses import replace
 
 import numpy as np
+from frontier_room import SUITE, rule_for
 
 from hrg_env import Rounds
 from hrg_env.core.config import script_of
@@ -23,10 +24,8 @@ from hrg_training.benchmark.disguise.world import Disguiser
 from hrg_training.benchmark.results import shipped_results
 from hrg_training.benchmark.rules import rule_of
 from hrg_training.benchmark.stranger import play_with_strangers
-from hrg_training.benchmark.suite import load_suite
 from hrg_training.benchmark.task_rounds import rounds_of
 
-SUITE = load_suite("frontier-2")
 NOISE_VARIANCES = np.linspace(0.02, 1, 50)
 
 
@@ -82,7 +81,7 @@ def score(task, seed, rule):
         "shuffled_accuracy": played.shuffled_accuracy,
         "gap_low": played.gap_interval[0],
     }
-    return rule.score(task.name, figures)
+    return rule_for(task, seed, rule).score(task.name, figures)
 
 
 def main(times="1"):

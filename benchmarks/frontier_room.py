@@ -22,13 +22,17 @@ SUITE = load_suite("frontier-2")
 MANY = 3_000  # training rounds
 
 
-def score(row, task, settings, seed, rule):
+def rule_for(task, seed, rule):
     """An eased task keeps its floor, and its ceiling unless a stranger now has other lessons."""
-    if task.lessons and task not in SUITE.tasks:
-        scripted = score_reference(SCRIPTED, task, seed, True)["test_accuracy"]
-        rule = replace(rule, bounds={task.name: rule.bounds[task.name]._replace(scripted=scripted)})
+    if not task.lessons or task in SUITE.tasks:
+        return rule
+    scripted = score_reference(SCRIPTED, task, seed, True)["test_accuracy"]
+    return replace(rule, bounds={task.name: rule.bounds[task.name]._replace(scripted=scripted)})
+
+
+def score(row, task, settings, seed, rule):
     algorithm, checksum = ALGORITHMS[row.entry.name], rounds_of(task).checksum
-    return rule.score(
+    return rule_for(task, seed, rule).score(
         task.name, fit(PlannedFit(algorithm, task, seed, None, checksum, settings, True))
     )
 
