@@ -90,9 +90,8 @@ def test_the_test_is_new_and_the_blur_hides_no_object(task):
 
     objects, rng = all_objects(task.game), np.random.default_rng(0)
     for mixer in Disguiser(task.game, task.disguise, 0).mixers.values():
-        shown = rng.integers(len(objects), size=500)
-        distances = cdist(mixer.show(objects[shown], None, rng), mixer.clear(objects))
-        assert (distances.argmin(1) == shown).mean() > 0.99
+        distances = cdist(mixer.show(objects, None, rng), mixer.clear(objects))
+        assert (distances.argmin(1) == np.arange(len(objects))).mean() > 0.99
 
 
 def test_a_pair_that_asks_for_the_right_attribute_reaches_the_ceiling(shipped):
