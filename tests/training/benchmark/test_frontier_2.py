@@ -11,7 +11,7 @@ import torch
 from scipy.spatial.distance import cdist
 
 from hrg_agents import Batch, SenderView
-from hrg_env import evaluate, split_observation
+from hrg_env import InputError, evaluate, split_observation
 from hrg_env.core.actions import as_actions
 from hrg_env.core.world.objects import all_objects, decode_objects
 from hrg_training.algorithms.algorithm import fingerprint, trials_of
@@ -131,6 +131,12 @@ def test_blending_keeps_what_the_two_looks_have_in_common(share):
     )
     assert new.view.object.var() == pytest.approx(1, abs=0.15)
     assert (new.view.object * objects).mean() == pytest.approx((1 - share) ** 0.5, abs=0.1)
+
+
+@pytest.mark.parametrize("share", [-0.1, 1.5, "half"])
+def test_a_share_outside_0_to_1_is_refused(share):
+    with pytest.raises(InputError, match="share must be"):
+        blended(Batch.of(rounds_of(TASKS["Noise"]).train), share)
 
 
 @pytest.mark.parametrize("name", [*ALGORITHMS, f"{EXAMPLE}:my_entrant"], ids=lambda n: n[-18:])

@@ -13,6 +13,7 @@ from hrg_env import GameConfig, InputError
 from hrg_env.core.config import script_of
 from hrg_env.core.spec import spec_of
 from hrg_env.core.world.items import look_of
+from hrg_env.errors import check_number
 from hrg_training.algorithms.entrants.learners import Networks
 
 _ASKER_SIZE = 64
@@ -116,6 +117,8 @@ def blended(batch: Batch, share: float) -> Batch:
     The sender's object takes in a random sum of the batch's objects, and every candidate the same
     sum of their targets. That sum makes up the `share` of the variance, from 0 to 1.
     """
+    if check_number("share", share) > 1:
+        raise InputError(f"share must be from 0 to 1, not {share}.")
     size = len(batch)
     weights, kept = torch.randn(size, size) * (share / size) ** 0.5, (1 - share) ** 0.5
     objects, targets = batch.view.object, batch.candidates[torch.arange(size), batch.targets]
